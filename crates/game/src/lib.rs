@@ -1,0 +1,36 @@
+//! The referee, moves in free text, PGN, and the vocabulary of events and endings. No I/O.
+//!
+//! ```
+//! use plyground_game::{Ending, Game, Setup, read_move};
+//!
+//! let mut game = Game::new(Setup::default());
+//! for answer in ["MOVE: f3", "I reply **e5**.", "g2g4", "MOVE: Qh4#"] {
+//!     let chosen = read_move(answer, game.position()).expect("a legal move");
+//!     game.play(chosen, 0);
+//! }
+//! assert_eq!(game.outcome().map(|outcome| outcome.ending), Some(Ending::Checkmate));
+//! ```
+
+mod ending;
+mod event;
+mod invalid;
+mod pgn;
+mod picture;
+mod reader;
+mod referee;
+pub mod rules;
+mod setup;
+mod side;
+mod view;
+
+pub use ending::{Ending, EndingClass, GameResult, Outcome};
+pub use event::{Entry, Event, PauseCause, Reply, ToolCall};
+pub use invalid::{InvalidCause, InvalidMove};
+pub use pgn::{movetext, pgn};
+pub use picture::Picture;
+pub use reader::{read_continuation, read_move, read_uci};
+pub use referee::{Game, PlayedMove, ReplayError, TurnCounts};
+pub use setup::{FenError, Setup, StartPosition};
+pub use shakmaty::{Chess, Move};
+pub use side::{BySide, Side};
+pub use view::{diagram, fen, legal_moves};

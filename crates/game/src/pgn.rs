@@ -1,0 +1,56 @@
+use crate::{Game, GameResult, Side, view};
+
+const LINE_WIDTH: usize = 79;
+
+/// The moves so far on one line, as in `1. e4 e5 2. Nf3`.
+pub fn movetext(game: &Game) -> String {
+    numbered_moves(game).join(" ")
+}
+
+/// The game in PGN export format. `roster` is Event, Site, Date, Round, White and Black; the
+/// result, start position and ending come from the game, and `more` tags follow them.
+pub fn pgn(game: &Game, roster: &[(&str, String)], more: &[(&str, String)]) -> String {
+    let result = game.outcome().map_or(GameResult::Open, |outcome| outcome.result).to_string();
+    let mut own = vec![("Result", result.clone())];
+    if game.setup().fen.is_some() {
+        own.extend([("SetUp", "1".to_owned()), ("FEN", view::fen(&game.setup().position()))]);
+    }
+    let ending = game.outcome().map_or("unterminated", |outcome| outcome.ending.into());
+    own.extend([("Termination", ending.to_owned()), ("PlyCount", game.plies().to_string())]);
+
+    let mut text = String::new();
+    for (name, value) in roster.iter().chain(&own).chain(more) {
+        text += &format!("[{name} \"{}\"]\n", tag_value(value));
+    }
+    let mut line_length = LINE_WIDTH;
+    for word in numbered_moves(game).iter().chain([&result]) {
+        if line_length + 1 + word.len() > LINE_WIDTH {
+            text.push('\n');
+            line_length = word.len();
+        } else {
+            text.push(' ');
+            line_length += 1 + word.len();
+        }
+        text += word;
+    }
+    text + "\n\n"
+}
+
+fn numbered_moves(game: &Game) -> Vec<String> {
+    let mut number = game.setup().first_move_number();
+    let numbered = game.moves().iter().enumerate().map(|(index, played)| match played.side {
+        Side::White => format!("{number}. {}", played.san),
+        Side::Black => {
+            number += 1;
+            match index {
+                0 => format!("{}... {}", number - 1, played.san),
+                _ => played.san.to_string(),
+            }
+        }
+    });
+    numbered.collect()
+}
+
+fn tag_value(value: &str) -> String {
+    value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ")
+}

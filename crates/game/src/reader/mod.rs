@@ -1,0 +1,59 @@
+//! Reading a move from text: generous about form, and never guessing at meaning.
+
+mod answer;
+mod notation;
+mod words;
+
+use shakmaty::{Chess, Move, uci::UciMove};
+
+use crate::InvalidMove;
+
+/// Reads the move that a reply gives as its answer.
+///
+/// The last marked answer wins. An illegal one is never replaced by a move that the prose mentions.
+///
+/// ```
+/// use plyground_game::{Chess, InvalidCause, read_move};
+///
+/// let start = Chess::default();
+/// assert_eq!(read_move("Not e4.\n**MOVE:** 1. ♘f3!", &start), read_move("g1f3", &start));
+///
+/// let refused = read_move("e4 is fine, but\nMOVE: Bc4", &start).unwrap_err();
+/// assert_eq!(refused.cause, InvalidCause::Blocked);
+/// ```
+pub fn read_move(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
+    let text = answer::without_thinking(text);
+    let candidates = answer::find(&words::normalize(&text), position);
+    match candidates.as_slice() {
+        [] => Err(InvalidMove::unreadable(text.trim().lines().last().unwrap_or_default())),
+        _ => notation::resolve_all(&candidates, position),
+    }
+}
+
+/// Reads the first move of a text that continues a PGN, as a base model writes it.
+///
+/// ```
+/// use plyground_game::{Chess, read_continuation, read_move};
+///
+/// let start = Chess::default();
+/// assert_eq!(read_continuation(" e4 e5 2. Nf3", &start), read_move("e4", &start));
+/// ```
+pub fn read_continuation(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
+    let text = words::normalize(text);
+    let first = text.split_whitespace().find_map(|word| words::split(word, position).pop());
+    match first {
+        Some(words::Word::Move { notation, .. }) => notation::resolve(&notation, position),
+        _ => Err(InvalidMove::unreadable(text.trim().lines().next().unwrap_or_default())),
+    }
+}
+
+/// Reads an engine's move: UCI, also with a capital promotion or castling as king takes rook.
+pub fn read_uci(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
+    let lowercase = text.trim().to_ascii_lowercase();
+    match lowercase.parse::<UciMove>() {
+        Ok(uci) if uci.is_normal() => {
+            uci.to_move(position).or_else(|_| notation::resolve(&lowercase, position))
+        }
+        _ => Err(InvalidMove::unreadable(text)),
+    }
+}

@@ -1,0 +1,309 @@
+use shakmaty::{
+    Chess, EnPassantMode, Move, Position, san::SanPlus, uci::UciMove, zobrist::Zobrist64,
+};
+
+use crate::{
+    BySide, Ending, EndingClass, Event, GameResult, InvalidMove, Outcome, PauseCause, Reply, Setup,
+    Side, read_uci, rules,
+};
+
+/// A game and its referee.
+///
+/// The board changes only through these methods, each of which acts for the side to move, applies
+/// the rules and appends to [`Game::events`]. Once the game is over they do nothing.
+#[derive(Clone, Debug)]
+pub struct Game {
+    setup: Setup,
+    position: Chess,
+    moves: Vec<PlayedMove>,
+    /// Positions since the last capture or pawn move, the current one last.
+    recent: Vec<Zobrist64>,
+    counts: TurnCounts,
+    invalid_moves: BySide<u32>,
+    chat_sent: BySide<u32>,
+    draw_offer: Option<Side>,
+    outcome: Option<Outcome>,
+    events: Vec<Event>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PlayedMove {
+    pub side: Side,
+    pub uci: UciMove,
+    pub san: SanPlus,
+}
+
+/// What the side to move has used up in this turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TurnCounts {
+    pub invalid_moves: u32,
+    /// Whole replies.
+    pub rounds: u32,
+    /// Whole replies that called no tool.
+    pub silent_replies: u32,
+    pub truncated_replies: u32,
+    /// Time spent on replies of any kind.
+    pub ms: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("event {seq} holds a move that cannot be played: {invalid}")]
+pub struct ReplayError {
+    seq: usize,
+    invalid: InvalidMove,
+}
+
+impl Game {
+    pub fn new(setup: Setup) -> Game {
+        let position = setup.position();
+        Game {
+            recent: vec![position.zobrist_hash(EnPassantMode::Legal)],
+            setup,
+            position,
+            moves: Vec::new(),
+            counts: TurnCounts::default(),
+            invalid_moves: BySide::default(),
+            chat_sent: BySide::default(),
+            draw_offer: None,
+            outcome: None,
+            events: Vec::new(),
+        }
+    }
+
+    /// Rebuilds a game from its log, checking every move.
+    pub fn replay(
+        setup: Setup,
+        events: impl IntoIterator<Item = Event>,
+    ) -> Result<Game, ReplayError> {
+        let mut game = Game::new(setup);
+        for (event, seq) in events.into_iter().zip(1..) {
+            if let Event::Move { uci, .. } = &event {
+                let played = read_uci(uci, &game.position);
+                game.advance(played.map_err(|invalid| ReplayError { seq, invalid })?);
+            }
+            game.push(event);
+        }
+        Ok(game)
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn position(&self) -> &Chess {
+        &self.position
+    }
+
+    pub fn turn(&self) -> Side {
+        self.position.turn().into()
+    }
+
+    pub fn moves(&self) -> &[PlayedMove] {
+        &self.moves
+    }
+
+    pub fn plies(&self) -> u32 {
+        self.moves.len() as u32
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.as_ref()
+    }
+
+    pub fn turn_counts(&self) -> TurnCounts {
+        self.counts
+    }
+
+    pub fn invalid_moves(&self) -> BySide<u32> {
+        self.invalid_moves
+    }
+
+    /// The side whose draw offer stands.
+    pub fn draw_offer(&self) -> Option<Side> {
+        self.draw_offer
+    }
+
+    /// Why the game is waiting, if it is.
+    pub fn pause(&self) -> Option<(PauseCause, &str)> {
+        match self.events.last() {
+            Some(Event::Paused { cause, reason }) => Some((*cause, reason)),
+            _ => None,
+        }
+    }
+
+    /// How many times the current position has occurred.
+    pub fn repetitions(&self) -> u32 {
+        self.recent.iter().filter(|hash| Some(*hash) == self.recent.last()).count() as u32
+    }
+
+    /// Plies since the last capture or pawn move.
+    pub fn quiet_plies(&self) -> u32 {
+        self.position.halfmoves()
+    }
+
+    /// Plays a move that took `ms` to find.
+    ///
+    /// # Panics
+    ///
+    /// If it is illegal. A [`Move`] comes from the legal list or from a reader, so that is a bug.
+    pub fn play(&mut self, chosen: Move, ms: u64) {
+        if self.outcome.is_some() {
+            return;
+        }
+        assert!(self.position.is_legal(chosen), "only legal moves reach the referee");
+        let PlayedMove { side, uci, san } = self.advance(chosen);
+        self.push(Event::Move { side, uci: uci.to_string(), san: san.to_string(), ms });
+        match self.ending_on_the_board() {
+            Some(Ending::Checkmate) => self.end(GameResult::won_by(side), Ending::Checkmate, None),
+            Some(draw) => self.end(GameResult::Draw, draw, None),
+            None => {}
+        }
+    }
+
+    /// Counts an invalid move, and forfeits the game if it is one too many.
+    pub fn reject(&mut self, invalid: InvalidMove) {
+        self.note(Event::InvalidMove { side: self.turn(), invalid });
+        if self.counts.invalid_moves > rules::INVALID_MOVES_TOLERATED {
+            let detail = format!("{} invalid moves in one turn", self.counts.invalid_moves);
+            self.forfeit(Ending::IllegalMove, detail);
+        }
+    }
+
+    /// Records a model's reply, and stops the game, unscored, if too many were cut off.
+    pub fn hear(&mut self, reply: Reply) {
+        self.note(Event::Reply { side: self.turn(), reply });
+        let cut_off = self.counts.truncated_replies;
+        if cut_off > rules::TRUNCATION_RETRIES {
+            let detail = format!("{cut_off} in one turn; raise --max-tokens");
+            self.abandon(Ending::Truncated, detail);
+        }
+    }
+
+    /// Forfeits a tool-using player who has run out of replies for this turn.
+    pub fn close_tool_round(&mut self) {
+        let TurnCounts { silent_replies, rounds, .. } = self.counts;
+        if silent_replies >= rules::SILENT_REPLIES_TO_FORFEIT {
+            self.forfeit(Ending::NoMove, format!("{silent_replies} replies with no tool call"));
+        } else if rounds >= rules::ROUNDS_TO_FORFEIT {
+            self.forfeit(Ending::NoMove, format!("{rounds} replies with no move"));
+        }
+    }
+
+    pub fn resign(&mut self) {
+        self.end(GameResult::won_by(self.turn().other()), Ending::Resignation, None);
+    }
+
+    /// Either side may offer, since an offer usually follows the offerer's move.
+    pub fn offer_draw(&mut self, side: Side) {
+        if self.draw_offer == Some(side.other()) {
+            self.end(GameResult::Draw, Ending::Agreement, None);
+        } else if self.draw_offer.is_none() {
+            self.note(Event::DrawOffer { side });
+        }
+    }
+
+    /// Ends the game in a draw, and returns true, if the other side's offer stands.
+    pub fn accept_draw(&mut self) -> bool {
+        let offered = self.draw_offer == Some(self.turn().other());
+        if offered {
+            self.end(GameResult::Draw, Ending::Agreement, None);
+        }
+        offered
+    }
+
+    /// Records a chat message, cut to length. Returns false if `side` has said enough this turn.
+    pub fn say(&mut self, side: Side, text: &str) -> bool {
+        let allowed = self.chat_sent[side] < rules::CHAT_MESSAGES_PER_TURN;
+        if allowed {
+            let one_line = text.trim().replace(char::is_control, " ");
+            let text = one_line.chars().take(rules::CHAT_MAX_CHARS).collect();
+            self.note(Event::Chat { side, text });
+        }
+        allowed
+    }
+
+    /// The side to move loses by its own fault.
+    pub fn forfeit(&mut self, ending: Ending, detail: String) {
+        assert_eq!(ending.class(), EndingClass::Forfeit, "only a player's fault is a loss");
+        self.end(GameResult::won_by(self.turn().other()), ending, Some(detail));
+    }
+
+    /// The game cannot go on, and nobody is to blame.
+    pub fn abandon(&mut self, ending: Ending, detail: String) {
+        assert_eq!(ending.class(), EndingClass::Harness, "an abandoned game is unscored");
+        self.end(GameResult::Open, ending, Some(detail));
+    }
+
+    /// Records something that decides nothing: a prompt, a tool's result, a pause.
+    pub fn note(&mut self, event: Event) {
+        assert!(!matches!(event, Event::Move { .. } | Event::End(_)), "the referee writes these");
+        if self.outcome.is_none() {
+            self.push(event);
+        }
+    }
+
+    fn end(&mut self, result: GameResult, ending: Ending, detail: Option<String>) {
+        if self.outcome.is_none() {
+            self.push(Event::End(Outcome { result, ending, detail }));
+        }
+    }
+
+    fn ending_on_the_board(&self) -> Option<Ending> {
+        let cannot_move = self.position.legal_moves().is_empty();
+        [
+            (cannot_move && self.position.is_check(), Ending::Checkmate),
+            (self.position.is_insufficient_material(), Ending::InsufficientMaterial),
+            (cannot_move, Ending::Stalemate),
+            (self.quiet_plies() >= 2 * rules::QUIET_MOVES_TO_DRAW, Ending::FiftyMoves),
+            (self.repetitions() >= rules::REPETITIONS_TO_DRAW, Ending::Repetition),
+            (self.plies() >= self.setup.max_plies, Ending::MoveLimit),
+        ]
+        .into_iter()
+        .find_map(|(reached, ending)| reached.then_some(ending))
+    }
+
+    fn advance(&mut self, chosen: Move) -> PlayedMove {
+        let side = self.turn();
+        let san = SanPlus::from_move_and_play_unchecked(&mut self.position, chosen);
+        if chosen.is_zeroing() {
+            self.recent.clear();
+        }
+        self.recent.push(self.position.zobrist_hash(EnPassantMode::Legal));
+        let played = PlayedMove { side, uci: UciMove::from_standard(chosen), san };
+        self.moves.push(played);
+        played
+    }
+
+    /// Everything but the board is derived here, so a replayed game equals a live one.
+    fn push(&mut self, event: Event) {
+        match &event {
+            Event::Move { side, .. } => {
+                self.counts = TurnCounts::default();
+                self.chat_sent[side.other()] = 0;
+                self.draw_offer = self.draw_offer.filter(|offerer| offerer == side);
+            }
+            Event::InvalidMove { side, .. } => {
+                self.counts.invalid_moves += 1;
+                self.invalid_moves[*side] += 1;
+            }
+            Event::Reply { reply, .. } => {
+                self.counts.ms += reply.ms;
+                if reply.truncated {
+                    self.counts.truncated_replies += 1;
+                } else {
+                    self.counts.rounds += 1;
+                    self.counts.silent_replies += u32::from(reply.tool_calls.is_empty());
+                }
+            }
+            Event::DrawOffer { side } => self.draw_offer = Some(*side),
+            Event::Chat { side, .. } => self.chat_sent[*side] += 1,
+            Event::End(outcome) => self.outcome = Some(outcome.clone()),
+            _ => {}
+        }
+        self.events.push(event);
+    }
+}

@@ -1,0 +1,5 @@
+//! The arithmetic of scores and ratings.
+
+mod score;
+
+pub use score::Score;
