@@ -1,0 +1,53 @@
+use std::time::Duration;
+
+use async_trait::async_trait;
+use plyground_meter::{Usage, Usd};
+
+/// Stands between a client and its provider: no call is sent before it is reserved here, and none
+/// is used before it is settled here.
+#[async_trait]
+pub trait Gate: Send {
+    /// Whether spending is capped, in which case every call must carry an output limit.
+    fn is_capped(&self) -> bool;
+
+    /// An answer that was paid for and never used, because the process died in between.
+    fn recall(&mut self) -> Option<Recalled>;
+
+    /// Sets aside the most that a call can cost, if that is known, and numbers the call.
+    async fn reserve(&mut self, ceiling: Option<Usd>) -> Result<i64, GateClosed>;
+
+    async fn settle(&mut self, call: i64, exchange: Exchange) -> Result<(), GateClosed>;
+}
+
+/// The gate lets no more calls through. Its owner knows why.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("the gate is closed")]
+pub struct GateClosed;
+
+#[derive(Clone, Debug)]
+pub struct Recalled {
+    pub call: i64,
+    pub response: Vec<u8>,
+    pub latency: Duration,
+}
+
+/// One attempt, as it went over the wire. Headers are left out: they hold the key.
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub request: Vec<u8>,
+    pub response: Vec<u8>,
+    pub http_status: Option<u16>,
+    pub verdict: Verdict,
+    pub latency: Duration,
+    pub usage: Option<Usage>,
+    /// The provider's own figure, else tokens times price, else unknown.
+    pub cost: Option<Usd>,
+    pub served_by: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Answered,
+    Failed(String),
+    Interrupted,
+}

@@ -1,0 +1,32 @@
+//! One conversation type over every provider's wire format. Knows no chess.
+//!
+//! A [`Client`] sends a [`Conversation`] to a [`Model`] and returns an [`Answer`]. Each attempt
+//! passes a [`Gate`], which may refuse it and which is told exactly what was sent and received.
+
+mod answer;
+pub mod catalogue;
+mod classify;
+mod client;
+mod conversation;
+mod failure;
+mod gate;
+mod limiter;
+mod model;
+mod network;
+mod provider;
+mod quirks;
+mod secret;
+mod window;
+mod wire;
+
+pub use answer::Answer;
+pub use client::{AskError, Client};
+pub use conversation::{Conversation, Message, Tool, ToolCall};
+pub use failure::{Failure, FailureKind};
+pub use gate::{Exchange, Gate, GateClosed, Recalled, Verdict};
+pub use model::{Effort, Model, Pin};
+pub use network::{Network, Responder, parse_base_url};
+pub use provider::Provider;
+pub use secret::Secret;
+pub use window::Crowding;
+pub use wire::Wire;

@@ -1,0 +1,180 @@
+//! HTTP, or a function that stands in for it.
+
+use std::{
+    collections::HashMap,
+    error::Error,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
+
+use serde_json::Value;
+use url::{Origin, Url};
+
+use crate::{Failure, FailureKind, Secret, classify, limiter::Limiter, model::is_loopback};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+/// The most that one response may hold. A streamed reply of 128,000 tokens takes about 40 MiB.
+pub(crate) const RESPONSE_MAX_BYTES: usize = 64 << 20;
+
+/// Answers a request's body with a response's body, in this process.
+pub type Responder = fn(&[u8]) -> Vec<u8>;
+
+/// The connections and rate limiters of a process, one of each for every server.
+#[derive(Clone, Debug, Default)]
+pub struct Network {
+    servers: Arc<Mutex<HashMap<Origin, Arc<Server>>>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Server {
+    transport: Transport,
+    pub(crate) limiter: Limiter,
+}
+
+#[derive(Debug)]
+enum Transport {
+    Http(reqwest::Client),
+    InProcess(Responder),
+}
+
+impl Network {
+    pub(crate) fn server(&self, url: &Url) -> Result<Arc<Server>, Failure> {
+        let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(server) = servers.get(&url.origin()) {
+            return Ok(server.clone());
+        }
+        let server = Server::new(Transport::Http(http_client(url)?));
+        servers.insert(url.origin(), server.clone());
+        Ok(server)
+    }
+}
+
+impl Server {
+    fn new(transport: Transport) -> Arc<Server> {
+        Arc::new(Server { transport, limiter: Limiter::new() })
+    }
+
+    pub(crate) fn in_process(responder: Responder) -> Arc<Server> {
+        Server::new(Transport::InProcess(responder))
+    }
+
+    pub(crate) async fn post(
+        &self,
+        url: &Url,
+        headers: Vec<(&'static str, String)>,
+        body: Vec<u8>,
+    ) -> Result<reqwest::Response, Failure> {
+        match &self.transport {
+            Transport::InProcess(respond) => Ok(http::Response::new(respond(&body)).into()),
+            Transport::Http(client) => {
+                let request = client.post(url.clone()).header("content-type", "application/json");
+                let request = headers.into_iter().fold(request, |r, (name, v)| r.header(name, v));
+                request.body(body).send().await.map_err(transport_failure)
+            }
+        }
+    }
+
+    /// Fetches a JSON document that costs nothing, such as a list of models.
+    pub(crate) async fn get_json(
+        &self,
+        url: &Url,
+        key: Option<&Secret>,
+        timeout: Duration,
+    ) -> Result<Value, Failure> {
+        let Transport::Http(client) = &self.transport else {
+            return Err(Failure::new(FailureKind::NotFound, "the stand-in model lists nothing"));
+        };
+        let mut request = client.get(url.clone()).timeout(timeout);
+        if let Some(key) = key {
+            request = request.bearer_auth(key.expose());
+        }
+        let mut response = request.send().await.map_err(transport_failure)?;
+        let mut body = Vec::new();
+        while let Some(chunk) = next_chunk(&mut response, body.len()).await? {
+            body.extend_from_slice(chunk.as_ref());
+        }
+        let body = key.map_or(body.as_slice().into(), |key| key.redact(&body));
+        if !response.status().is_success() {
+            return Err(classify::http_error(
+                response.status().as_u16(),
+                response.headers(),
+                &body,
+            ));
+        }
+        serde_json::from_slice(&body).map_err(|_| Failure::transient("the reply is not JSON"))
+    }
+}
+
+/// The next piece of a body of which `received` bytes have come.
+pub(crate) async fn next_chunk(
+    response: &mut reqwest::Response,
+    received: usize,
+) -> Result<Option<impl AsRef<[u8]> + use<>>, Failure> {
+    if received > RESPONSE_MAX_BYTES {
+        return Err(Failure::transient(format!(
+            "the reply passed {} MiB",
+            RESPONSE_MAX_BYTES >> 20
+        )));
+    }
+    response.chunk().await.map_err(transport_failure)
+}
+
+fn http_client(url: &Url) -> Result<reqwest::Client, Failure> {
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("plyground/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        // A redirect would carry the key to a host that the user never named.
+        .redirect(reqwest::redirect::Policy::none());
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // Loading the system's certificates would be most of our start-up time.
+        builder = builder.tls_certs_only([]);
+    }
+    builder.build().map_err(|error| {
+        Failure::new(
+            FailureKind::Misconfigured,
+            format!("cannot set up HTTP: {}", root_cause(&error)),
+        )
+    })
+}
+
+fn transport_failure(error: reqwest::Error) -> Failure {
+    let cause = root_cause(&error);
+    if error.is_connect() {
+        Failure::new(FailureKind::Unreachable, format!("cannot connect: {cause}"))
+    } else {
+        Failure::transient(format!("the connection failed: {cause}"))
+    }
+}
+
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| (*error).source())
+        .last()
+        .unwrap_or(error)
+        .to_string()
+}
+
+/// Checks a base URL that a user gave. It is stored with the run, so it may hold no secret.
+pub fn parse_base_url(text: &str) -> Result<Url, String> {
+    let mut url = Url::parse(text.trim())
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host())
+        .ok_or("the base URL must be an http or https address, like http://127.0.0.1:8080/v1")?;
+    let is_secret = |name: &str| ["key", "token", "secret"].iter().any(|word| name.contains(word));
+    let has_secret = url.query_pairs().any(|(name, _)| is_secret(&name.to_lowercase()));
+    if has_secret || url.password().is_some() || !url.username().is_empty() {
+        return Err("the base URL may hold no credentials; pass the key with --api-key-env".into());
+    }
+    let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
+    url.set_path(&path);
+    Ok(url)
+}
+
+/// `base` with `path` appended, keeping any query.
+pub(crate) fn join(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
+    url
+}

@@ -1,0 +1,89 @@
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::Wire;
+
+/// Who serves a model, which decides its wire format, address and key.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Provider {
+    OpenAi,
+    OpenRouter,
+    Anthropic,
+    #[strum(to_string = "gemini", serialize = "google")]
+    Gemini,
+    DeepSeek,
+    #[strum(to_string = "kimi", serialize = "moonshot")]
+    Kimi,
+    Ollama,
+    Vllm,
+    #[strum(to_string = "llamacpp", serialize = "llama.cpp", serialize = "llama-cpp")]
+    LlamaCpp,
+    /// Any other server that speaks Chat Completions.
+    #[strum(to_string = "custom", serialize = "openai-compatible", serialize = "local")]
+    Custom,
+    /// A stand-in that answers in this process.
+    Scripted,
+}
+
+impl Provider {
+    /// Splits `openrouter/openai/gpt-4o` into its provider and the name that the provider knows.
+    pub fn split_prefix(name: &str) -> Option<(Provider, &str)> {
+        let (prefix, rest) = name.split_once('/')?;
+        // `google/gemma-3` is a model's own name on many servers, not a call for the Gemini API.
+        let provider = prefix.parse().ok().filter(|_| !prefix.eq_ignore_ascii_case("google"))?;
+        (!matches!(provider, Provider::Custom | Provider::Scripted)).then_some((provider, rest))
+    }
+
+    pub fn wire(self) -> Wire {
+        match self {
+            Provider::OpenAi => Wire::Responses,
+            Provider::Anthropic => Wire::Anthropic,
+            Provider::Gemini => Wire::Gemini,
+            _ => Wire::Chat,
+        }
+    }
+
+    pub fn default_base_url(self) -> Option<Url> {
+        let url = match self {
+            Provider::OpenAi => "https://api.openai.com/v1",
+            Provider::OpenRouter => "https://openrouter.ai/api/v1",
+            Provider::Anthropic => "https://api.anthropic.com/v1",
+            Provider::Gemini => "https://generativelanguage.googleapis.com/v1beta",
+            Provider::DeepSeek => "https://api.deepseek.com",
+            Provider::Kimi => "https://api.moonshot.ai/v1",
+            Provider::Ollama => "http://127.0.0.1:11434/v1",
+            Provider::Vllm => "http://127.0.0.1:8000/v1",
+            Provider::LlamaCpp => "http://127.0.0.1:8080/v1",
+            Provider::Scripted => "scripted://localhost",
+            Provider::Custom => return None,
+        };
+        Some(url.parse().expect("the built-in URLs are valid"))
+    }
+
+    /// The variable that holds this provider's key, if it is a hosted service.
+    pub fn key_variable(self) -> Option<&'static str> {
+        match self {
+            Provider::OpenAi => Some("OPENAI_API_KEY"),
+            Provider::OpenRouter => Some("OPENROUTER_API_KEY"),
+            Provider::Anthropic => Some("ANTHROPIC_API_KEY"),
+            Provider::Gemini => Some("GEMINI_API_KEY"),
+            Provider::DeepSeek => Some("DEEPSEEK_API_KEY"),
+            Provider::Kimi => Some("MOONSHOT_API_KEY"),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Per-model exceptions, read from `quirks.toml`.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use regex_lite::Regex;
+use serde::Deserialize;
+
+use crate::{Effort, Model, Provider};
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    toml::from_str(include_str!("../quirks.toml")).expect("the built-in quirks are valid")
+});
+
+#[derive(Clone, Debug)]
+pub(crate) struct Quirks {
+    pub(crate) temperature: bool,
+    pub(crate) images: bool,
+    pub(crate) thinking_budget: bool,
+    pub(crate) encrypted_reasoning: bool,
+    pub(crate) output_field: &'static str,
+    pub(crate) cache_markers: bool,
+    pub(crate) efforts: BTreeMap<Effort, Effort>,
+}
+
+#[derive(Deserialize)]
+struct Table {
+    quirk: Vec<Rule>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Rule {
+    provider: Provider,
+    models: String,
+    temperature: Option<bool>,
+    images: Option<bool>,
+    thinking_budget: Option<bool>,
+    encrypted_reasoning: Option<bool>,
+    output_field: Option<String>,
+    cache_markers: Option<bool>,
+    #[serde(default)]
+    efforts: BTreeMap<Effort, Effort>,
+}
+
+impl Quirks {
+    pub(crate) fn of(model: &Model) -> Quirks {
+        let applies = |rule: &&Rule| {
+            let names = || Regex::new(&rule.models).expect("the built-in patterns are valid");
+            rule.provider == model.provider && names().is_match(&model.name)
+        };
+        let rules: Vec<&'static Rule> = TABLE.quirk.iter().filter(applies).collect();
+        let last = |flag: fn(&Rule) -> Option<bool>| rules.iter().rev().find_map(|rule| flag(rule));
+        let output_field = rules.iter().rev().find_map(|rule| rule.output_field.as_deref());
+        Quirks {
+            temperature: last(|rule| rule.temperature).unwrap_or(true),
+            images: last(|rule| rule.images).unwrap_or(true),
+            thinking_budget: last(|rule| rule.thinking_budget).unwrap_or(false),
+            encrypted_reasoning: last(|rule| rule.encrypted_reasoning).unwrap_or(true),
+            output_field: output_field.unwrap_or("max_tokens"),
+            cache_markers: last(|rule| rule.cache_markers).unwrap_or(false),
+            efforts: rules.iter().flat_map(|rule| rule.efforts.clone()).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_compiles() {
+        for rule in &TABLE.quirk {
+            assert!(Regex::new(&rule.models).is_ok(), "{}", rule.models);
+        }
+    }
+
+    #[test]
+    fn claude_generations_are_told_apart_from_their_dates() {
+        let traits = |name| {
+            let url = Provider::Anthropic.default_base_url().unwrap();
+            let quirks = Quirks::of(&Model::new(Provider::Anthropic, url, name));
+            (quirks.thinking_budget, quirks.temperature)
+        };
+        for old in ["claude-3-7-sonnet-latest", "claude-opus-4-20250514", "claude-haiku-4-5"] {
+            assert_eq!(traits(old), (true, true), "{old}");
+        }
+        assert_eq!(traits("claude-sonnet-4-6"), (false, true));
+        for new in ["claude-opus-4-7", "claude-sonnet-5", "claude-fable-5-1"] {
+            assert_eq!(traits(new), (false, false), "{new}");
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Plain Completions: the last message is a text for a base model to continue.
+
+use url::Url;
+
+use super::{Body, Codec, Decoder, Request, chat};
+use crate::{Message, Model, network::join};
+
+pub(super) struct Completions;
+
+impl Codec for Completions {
+    fn url(&self, model: &Model) -> Url {
+        join(&model.base_url, "completions")
+    }
+
+    fn body(&self, request: &Request<'_>) -> Body {
+        let prefix = match request.conversation.messages().last() {
+            Some(Message::User { text, .. }) => text.as_str(),
+            _ => "",
+        };
+        chat::common_fields(request)
+            .with("prompt", format!("{}{prefix}", request.conversation.system))
+            .with("max_tokens", request.output_limit)
+    }
+
+    fn decoder(&self, turn: usize) -> Box<dyn Decoder> {
+        chat::Chat.decoder(turn)
+    }
+}
