@@ -1,0 +1,144 @@
+-- One schema for SQLite and PostgreSQL. SERIAL_KEY, BYTES, KEYED_ROWS and NOW_MS are replaced by
+-- each database's own spelling. Times are milliseconds since the Unix epoch, and money is
+-- trillionths of a dollar.
+
+-- Leases go by the database's clock, so that workers' clocks need not agree.
+CREATE VIEW clock AS SELECT NOW_MS AS now_ms;
+
+-- A process that plays games. One heartbeat renews all that it holds.
+CREATE TABLE owners (
+    id         SERIAL_KEY,
+    machine    TEXT   NOT NULL,
+    pid        BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+CREATE VIEW live_owners AS SELECT * FROM owners WHERE expires_at > (SELECT now_ms FROM clock);
+
+CREATE TABLE runs (
+    id          SERIAL_KEY,
+    command     TEXT   NOT NULL,
+    plan        TEXT   NOT NULL, -- JSON
+    created_at  BIGINT NOT NULL,
+    finished_at BIGINT,
+    owner_id    BIGINT
+);
+
+-- A player as one run configured it. Those with the same `contestant` share a rating.
+CREATE TABLE entrants (
+    id         SERIAL_KEY,
+    run_id     BIGINT NOT NULL REFERENCES runs (id),
+    name       TEXT   NOT NULL,
+    contestant TEXT   NOT NULL,
+    config     TEXT   NOT NULL -- JSON
+);
+
+-- From `status` on, a summary of the game's events, written in the same transaction as they are.
+CREATE TABLE games (
+    id            SERIAL_KEY,
+    run_id        BIGINT NOT NULL REFERENCES runs (id),
+    number        BIGINT NOT NULL,
+    white_id      BIGINT NOT NULL REFERENCES entrants (id),
+    black_id      BIGINT NOT NULL REFERENCES entrants (id),
+    setup         TEXT   NOT NULL, -- JSON
+    seed          BIGINT NOT NULL,
+    board         TEXT   NOT NULL,
+    era           BIGINT NOT NULL,
+    created_at    BIGINT NOT NULL,
+    started_at    BIGINT,
+    owner_id      BIGINT,
+    fence         BIGINT NOT NULL DEFAULT 0, -- Rises with each claim.
+    status        TEXT   NOT NULL DEFAULT 'queued',
+    result        TEXT   NOT NULL DEFAULT '*',
+    ending        TEXT,
+    detail        TEXT, -- Of the ending or the pause.
+    unranked      TEXT, -- Why, if it is.
+    plies         BIGINT NOT NULL DEFAULT 0,
+    invalid_white BIGINT NOT NULL DEFAULT 0,
+    invalid_black BIGINT NOT NULL DEFAULT 0,
+    ended_at      BIGINT,
+    UNIQUE (run_id, number)
+);
+
+-- The log. A live game gains a block with each save, and a finished one is packed into one.
+CREATE TABLE event_blocks (
+    game_id   BIGINT NOT NULL REFERENCES games (id),
+    first_seq BIGINT NOT NULL,
+    events    BYTES  NOT NULL,
+    PRIMARY KEY (game_id, first_seq)
+);
+
+-- The ledger: a row for each attempt, made before it is sent.
+CREATE TABLE calls (
+    id                 SERIAL_KEY,
+    run_id             BIGINT NOT NULL REFERENCES runs (id),
+    game_id            BIGINT NOT NULL REFERENCES games (id),
+    side               TEXT   NOT NULL,
+    ply                BIGINT NOT NULL,
+    started_at         BIGINT NOT NULL,
+    owner_id           BIGINT, -- Set while the reservation is held.
+    reserved           BIGINT NOT NULL,
+    state              TEXT   NOT NULL,
+    http_status        BIGINT,
+    error              TEXT,
+    served_by          TEXT,
+    latency_ms         BIGINT,
+    cost               BIGINT,
+    input_tokens       BIGINT,
+    cache_read_tokens  BIGINT,
+    cache_write_tokens BIGINT,
+    output_tokens      BIGINT,
+    reasoning_tokens   BIGINT,
+    base_id            BIGINT, -- The call from whose bytes these differ.
+    request            BYTES,
+    response           BYTES
+);
+
+CREATE INDEX calls_by_game ON calls (game_id);
+CREATE INDEX open_calls ON calls (owner_id) WHERE owner_id IS NOT NULL;
+
+-- The sums of a seat's calls.
+CREATE TABLE seat_totals (
+    game_id            BIGINT NOT NULL REFERENCES games (id),
+    side               TEXT   NOT NULL,
+    calls              BIGINT NOT NULL,
+    latency_ms         BIGINT NOT NULL,
+    known_cost         BIGINT NOT NULL,
+    unpriced_answers   BIGINT NOT NULL,
+    unpriced_failures  BIGINT NOT NULL,
+    input_tokens       BIGINT NOT NULL,
+    cache_read_tokens  BIGINT NOT NULL,
+    cache_write_tokens BIGINT NOT NULL,
+    output_tokens      BIGINT NOT NULL,
+    reasoning_tokens   BIGINT NOT NULL,
+    PRIMARY KEY (game_id, side)
+) KEYED_ROWS;
+
+-- What counts against the budget of a day, run or game. A call of unknown cost counts as reserved.
+CREATE TABLE accounts (
+    scope TEXT   NOT NULL,
+    id    BIGINT NOT NULL,
+    spent BIGINT NOT NULL,
+    held  BIGINT NOT NULL,
+    PRIMARY KEY (scope, id)
+) KEYED_ROWS;
+
+-- Has a row while all calls are halted.
+CREATE TABLE halt (
+    reason TEXT NOT NULL
+);
+
+-- A fetched list: OpenRouter's models, the price table, or one model's endpoints.
+CREATE TABLE shelves (
+    name       TEXT   NOT NULL PRIMARY KEY,
+    fetched_at BIGINT NOT NULL
+) KEYED_ROWS;
+
+CREATE TABLE listings (
+    shelf   TEXT   NOT NULL,
+    id      TEXT   NOT NULL,
+    data    TEXT   NOT NULL, -- JSON
+    listed  BIGINT NOT NULL, -- 1 if the last fetch had it.
+    enabled BIGINT NOT NULL,
+    PRIMARY KEY (shelf, id)
+) KEYED_ROWS;

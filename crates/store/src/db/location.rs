@@ -1,0 +1,58 @@
+use std::{fmt, path::PathBuf, str::FromStr};
+
+use url::Url;
+
+/// A SQLite file or a PostgreSQL URL. It prints without its password.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Location {
+    Sqlite(PathBuf),
+    Postgres(Url),
+}
+
+impl FromStr for Location {
+    type Err = String;
+
+    /// The errors never quote the text, which may hold a password.
+    fn from_str(text: &str) -> Result<Location, String> {
+        match text.split_once("://") {
+            _ if text.trim().is_empty() => {
+                Err("give a file's path or a postgres:// URL".to_owned())
+            }
+            None => Ok(Location::Sqlite(text.into())),
+            Some(("sqlite", path)) => Ok(Location::Sqlite(path.into())),
+            Some(("postgres" | "postgresql", _)) => {
+                Url::parse(text).map(Location::Postgres).map_err(|error| {
+                    format!("the URL is not valid ({error}); write postgres://USER@HOST/NAME")
+                })
+            }
+            Some((scheme, _)) => Err(format!(
+                "{scheme}:// is not supported; give a file's path or a postgres:// URL"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Location::Sqlite(path) => path.display().fmt(f),
+            Location::Postgres(url) => {
+                let mut shown = url.clone();
+                let _ = shown.set_password(None);
+                shown.set_query(None);
+                for (name, value) in
+                    url.query_pairs().filter(|(name, _)| !name.contains("password"))
+                {
+                    shown.query_pairs_mut().append_pair(&name, &value);
+                }
+                shown.fmt(f)
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,62 @@
+use sqlx::{AnyConnection, AssertSqlSafe};
+
+use super::Location;
+use crate::{Result, StoreError};
+
+/// In order. A database's format version is how many of these it has had.
+const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_initial.sql")];
+
+/// How one database spells what the migrations leave open.
+pub(super) struct Dialect {
+    /// Selects the `name` of every table and view.
+    pub(super) list_tables: &'static str,
+    pub(super) spellings: [(&'static str, &'static str); 4],
+}
+
+/// Whether the database needs [`migrate`]. Only reads, so what it refuses is left untouched.
+pub(super) async fn are_due(
+    db: &mut AnyConnection,
+    dialect: &Dialect,
+    location: &Location,
+) -> Result<bool> {
+    Ok(version(db, dialect, location).await? < MIGRATIONS.len())
+}
+
+/// The caller holds a transaction that keeps other processes out.
+pub(super) async fn migrate(
+    db: &mut AnyConnection,
+    dialect: &Dialect,
+    location: &Location,
+) -> Result<()> {
+    let mut script =
+        "CREATE TABLE IF NOT EXISTS plyground_format (version BIGINT NOT NULL);".to_owned();
+    script.extend(MIGRATIONS[version(db, dialect, location).await?..].iter().copied());
+    for (placeholder, spelling) in dialect.spellings {
+        script = script.replace(placeholder, spelling);
+    }
+    script += &format!(
+        "DELETE FROM plyground_format; INSERT INTO plyground_format VALUES ({});",
+        MIGRATIONS.len()
+    );
+    sqlx::raw_sql(AssertSqlSafe(script)).execute(db).await?;
+    Ok(())
+}
+
+async fn version(db: &mut AnyConnection, dialect: &Dialect, location: &Location) -> Result<usize> {
+    let tables: Vec<String> = sqlx::query_scalar(dialect.list_tables).fetch_all(&mut *db).await?;
+    if tables.is_empty() {
+        return Ok(0);
+    }
+    if !tables.iter().any(|name| name == "plyground_format") {
+        return Err(StoreError::NotOurs(location.to_string()));
+    }
+    let found: i64 =
+        sqlx::query_scalar("SELECT version FROM plyground_format").fetch_one(db).await?;
+    usize::try_from(found).ok().filter(|found| *found <= MIGRATIONS.len()).ok_or_else(|| {
+        StoreError::Newer {
+            location: location.to_string(),
+            found,
+            supported: MIGRATIONS.len() as i64,
+        }
+    })
+}

@@ -1,0 +1,93 @@
+//! Connections and transactions: all that differs between the two databases.
+
+mod location;
+mod migrations;
+mod postgres;
+mod sqlite;
+mod writer;
+
+use futures_util::future::BoxFuture;
+use sqlx::{Any, AnyConnection, AnyPool, any::AnyArguments, query::Query};
+
+use crate::{Result, StoreError};
+pub use location::Location;
+
+pub(crate) struct Database {
+    pool: AnyPool,
+    /// SQLite takes one writer at a time, so its writes share a connection and their commits.
+    writer: Option<writer::Writer>,
+}
+
+/// The body of a write transaction. It may not outlive the connection that it is lent.
+pub(crate) trait Work<T>:
+    for<'c> FnOnce(&'c mut AnyConnection) -> BoxFuture<'c, Result<T>> + Send + 'static
+{
+}
+
+impl<T, F> Work<T> for F where
+    F: for<'c> FnOnce(&'c mut AnyConnection) -> BoxFuture<'c, Result<T>> + Send + 'static
+{
+}
+
+impl Database {
+    pub(crate) async fn open(location: &Location) -> Result<Database> {
+        sqlx::any::install_default_drivers();
+        let opened = match location {
+            Location::Sqlite(path) => sqlite::open(path, location).await,
+            Location::Postgres(url) => postgres::open(url, location).await,
+        };
+        opened.map_err(|error| match error {
+            StoreError::Query(cause) => StoreError::Open { location: location.to_string(), cause },
+            other => other,
+        })
+    }
+
+    /// For queries that only read.
+    pub(crate) fn pool(&self) -> &AnyPool {
+        &self.pool
+    }
+
+    /// Runs `work` in a transaction, and returns once that is on the disk.
+    ///
+    /// An `Err` may roll back other callers' work too, so an expected refusal is an `Ok`.
+    pub(crate) async fn write<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+        match &self.writer {
+            Some(writer) => writer.write(work).await,
+            None => {
+                let mut transaction = self.pool.begin().await?;
+                let value = work(&mut transaction).await?;
+                transaction.commit().await?;
+                Ok(value)
+            }
+        }
+    }
+
+    /// As [`Database::write`], but one at a time across all processes: for moving money.
+    pub(crate) async fn write_alone<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+        if self.writer.is_some() {
+            return self.write(work).await;
+        }
+        self.write(|db| {
+            Box::pin(async move {
+                postgres::lock(db).await?;
+                work(db).await
+            })
+        })
+        .await
+    }
+
+    /// Writes with one statement, and returns how many rows it changed.
+    pub(crate) async fn execute(
+        &self,
+        statement: Query<'static, Any, AnyArguments>,
+    ) -> Result<u64> {
+        self.write(|db| Box::pin(async { Ok(statement.execute(db).await?.rows_affected()) })).await
+    }
+
+    pub(crate) async fn close(&self) {
+        self.pool.close().await;
+        if let Some(writer) = &self.writer {
+            writer.close().await;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::Path,
+    time::Duration,
+};
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use sqlx::{AnyConnection, Connection, any::AnyPoolOptions};
+
+use super::{Database, Location, migrations, writer::Writer};
+use crate::{Result, StoreError};
+
+const READERS: u32 = 4;
+
+/// Marks a file as ours in its header, where [`check_header`] looks. The number is "Plyg" in ASCII.
+/// Small pages suit our small rows. Nothing is worth a sync until the file has a schema.
+const CREATE: &str = "PRAGMA synchronous = OFF; PRAGMA page_size = 2048; \
+                      PRAGMA application_id = 1349286247; PRAGMA journal_mode = WAL";
+const CONNECT: &str = "PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL";
+
+const DIALECT: migrations::Dialect = migrations::Dialect {
+    list_tables: "SELECT name FROM sqlite_schema WHERE type = 'table'",
+    spellings: [
+        ("SERIAL_KEY", "INTEGER PRIMARY KEY"),
+        ("BYTES", "BLOB"),
+        ("KEYED_ROWS", "WITHOUT ROWID"),
+        ("NOW_MS", "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)"),
+    ],
+};
+
+pub(super) async fn open(path: &Path, location: &Location) -> Result<Database> {
+    let io_failure = |error: io::Error| StoreError::Query(error.to_string());
+    if !check_header(path).map_err(io_failure)? {
+        return Err(StoreError::NotOurs(location.to_string()));
+    }
+    let absolute = std::path::absolute(path).map_err(io_failure)?;
+    absolute.parent().map_or(Ok(()), fs::create_dir_all).map_err(io_failure)?;
+    let encoded = utf8_percent_encode(&absolute.to_string_lossy(), NON_ALPHANUMERIC).to_string();
+    let url = format!("sqlite:{encoded}?mode=rwc");
+
+    let mut db = AnyConnection::connect(&url).await?;
+    let is_due = migrations::are_due(&mut db, &DIALECT, location).await?;
+    if is_due {
+        create(&mut db).await?;
+    }
+    sqlx::raw_sql(CONNECT).execute(&mut db).await?;
+    if is_due {
+        let mut transaction = db.begin_with("BEGIN IMMEDIATE").await?;
+        migrations::migrate(&mut transaction, &DIALECT, location).await?;
+        transaction.commit().await?;
+    }
+    let pool = AnyPoolOptions::new()
+        .max_connections(READERS)
+        .test_before_acquire(false)
+        .after_connect(|db, _| {
+            Box::pin(async { sqlx::raw_sql(CONNECT).execute(db).await.map(drop) })
+        })
+        .connect_lazy(&url)?;
+    Ok(Database { pool, writer: Some(Writer::spawn(db)) })
+}
+
+/// Whether the file is ours, empty or absent. SQLite itself would alter another program's file
+/// just by opening it, if that had a journal to recover.
+fn check_header(path: &Path) -> io::Result<bool> {
+    let mut header = Vec::new();
+    match File::open(path) {
+        Ok(file) => file.take(72).read_to_end(&mut header)?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => 0,
+        Err(error) => return Err(error),
+    };
+    Ok(header.is_empty() || header.starts_with(b"SQLite format 3\0") && header.ends_with(b"Plyg"))
+}
+
+/// Changing the journal mode does not wait for another process that is creating the same file.
+async fn create(db: &mut AnyConnection) -> Result<()> {
+    for _ in 0..100 {
+        match sqlx::raw_sql(CREATE).execute(&mut *db).await {
+            Err(error) if error.to_string().contains("locked") => {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+            done => return Ok(done.map(drop)?),
+        }
+    }
+    Err(StoreError::Query("another process keeps it locked".to_owned()))
+}

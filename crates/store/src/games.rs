@@ -1,0 +1,286 @@
+//! Reading games: their summaries, and their logs.
+
+use plyground_game::{BySide, Ending, Entry, GameResult, Setup, Side};
+use plyground_meter::Totals;
+use serde::Serialize;
+use sqlx::{Any, AnyConnection, AssertSqlSafe, Executor, Row, any::AnyRow};
+
+use crate::{
+    EntrantId, GameId, Result, RunId, Store, StoreError, blocks, now_ms, owners, row::Columns,
+};
+
+const TOTALS: [&str; 10] = [
+    "calls",
+    "latency_ms",
+    "known_cost",
+    "unpriced_answers",
+    "unpriced_failures",
+    "input_tokens",
+    "cache_read_tokens",
+    "cache_write_tokens",
+    "output_tokens",
+    "reasoning_tokens",
+];
+
+/// A game to be played by two players, which `P` names.
+#[derive(Clone, Debug)]
+pub struct NewGame<P> {
+    /// Its place in the run, from 1.
+    pub number: u32,
+    pub players: BySide<P>,
+    pub setup: Setup,
+    pub seed: u64,
+    /// The leaderboard that it belongs on.
+    pub board: String,
+    pub era: u32,
+    pub unranked: Option<String>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum GameStatus {
+    Queued,
+    Running,
+    Paused,
+    Finished,
+    /// Over, and unscored.
+    Abandoned,
+}
+
+#[derive(Clone, Debug)]
+pub struct GameRecord {
+    pub id: GameId,
+    pub run: RunId,
+    pub number: u32,
+    pub seats: BySide<Seat>,
+    pub setup: Setup,
+    pub seed: u64,
+    pub board: String,
+    pub era: u32,
+    pub status: GameStatus,
+    pub result: GameResult,
+    pub ending: Option<Ending>,
+    /// Of the ending or the pause.
+    pub detail: Option<String>,
+    /// Why the game is on no leaderboard, if it is not.
+    pub unranked: Option<String>,
+    pub plies: u32,
+    pub created_at: i64,
+    pub started_at: Option<i64>,
+    pub ended_at: Option<i64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Seat {
+    pub entrant: EntrantId,
+    pub name: String,
+    pub invalid_moves: u32,
+    pub totals: Totals,
+}
+
+/// Which games to list. They come oldest first.
+#[derive(Clone, Debug, Default)]
+pub struct GameFilter {
+    pub id: Option<GameId>,
+    pub run: Option<RunId>,
+    /// Part of either player's name, in any letter case.
+    pub player: Option<String>,
+    pub result: Option<GameResult>,
+    pub ending: Option<Ending>,
+    pub since: Option<i64>,
+    /// Only games with a greater id: for reading in pages.
+    pub after: Option<GameId>,
+    pub limit: Option<u32>,
+    /// Makes `limit` keep the newest games instead of the oldest.
+    pub newest: bool,
+}
+
+impl<P: Copy> NewGame<P> {
+    pub(crate) fn with_players<Q>(self, rename: impl Fn(P) -> Q) -> NewGame<Q> {
+        let NewGame { number, players, setup, seed, board, era, unranked } = self;
+        let players = BySide::from_fn(|side| rename(players[side]));
+        NewGame { number, players, setup, seed, board, era, unranked }
+    }
+}
+
+impl GameStatus {
+    pub fn is_over(self) -> bool {
+        matches!(self, GameStatus::Finished | GameStatus::Abandoned)
+    }
+}
+
+impl GameRecord {
+    pub fn is_scored(&self) -> bool {
+        self.ending.is_some_and(Ending::is_scored)
+    }
+
+    /// Of both seats' calls.
+    pub fn totals(&self) -> Totals {
+        self.seats.white.totals + self.seats.black.totals
+    }
+}
+
+impl GameFilter {
+    pub fn of_run(run: RunId) -> GameFilter {
+        GameFilter { run: Some(run), ..GameFilter::default() }
+    }
+}
+
+impl Store {
+    pub async fn game(&self, id: GameId) -> Result<Option<GameRecord>> {
+        Ok(self.games(&GameFilter { id: Some(id), ..GameFilter::default() }).await?.pop())
+    }
+
+    pub async fn games(&self, filter: &GameFilter) -> Result<Vec<GameRecord>> {
+        let numbers = [
+            ("g.id =", filter.id.map(|id| id.0)),
+            ("g.run_id =", filter.run.map(|id| id.0)),
+            ("g.id >", filter.after.map(|id| id.0)),
+            ("COALESCE(g.started_at, g.created_at) >=", filter.since),
+        ];
+        let pattern = |part: &String| {
+            format!("%{}%", part.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+        };
+        let texts = [
+            ("g.result = ?", filter.result.map(|result| result.to_string())),
+            ("g.ending = ?", filter.ending.map(|ending| ending.to_string())),
+            (
+                "(lower(w.name) LIKE lower(?) ESCAPE '!' OR lower(b.name) LIKE lower(?) ESCAPE '!')",
+                filter.player.as_ref().map(pattern),
+            ),
+        ];
+
+        let totals =
+            TOTALS.map(|name| format!("wt.{name} AS white_{name}, bt.{name} AS black_{name}"));
+        let mut sql = format!(
+            "SELECT g.*, w.name AS white_name, b.name AS black_name, o.machine, o.pid, {}
+             FROM games g
+             JOIN entrants w ON w.id = g.white_id
+             JOIN entrants b ON b.id = g.black_id
+             LEFT JOIN live_owners o ON o.id = g.owner_id
+             LEFT JOIN seat_totals wt ON wt.game_id = g.id AND wt.side = 'white'
+             LEFT JOIN seat_totals bt ON bt.game_id = g.id AND bt.side = 'black'
+             WHERE 1 = 1",
+            totals.join(", ")
+        );
+        let numbers: Vec<_> =
+            numbers.into_iter().filter_map(|(test, v)| Some((test, v?))).collect();
+        let texts: Vec<_> = texts.into_iter().filter_map(|(test, v)| Some((test, v?))).collect();
+        let tests = numbers.iter().map(|(test, _)| format!("{test} ?"));
+        for (test, place) in tests.chain(texts.iter().map(|(test, _)| (*test).to_owned())).zip(1..)
+        {
+            sql += &format!(" AND {}", test.replace('?', &format!("${place}")));
+        }
+        sql += if filter.newest { " ORDER BY g.id DESC" } else { " ORDER BY g.id" };
+        sql.extend(filter.limit.map(|limit| format!(" LIMIT {limit}")));
+
+        let query =
+            numbers.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |q, (_, v)| q.bind(v));
+        let query = texts.into_iter().fold(query, |query, (_, text)| query.bind(text));
+        let mut rows = query.fetch_all(self.db.pool()).await?;
+        if filter.newest {
+            rows.reverse();
+        }
+        rows.iter().map(game_record).collect()
+    }
+
+    pub async fn events(&self, game: GameId) -> Result<Vec<Entry>> {
+        read_events(self.db.pool(), game).await
+    }
+}
+
+pub(crate) async fn insert(
+    db: &mut AnyConnection,
+    run: RunId,
+    game: NewGame<EntrantId>,
+) -> Result<GameId> {
+    let insert = sqlx::query_scalar(
+        "INSERT INTO games (run_id, number, white_id, black_id, setup, seed, board, era, unranked, created_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id",
+    )
+    .bind(run.0)
+    .bind(i64::from(game.number))
+    .bind(game.players.white.0)
+    .bind(game.players.black.0)
+    .bind(serde_json::to_string(&game.setup)?)
+    .bind(game.seed.cast_signed())
+    .bind(game.board)
+    .bind(i64::from(game.era))
+    .bind(game.unranked)
+    .bind(now_ms());
+    Ok(GameId(insert.fetch_one(db).await?))
+}
+
+pub(crate) async fn read_events(
+    db: impl Executor<'_, Database = Any>,
+    game: GameId,
+) -> Result<Vec<Entry>> {
+    let select = "SELECT first_seq, events FROM event_blocks WHERE game_id = $1 ORDER BY first_seq";
+    let blocks: Vec<(i64, Vec<u8>)> = sqlx::query_as(select).bind(game.0).fetch_all(db).await?;
+    let mut entries = Vec::new();
+    for (first_seq, block) in blocks {
+        if first_seq != entries.len() as i64 + 1 {
+            return Err(StoreError::damaged(format!(
+                "game {game} lacks events before {first_seq}"
+            )));
+        }
+        blocks::unpack(&block, &mut entries)?;
+    }
+    Ok(entries)
+}
+
+fn game_record(row: &AnyRow) -> Result<GameRecord> {
+    let mut record = GameRecord {
+        id: GameId(row.try_get("id")?),
+        run: RunId(row.try_get("run_id")?),
+        number: row.count("number")?,
+        seats: BySide::try_from_fn(|side| seat(row, side))?,
+        setup: row.json("setup")?,
+        seed: row.try_get::<i64, _>("seed")?.cast_unsigned(),
+        board: row.try_get("board")?,
+        era: row.count("era")?,
+        status: row.required("status")?,
+        result: row.required("result")?,
+        ending: row.parsed("ending")?,
+        detail: row.try_get("detail")?,
+        unranked: row.try_get("unranked")?,
+        plies: row.count("plies")?,
+        created_at: row.try_get("created_at")?,
+        started_at: row.try_get("started_at")?,
+        ended_at: row.try_get("ended_at")?,
+    };
+    // A killed process had no chance to say that its games stopped.
+    if record.status == GameStatus::Running && !owners::is_alive(row)? {
+        record.status = GameStatus::Paused;
+        record.detail = Some("its process stopped".to_owned());
+    }
+    Ok(record)
+}
+
+fn seat(row: &AnyRow, side: Side) -> Result<Seat> {
+    let column = |name: &str| format!("{side}_{name}");
+    Ok(Seat {
+        entrant: EntrantId(row.try_get(column("id").as_str())?),
+        name: row.try_get(column("name").as_str())?,
+        invalid_moves: row.count(&format!("invalid_{side}"))?,
+        totals: Totals {
+            calls: row.count(&column("calls"))?,
+            usage: row.usage(&column(""))?,
+            latency_ms: row.count(&column("latency_ms"))?,
+            known_cost: row.usd(&column("known_cost"))?.unwrap_or_default(),
+            unpriced_answers: row.count(&column("unpriced_answers"))?,
+            unpriced_failures: row.count(&column("unpriced_failures"))?,
+        },
+    })
+}

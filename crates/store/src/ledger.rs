@@ -1,0 +1,382 @@
+//! Reserving and settling calls. Money moves only here, and always under `write_alone`.
+
+use plyground_game::Side;
+use plyground_meter::{Usage, Usd};
+use serde::{Deserialize, Serialize};
+use sqlx::{AnyConnection, Row, any::AnyRow};
+
+use crate::{
+    CallId, CallState, Lease, Result, Store, StoreError, delta, now_ms,
+    row::{Columns, storable},
+};
+
+const DAY_MS: i64 = 24 * 3600 * 1000;
+
+/// What a budget covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Scope {
+    Call,
+    Game,
+    Run,
+    /// In UTC, across all runs.
+    Day,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Caps {
+    pub call: Option<Usd>,
+    pub game: Option<Usd>,
+    pub run: Option<Usd>,
+    pub day: Option<Usd>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Account {
+    /// Costs, and the reservations of calls whose cost never became known.
+    pub spent: Usd,
+    /// Reserved for calls in flight.
+    pub held: Usd,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ReserveRequest {
+    pub lease: Lease,
+    pub side: Side,
+    pub ply: u32,
+    pub amount: Usd,
+    /// To be left in the run's and the day's budgets for others, whether or not they hold it now.
+    pub headroom: Usd,
+    pub caps: Caps,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reservation {
+    Granted(CallId),
+    /// It may fit once others have settled.
+    Wait,
+    /// It does not fit, whatever others do.
+    Exhausted {
+        scope: Scope,
+        cap: Usd,
+        spent: Usd,
+    },
+    Halted(String),
+}
+
+/// How a call went.
+#[derive(Clone, Debug)]
+pub struct Settlement {
+    pub state: CallState,
+    pub http_status: Option<u16>,
+    pub error: Option<String>,
+    pub served_by: Option<String>,
+    pub latency_ms: u64,
+    pub usage: Option<Usage>,
+    pub cost: Option<Usd>,
+    pub request: Vec<u8>,
+    pub response: Vec<u8>,
+}
+
+/// A seat's last call, from which its next is stored as a difference.
+#[derive(Debug, Default)]
+pub struct Chain {
+    pub(crate) id: Option<CallId>,
+    pub(crate) request: Vec<u8>,
+    pub(crate) response_head: Vec<u8>,
+}
+
+impl Caps {
+    /// These caps, with those that are unset taken from `other`.
+    pub fn or(self, other: Caps) -> Caps {
+        Caps {
+            call: self.call.or(other.call),
+            game: self.game.or(other.game),
+            run: self.run.or(other.run),
+            day: self.day.or(other.day),
+        }
+    }
+
+    /// Each cap that is set.
+    pub fn iter(&self) -> impl Iterator<Item = (Scope, Usd)> + use<> {
+        [
+            (Scope::Call, self.call),
+            (Scope::Game, self.game),
+            (Scope::Run, self.run),
+            (Scope::Day, self.day),
+        ]
+        .into_iter()
+        .filter_map(|(scope, cap)| Some((scope, cap?)))
+    }
+}
+
+impl Chain {
+    pub(crate) fn after(id: CallId, request: Vec<u8>, response: &[u8]) -> Chain {
+        Chain { id: Some(id), request, response_head: delta::head(response) }
+    }
+}
+
+impl Store {
+    /// Sets money aside for a call if every cap allows it, and enters the call in the ledger.
+    pub async fn reserve(&self, request: ReserveRequest) -> Result<Reservation> {
+        let reservation = self.db.write_alone(move |db| Box::pin(reserve(db, request))).await?;
+        reservation.ok_or(StoreError::LeaseLost(request.lease.game))
+    }
+
+    /// Records a call's bytes and cost. It needs no lease: what was paid for is always kept.
+    pub async fn settle(&self, id: CallId, mut call: Settlement, chain: &mut Chain) -> Result<()> {
+        let request = delta::encode(&chain.request, &call.request);
+        let response = delta::encode(&chain.response_head, &call.response);
+        let request = std::mem::replace(&mut call.request, request);
+        let response = std::mem::replace(&mut call.response, response);
+        let base = chain.id;
+        self.db.write_alone(move |db| Box::pin(settle(db, id, base, call))).await?;
+        *chain = Chain::after(id, request, &response);
+        Ok(())
+    }
+
+    pub async fn spent_today(&self) -> Result<Account> {
+        let select =
+            sqlx::query("SELECT spent, held FROM accounts WHERE scope = 'day' AND id = $1");
+        let row = select.bind(now_ms() / DAY_MS).fetch_optional(self.db.pool()).await?;
+        row.as_ref().map_or(Ok(Account::default()), account)
+    }
+
+    /// Today's answered calls that [`Store::spent_today`] leaves out, having no price.
+    pub async fn unpriced_calls_today(&self) -> Result<i64> {
+        let count = sqlx::query_scalar(
+            "SELECT count(*) FROM calls
+             WHERE game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1)
+               AND started_at >= $1 AND state = 'answered' AND cost IS NULL AND reserved = 0",
+        );
+        Ok(count.bind(now_ms() / DAY_MS * DAY_MS).fetch_one(self.db.pool()).await?)
+    }
+
+    /// Stops every process's calls for a reason, or with `None` lets them go on.
+    pub async fn set_halt(&self, reason: Option<&str>) -> Result<()> {
+        let reason = reason.map(storable);
+        self.db
+            .write_alone(|db| {
+                Box::pin(async move {
+                    sqlx::query("DELETE FROM halt").execute(&mut *db).await?;
+                    if let Some(reason) = reason {
+                        sqlx::query("INSERT INTO halt VALUES ($1)")
+                            .bind(reason)
+                            .execute(db)
+                            .await?;
+                    }
+                    Ok(())
+                })
+            })
+            .await
+    }
+
+    /// Why calls are halted, if they are.
+    pub async fn halt(&self) -> Result<Option<String>> {
+        Ok(sqlx::query_scalar("SELECT reason FROM halt").fetch_optional(self.db.pool()).await?)
+    }
+}
+
+/// The three accounts that a call counts against, and its seat.
+struct Payer {
+    day: i64,
+    run: i64,
+    game: i64,
+    side: String,
+}
+
+impl Payer {
+    fn of(call: &AnyRow) -> Result<Payer> {
+        Ok(Payer {
+            day: call.try_get::<i64, _>("started_at")? / DAY_MS,
+            run: call.try_get("run_id")?,
+            game: call.try_get("game_id")?,
+            side: call.try_get("side")?,
+        })
+    }
+
+    async fn accounts(&self, db: &mut AnyConnection) -> Result<Vec<(Scope, Account)>> {
+        let select = sqlx::query(
+            "SELECT scope, spent, held FROM accounts
+             WHERE (scope = 'day' AND id = $1) OR (scope = 'run' AND id = $2) OR (scope = 'game' AND id = $3)",
+        );
+        let rows = select.bind(self.day).bind(self.run).bind(self.game).fetch_all(db).await?;
+        rows.iter().map(|row| Ok((row.required("scope")?, account(row)?))).collect()
+    }
+
+    async fn charge(&self, db: &mut AnyConnection, change: Account) -> Result<()> {
+        if change == Account::default() {
+            return Ok(());
+        }
+        let upsert = sqlx::query(
+            "INSERT INTO accounts VALUES ('day', $1, $4, $5), ('run', $2, $4, $5), ('game', $3, $4, $5)
+             ON CONFLICT (scope, id)
+             DO UPDATE SET spent = accounts.spent + excluded.spent, held = accounts.held + excluded.held",
+        );
+        let upsert = upsert.bind(self.day).bind(self.run).bind(self.game);
+        upsert.bind(change.spent.picos()).bind(change.held.picos()).execute(db).await?;
+        Ok(())
+    }
+
+    /// Adds calls, latency, known cost, unpriced answers and unpriced failures, then tokens.
+    async fn add_totals(&self, db: &mut AnyConnection, sums: [i64; 5], usage: Usage) -> Result<()> {
+        let upsert = sqlx::query(
+            "INSERT INTO seat_totals AS t VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+             ON CONFLICT (game_id, side) DO UPDATE SET
+                 calls = t.calls + $3, latency_ms = t.latency_ms + $4, known_cost = t.known_cost + $5,
+                 unpriced_answers = t.unpriced_answers + $6, unpriced_failures = t.unpriced_failures + $7,
+                 input_tokens = t.input_tokens + $8, cache_read_tokens = t.cache_read_tokens + $9,
+                 cache_write_tokens = t.cache_write_tokens + $10, output_tokens = t.output_tokens + $11,
+                 reasoning_tokens = t.reasoning_tokens + $12",
+        );
+        let upsert = upsert.bind(self.game).bind(self.side.as_str());
+        sums.into_iter()
+            .chain(token_columns(usage))
+            .fold(upsert, |q, sum| q.bind(sum))
+            .execute(db)
+            .await?;
+        Ok(())
+    }
+}
+
+/// `None` if the lease is lost, so that a process that was frozen spends nothing when it wakes.
+async fn reserve(db: &mut AnyConnection, request: ReserveRequest) -> Result<Option<Reservation>> {
+    let ReserveRequest { lease, amount, .. } = request;
+    let held: Option<Option<String>> = sqlx::query_scalar(
+        "SELECT (SELECT reason FROM halt) FROM games WHERE id = $1 AND fence = $2 AND status = 'running'",
+    )
+    .bind(lease.game.0)
+    .bind(lease.fence)
+    .fetch_optional(&mut *db)
+    .await?;
+    let Some(None) = held else { return Ok(held.flatten().map(Reservation::Halted)) };
+
+    let now = now_ms();
+    let payer = Payer {
+        day: now / DAY_MS,
+        run: lease.run.0,
+        game: lease.game.0,
+        side: request.side.to_string(),
+    };
+    if amount > Usd::ZERO
+        && request.caps != Caps::default()
+        && let Some(refusal) = refusal(&request, &payer.accounts(db).await?)
+    {
+        return Ok(Some(refusal));
+    }
+    payer.charge(db, Account { spent: Usd::ZERO, held: amount }).await?;
+    let insert = sqlx::query_scalar(
+        "INSERT INTO calls (run_id, game_id, side, ply, started_at, owner_id, reserved, state)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, 'reserved') RETURNING id",
+    )
+    .bind(payer.run)
+    .bind(payer.game)
+    .bind(payer.side)
+    .bind(i64::from(request.ply))
+    .bind(now)
+    .bind(lease.owner.id)
+    .bind(amount.picos());
+    Ok(Some(Reservation::Granted(CallId(insert.fetch_one(db).await?))))
+}
+
+fn refusal(request: &ReserveRequest, accounts: &[(Scope, Account)]) -> Option<Reservation> {
+    let mut must_wait = false;
+    for (scope, cap) in request.caps.iter() {
+        let found = accounts.iter().find(|(of, _)| *of == scope);
+        let Account { spent, held } = found.map(|(_, account)| *account).unwrap_or_default();
+        if spent + request.amount > cap {
+            return Some(Reservation::Exhausted { scope, cap, spent });
+        }
+        let is_shared = matches!(scope, Scope::Run | Scope::Day);
+        let for_others = if is_shared { held.max(request.headroom) } else { held };
+        must_wait |= spent + for_others + request.amount > cap;
+    }
+    must_wait.then_some(Reservation::Wait)
+}
+
+/// `call` holds its request and response as deltas on those of `base`.
+async fn settle(
+    db: &mut AnyConnection,
+    id: CallId,
+    base: Option<CallId>,
+    call: Settlement,
+) -> Result<()> {
+    let select = sqlx::query(
+        "SELECT run_id, game_id, side, started_at, reserved, state FROM calls WHERE id = $1",
+    );
+    let row = select.bind(id.0).fetch_one(&mut *db).await?;
+    let (payer, reserved) = (Payer::of(&row)?, row.usd("reserved")?.unwrap_or_default());
+    let was_written_off = row.required::<CallState>("state")? == CallState::Orphaned;
+
+    let update = sqlx::query(
+        "UPDATE calls
+         SET owner_id = NULL, state = $2, http_status = $3, error = $4, served_by = $5, latency_ms = $6,
+             cost = $7, base_id = $8, request = $9, response = $10, input_tokens = $11,
+             cache_read_tokens = $12, cache_write_tokens = $13, output_tokens = $14, reasoning_tokens = $15
+         WHERE id = $1",
+    )
+    .bind(id.0)
+    .bind(call.state.to_string())
+    .bind(call.http_status.map(i64::from))
+    .bind(call.error.as_deref().map(storable))
+    .bind(call.served_by.as_deref().map(storable))
+    .bind(call.latency_ms as i64)
+    .bind(call.cost.map(Usd::picos))
+    .bind(base.map(|base| base.0))
+    .bind(call.request)
+    .bind(call.response);
+    let usage = call.usage.unwrap_or_default();
+    let tokens = token_columns(usage).map(|count| call.usage.map(|_| count));
+    tokens.into_iter().fold(update, |update, count| update.bind(count)).execute(&mut *db).await?;
+
+    let charged = call.cost.unwrap_or(reserved);
+    let change = match was_written_off {
+        true => Account { spent: charged - reserved, held: Usd::ZERO },
+        false => Account { spent: charged, held: Usd::ZERO - reserved },
+    };
+    payer.charge(db, change).await?;
+
+    let (unpriced, answered) = (call.cost.is_none(), call.state == CallState::Answered);
+    let sums = [
+        i64::from(!was_written_off),
+        call.latency_ms as i64,
+        call.cost.unwrap_or_default().picos(),
+        i64::from(unpriced && answered),
+        i64::from(unpriced && !answered) - i64::from(was_written_off),
+    ];
+    payer.add_totals(db, sums, usage).await
+}
+
+/// A dead owner's calls in flight may have been billed in full, so they count as spent.
+pub(crate) async fn write_off(db: &mut AnyConnection, owner_id: i64) -> Result<()> {
+    let orphans = sqlx::query(
+        "UPDATE calls SET owner_id = NULL, state = 'orphaned' WHERE owner_id = $1
+         RETURNING run_id, game_id, side, started_at, reserved",
+    );
+    for call in orphans.bind(owner_id).fetch_all(&mut *db).await? {
+        let (payer, reserved) = (Payer::of(&call)?, call.usd("reserved")?.unwrap_or_default());
+        payer.charge(db, Account { spent: reserved, held: Usd::ZERO - reserved }).await?;
+        payer.add_totals(db, [1, 0, 0, 0, 1], Usage::default()).await?;
+    }
+    Ok(())
+}
+
+fn account(row: &AnyRow) -> Result<Account> {
+    Ok(Account {
+        spent: row.usd("spent")?.unwrap_or_default(),
+        held: row.usd("held")?.unwrap_or_default(),
+    })
+}
+
+fn token_columns(usage: Usage) -> [i64; 5] {
+    let Usage {
+        input_tokens,
+        cache_read_tokens,
+        cache_write_tokens,
+        output_tokens,
+        reasoning_tokens,
+    } = usage;
+    [input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, reasoning_tokens]
+        .map(u64::cast_signed)
+}

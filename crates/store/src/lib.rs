@@ -1,0 +1,57 @@
+//! The event log, the call ledger and leases, on SQLite and PostgreSQL. All SQL lives here.
+//!
+//! Every query is shared by both databases. What differs is under `db`.
+
+mod blocks;
+mod calls;
+mod catalogue;
+mod db;
+mod delta;
+mod error;
+mod games;
+mod id;
+mod leases;
+mod ledger;
+mod owners;
+mod row;
+mod runs;
+
+use std::sync::Arc;
+
+pub use calls::{CallRecord, CallState};
+pub use catalogue::{Shelved, SyncReport};
+pub use db::Location;
+pub use error::StoreError;
+pub use games::{GameFilter, GameRecord, GameStatus, NewGame, Seat};
+pub use id::{CallId, EntrantId, GameId, RunId};
+pub use leases::{Lease, LeasedGame};
+pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settlement};
+pub use owners::Owner;
+pub use runs::{EntrantRecord, NewEntrant, NewRun, RunRecord, RunStatus};
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+/// A handle on the database. Cheap to clone.
+#[derive(Clone)]
+pub struct Store {
+    db: Arc<db::Database>,
+}
+
+impl Store {
+    /// Opens the database, creating or migrating it as needed. One that is not ours, or that a
+    /// newer release wrote, is refused and left untouched.
+    pub async fn open(location: &Location) -> Result<Store> {
+        Ok(Store { db: Arc::new(db::Database::open(location).await?) })
+    }
+
+    /// Finishes pending writes and closes every connection, which leaves SQLite in a single file.
+    pub async fn close(&self) {
+        self.db.close().await;
+    }
+}
+
+/// Milliseconds since the Unix epoch.
+pub fn now_ms() -> i64 {
+    let since_epoch = std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH);
+    since_epoch.unwrap_or_default().as_millis() as i64
+}

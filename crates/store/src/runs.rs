@@ -1,0 +1,175 @@
+//! Runs and their entrants. Plans and configurations are JSON that only their authors read.
+
+use serde::Serialize;
+use serde_json::Value;
+use sqlx::{Row, any::AnyRow};
+
+use crate::{
+    EntrantId, NewGame, Owner, Result, RunId, Store, games, now_ms, owners,
+    row::{Columns, storable},
+};
+
+pub struct NewRun {
+    pub command: String,
+    pub plan: Value,
+    pub entrants: Vec<NewEntrant>,
+    /// These name their players by their index in `entrants`.
+    pub games: Vec<NewGame<usize>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct NewEntrant {
+    pub name: String,
+    /// All that must be equal for two entrants to share a rating.
+    pub contestant: String,
+    pub config: Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct EntrantRecord {
+    pub id: EntrantId,
+    pub name: String,
+    pub config: Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunRecord {
+    pub id: RunId,
+    pub command: String,
+    pub plan: Value,
+    pub status: RunStatus,
+    pub created_at: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RunStatus {
+    Running,
+    /// Unfinished, and nobody is playing it.
+    Paused,
+    Finished,
+}
+
+impl Store {
+    /// Stores a run with its first games, all or nothing, as held by `owner`.
+    pub async fn create_run(&self, owner: Owner, run: NewRun) -> Result<RunId> {
+        self.db
+            .write(move |db| {
+                Box::pin(async move {
+                    let id = sqlx::query_scalar(
+                        "INSERT INTO runs (command, plan, created_at, owner_id)
+                         VALUES ($1, $2, $3, $4) RETURNING id",
+                    )
+                    .bind(run.command)
+                    .bind(run.plan.to_string())
+                    .bind(now_ms())
+                    .bind(owner.id)
+                    .fetch_one(&mut *db)
+                    .await
+                    .map(RunId)?;
+
+                    let mut entrants = Vec::new();
+                    for entrant in run.entrants {
+                        let inserted = sqlx::query_scalar(
+                            "INSERT INTO entrants (run_id, name, contestant, config)
+                             VALUES ($1, $2, $3, $4) RETURNING id",
+                        )
+                        .bind(id.0)
+                        .bind(storable(&entrant.name))
+                        .bind(storable(&entrant.contestant))
+                        .bind(entrant.config.to_string());
+                        entrants.push(EntrantId(inserted.fetch_one(&mut *db).await?));
+                    }
+                    for game in run.games {
+                        games::insert(db, id, game.with_players(|index| entrants[index])).await?;
+                    }
+                    Ok(id)
+                })
+            })
+            .await
+    }
+
+    /// Takes an unfinished run, unless a living process holds it.
+    pub async fn claim_run(&self, owner: Owner, run: RunId) -> Result<bool> {
+        let claim = sqlx::query(
+            "UPDATE runs SET owner_id = $1
+             WHERE id = $2 AND finished_at IS NULL
+               AND NOT EXISTS (SELECT 1 FROM live_owners o WHERE o.id = runs.owner_id AND o.id <> $1)",
+        );
+        Ok(self.db.execute(claim.bind(owner.id).bind(run.0)).await? == 1)
+    }
+
+    /// Lets go of a run, marking it finished if it is.
+    pub async fn release_run(&self, owner: Owner, run: RunId, is_finished: bool) -> Result<()> {
+        let release = sqlx::query(
+            "UPDATE runs SET owner_id = NULL, finished_at = $1 WHERE id = $2 AND owner_id = $3",
+        );
+        let finished_at = is_finished.then(now_ms);
+        self.db.execute(release.bind(finished_at).bind(run.0).bind(owner.id)).await.map(drop)
+    }
+
+    pub async fn update_plan(&self, run: RunId, plan: &Value) -> Result<()> {
+        let update = sqlx::query("UPDATE runs SET plan = $1 WHERE id = $2");
+        self.db.execute(update.bind(plan.to_string()).bind(run.0)).await.map(drop)
+    }
+
+    /// Records what an entrant turned out to be, or what `resume` was told to change.
+    pub async fn update_entrant(&self, id: EntrantId, entrant: NewEntrant) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE entrants SET name = $1, contestant = $2, config = $3 WHERE id = $4",
+        )
+        .bind(storable(&entrant.name))
+        .bind(storable(&entrant.contestant))
+        .bind(entrant.config.to_string())
+        .bind(id.0);
+        self.db.execute(update).await.map(drop)
+    }
+
+    /// Every run, oldest first.
+    pub async fn runs(&self) -> Result<Vec<RunRecord>> {
+        self.select_runs(None).await
+    }
+
+    pub async fn run(&self, id: RunId) -> Result<Option<RunRecord>> {
+        Ok(self.select_runs(Some(id)).await?.pop())
+    }
+
+    /// In the order in which they were given.
+    pub async fn entrants(&self, run: RunId) -> Result<Vec<EntrantRecord>> {
+        let select =
+            sqlx::query("SELECT id, name, config FROM entrants WHERE run_id = $1 ORDER BY id");
+        let rows = select.bind(run.0).fetch_all(self.db.pool()).await?;
+        let record = |row: &AnyRow| {
+            let (id, name) = (EntrantId(row.try_get("id")?), row.try_get("name")?);
+            Ok(EntrantRecord { id, name, config: row.json("config")? })
+        };
+        rows.iter().map(record).collect()
+    }
+
+    async fn select_runs(&self, only: Option<RunId>) -> Result<Vec<RunRecord>> {
+        let rows = sqlx::query(
+            "SELECT r.*, o.machine, o.pid FROM runs r LEFT JOIN live_owners o ON o.id = r.owner_id
+             WHERE $1 IS NULL OR r.id = $1 ORDER BY r.id",
+        )
+        .bind(only.map(|id| id.0))
+        .fetch_all(self.db.pool())
+        .await?;
+        rows.iter().map(run_record).collect()
+    }
+}
+
+fn run_record(row: &AnyRow) -> Result<RunRecord> {
+    let status = match row.try_get::<Option<i64>, _>("finished_at")? {
+        Some(_) => RunStatus::Finished,
+        None if owners::is_alive(row)? => RunStatus::Running,
+        None => RunStatus::Paused,
+    };
+    Ok(RunRecord {
+        id: RunId(row.try_get("id")?),
+        command: row.try_get("command")?,
+        plan: row.json("plan")?,
+        status,
+        created_at: row.try_get("created_at")?,
+    })
+}
