@@ -1,0 +1,49 @@
+use std::ops::RangeInclusive;
+
+const MOST_OPTIONS: usize = 1_000;
+
+/// What an engine says about itself, and which binary it is.
+#[derive(Clone, Debug, Default)]
+pub struct Identity {
+    /// From `id name`, such as `Stockfish 15.1`.
+    pub name: Option<String>,
+    pub options: Vec<(String, OptionKind)>,
+    /// The SHA-256 of the program's file, in hexadecimal.
+    pub sha256: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum OptionKind {
+    /// A number. Engines ignore one outside the range without a word.
+    Spin(RangeInclusive<i64>),
+    Other,
+}
+
+impl Identity {
+    /// Option names are not case sensitive.
+    pub fn option(&self, name: &str) -> Option<&OptionKind> {
+        self.options
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|(_, kind)| kind)
+    }
+
+    pub(super) fn read(&mut self, line: &str) {
+        if let Some(name) = line.strip_prefix("id name ") {
+            self.name = Some(name.trim().replace(char::is_control, " "));
+        } else if let Some((name, rest)) =
+            line.strip_prefix("option name ").and_then(|option| option.split_once(" type "))
+            && self.options.len() < MOST_OPTIONS
+        {
+            let after =
+                |key| rest.split_whitespace().skip_while(|word| *word != key).nth(1)?.parse().ok();
+            let kind = match (after("min"), after("max")) {
+                (Some(min), Some(max)) if rest.starts_with("spin") && min <= max => {
+                    OptionKind::Spin(min..=max)
+                }
+                _ => OptionKind::Other,
+            };
+            self.options.push((name.trim().to_owned(), kind));
+        }
+    }
+}

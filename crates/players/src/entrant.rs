@@ -1,0 +1,104 @@
+use std::{sync::Arc, time::Duration};
+
+use plyground_engine::Bot;
+use plyground_game::{Game, Setup, Side};
+use plyground_llm::{Client, Conversation, Network, Provider, Secret};
+
+use crate::{
+    EngineSeat, Identities, ModelConfig, Player, PlayerConfig,
+    bot::BotPlayer,
+    engine::{EngineEntrant, EnginePlayer},
+    model::{ModelEntrant, ModelPlayer},
+    scripted,
+};
+
+/// A player in a run: its configuration, and what its games share, such as processes or a client.
+#[derive(Clone)]
+pub struct Entrant {
+    config: Arc<PlayerConfig>,
+    kind: Kind,
+}
+
+#[derive(Clone)]
+enum Kind {
+    Model(Arc<ModelEntrant>),
+    Engine(Arc<EngineEntrant>),
+    Bot(Bot),
+}
+
+/// What a player turned out to be once it was started.
+pub struct Introduction {
+    pub config: PlayerConfig,
+    pub warning: Option<String>,
+}
+
+impl Entrant {
+    pub fn model(
+        config: ModelConfig,
+        key: Option<Secret>,
+        network: &Network,
+        patience: Duration,
+    ) -> Result<Entrant, String> {
+        let client = match config.model.provider {
+            Provider::Scripted => Client::in_process(config.model.clone(), scripted::respond),
+            _ => {
+                Client::new(config.model.clone(), key, network, patience).map_err(|e| e.message)?
+            }
+        };
+        Ok(Entrant {
+            config: Arc::new(PlayerConfig::Model(Box::new(config.clone()))),
+            kind: Kind::Model(Arc::new(ModelEntrant { config, client })),
+        })
+    }
+
+    /// At most `processes` copies of it run at once.
+    pub fn engine(seat: EngineSeat, identities: &Identities, processes: usize) -> Entrant {
+        Entrant {
+            config: Arc::new(PlayerConfig::Engine(seat.clone())),
+            kind: Kind::Engine(Arc::new(EngineEntrant::new(seat, identities.clone(), processes))),
+        }
+    }
+
+    pub fn bot(name: String, bot: Bot) -> Entrant {
+        Entrant { config: Arc::new(PlayerConfig::Bot { name, bot }), kind: Kind::Bot(bot) }
+    }
+
+    /// As it was given. An engine's is complete only after [`Entrant::introduce`].
+    pub fn config(&self) -> &PlayerConfig {
+        &self.config
+    }
+
+    pub fn client(&self) -> Option<&Client> {
+        match &self.kind {
+            Kind::Model(model) => Some(&model.client),
+            _ => None,
+        }
+    }
+
+    /// Starts an engine, once, and checks its settings against what it accepts.
+    pub async fn introduce(&self) -> Result<Introduction, String> {
+        let Kind::Engine(engine) = &self.kind else {
+            return Ok(Introduction { config: self.config().clone(), warning: None });
+        };
+        let started = engine.start().await?;
+        Ok(Introduction {
+            config: PlayerConfig::Engine(started.seat.clone()),
+            warning: started.warning.clone(),
+        })
+    }
+
+    pub fn seat(&self, game_id: i64, side: Side, seed: u64) -> Box<dyn Player> {
+        match &self.kind {
+            Kind::Model(model) => Box::new(ModelPlayer::new(model.clone(), side, seed)),
+            Kind::Engine(engine) => Box::new(EnginePlayer::new(engine.clone(), game_id)),
+            Kind::Bot(bot) => Box::new(BotPlayer { bot: *bot, seed }),
+        }
+    }
+
+    /// What a model is sent first in a game that it opens.
+    pub fn first_request(&self, setup: &Setup) -> Option<Conversation> {
+        let Kind::Model(model) = &self.kind else { return None };
+        let mut game = Game::new(setup.clone());
+        Some(ModelPlayer::new(model.clone(), game.turn(), 0).prompt(&mut game).clone())
+    }
+}

@@ -1,0 +1,26 @@
+//! Everything that can sit at the board, and how a model is asked for a move.
+//!
+//! A [`Spec`] is what a user types. It resolves to a [`PlayerConfig`], which is stored with a run.
+//! An [`Entrant`] is that configuration brought to life, and gives each game a [`Player`].
+
+mod bot;
+mod config;
+mod engine;
+mod entrant;
+mod model;
+mod persona;
+mod player;
+mod protocol;
+mod resolve;
+mod scripted;
+mod spec;
+
+pub use config::{ModelConfig, PlayerConfig};
+pub use engine::{EngineSeat, Identities, Strength};
+pub use entrant::{Entrant, Introduction};
+pub use player::{Player, Setback};
+pub use protocol::{Protocol, Version};
+pub use resolve::{
+    ModelDefaults, Resolver, parse_effort, parse_protocol, parse_provider, parse_temperature,
+};
+pub use spec::{Spec, SpecError, did_you_mean};

@@ -1,0 +1,6 @@
+pub(crate) const PERSONAS: &[(&str, &str)] = &[
+    ("hustler", include_str!("../prompts/personas/hustler.txt")),
+    ("pirate", include_str!("../prompts/personas/pirate.txt")),
+    ("professor", include_str!("../prompts/personas/professor.txt")),
+    ("romantic", include_str!("../prompts/personas/romantic.txt")),
+];

@@ -1,0 +1,275 @@
+//! From what a user typed to a player's full configuration.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use plyground_engine::{Bot, Limit, find_program, find_stockfish};
+use plyground_llm::{Effort, Model, Provider, Wire, parse_base_url};
+use plyground_meter::Price;
+use strum::VariantArray;
+use url::Url;
+
+use crate::{
+    EngineSeat, ModelConfig, PlayerConfig, Protocol, Spec, SpecError, Strength, did_you_mean,
+    persona::PERSONAS, spec::nearest,
+};
+
+/// Nodes, not time, so that Stockfish is as strong on a slow or busy machine as on a fast one.
+const STOCKFISH_LIMIT: Limit = Limit { nodes: Some(100_000), depth: None, movetime_ms: None };
+/// Time, because not every engine understands any other limit.
+const ENGINE_LIMIT: Limit = Limit { nodes: None, depth: None, movetime_ms: Some(100) };
+
+const ENGINE_KEYS: &[&str] = &["elo", "skill", "nodes", "depth", "movetime", "name", "option.NAME"];
+const MODEL_KEYS: &[&str] = &[
+    "effort",
+    "protocol",
+    "temperature",
+    "max_tokens",
+    "endpoint",
+    "quantization",
+    "persona",
+    "provider",
+    "base_url",
+    "api_key_env",
+    "context_window",
+    "name",
+];
+
+/// What the command line says about every model, unless its spec says otherwise.
+#[derive(Clone, Debug, Default)]
+pub struct ModelDefaults {
+    pub provider: Option<Provider>,
+    pub base_url: Option<Url>,
+    pub protocol: Option<Protocol>,
+    pub effort: Option<Effort>,
+    pub temperature: Option<f64>,
+    pub max_tokens: Option<u64>,
+    pub context_window: Option<u64>,
+    pub no_stream: bool,
+    pub timeout_seconds: Option<u64>,
+    pub price: Option<Price>,
+    pub custom_prompt: Option<String>,
+    pub chat: bool,
+    pub key_variable: Option<String>,
+}
+
+/// Resolves specs under one command's flags and settings.
+#[derive(Clone, Debug)]
+pub struct Resolver {
+    pub defaults: ModelDefaults,
+    /// For names with no known prefix: `LLM_BASE_URL`.
+    pub fallback_base_url: Option<Url>,
+    /// Where the settings have moved a provider.
+    pub provider_base_urls: HashMap<Provider, Url>,
+    pub stockfish: Option<PathBuf>,
+    /// Reads the file of `persona=@FILE`.
+    pub read_text: fn(&Path) -> Result<String, String>,
+}
+
+impl Resolver {
+    pub fn resolve(&self, spec: &Spec) -> Result<PlayerConfig, SpecError> {
+        let name = spec.name();
+        if let Some(path) = name.strip_prefix("uci:") {
+            let path =
+                find_program(Path::new(path)).map_err(|error| SpecError(error.to_string()))?;
+            engine(spec, path, false)
+        } else if name.eq_ignore_ascii_case("stockfish") {
+            let path = find_stockfish(self.stockfish.as_deref());
+            engine(spec, path.map_err(|error| SpecError(error.to_string()))?, true)
+        } else if let Some(rung) = name.strip_prefix("bot:") {
+            bot(spec, rung)
+        } else {
+            self.model(spec).map(|config| PlayerConfig::Model(Box::new(config)))
+        }
+    }
+
+    /// Where a provider is served, unless a flag or spec says otherwise.
+    pub fn base_url_of(&self, provider: Provider) -> Option<Url> {
+        self.provider_base_urls.get(&provider).cloned().or_else(|| provider.default_base_url())
+    }
+
+    fn model(&self, spec: &Spec) -> Result<ModelConfig, SpecError> {
+        spec.allow_only(MODEL_KEYS)?;
+        let defaults = &self.defaults;
+        let protocol =
+            spec.read("protocol", parse_protocol)?.or(defaults.protocol).unwrap_or(Protocol::Board);
+        let mut model = self.address(spec)?;
+        let is_free = matches!(model.provider, Provider::Ollama | Provider::Scripted)
+            || spec.name().starts_with("ollama/");
+        model.effort = spec.read("effort", parse_effort)?.or(defaults.effort);
+        model.temperature = spec.read("temperature", parse_temperature)?.or(defaults.temperature);
+        model.max_tokens = spec.read("max_tokens", positive)?.or(defaults.max_tokens);
+        model.window = spec.read("context_window", positive)?.or(defaults.context_window);
+        model.stream = !defaults.no_stream;
+        model.timeout_seconds = defaults.timeout_seconds.unwrap_or(model.timeout_seconds);
+        model.price = defaults.price.clone().or(is_free.then(Price::free));
+
+        if protocol == Protocol::Completion {
+            if matches!(model.wire, Wire::Anthropic | Wire::Gemini) {
+                return Err(spec.error(format!(
+                    "{} has no completions API; use --protocol pgn",
+                    model.provider
+                )));
+            }
+            model.wire = Wire::Completions;
+        }
+        if protocol == Protocol::Image && !model.takes_images() {
+            return Err(spec.error("it takes no images; use --protocol conversation"));
+        }
+        if spec.get("endpoint").is_some() && model.provider != Provider::OpenRouter {
+            return Err(spec.error("only openrouter/ models have endpoints; drop endpoint="));
+        }
+        Ok(ModelConfig {
+            name: spec.get("name").unwrap_or(spec.name()).to_owned(),
+            model,
+            protocol,
+            version: protocol.version(),
+            persona: spec.read("persona", |persona| self.persona(persona))?,
+            custom_prompt: defaults.custom_prompt.clone(),
+            chat: defaults.chat,
+            key_variable: spec
+                .get("api_key_env")
+                .map(str::to_owned)
+                .or(defaults.key_variable.clone()),
+            wanted_endpoint: spec.get("endpoint").map(str::to_owned),
+            quantization: spec.get("quantization").map(str::to_lowercase),
+        })
+    }
+
+    /// Who serves the model, where, and under what name.
+    fn address(&self, spec: &Spec) -> Result<Model, SpecError> {
+        let typed = spec.name();
+        let is_scripted = typed.eq_ignore_ascii_case("scripted");
+        let provider = spec.read("provider", parse_provider)?.or(self.defaults.provider);
+        let provider = if is_scripted { Some(Provider::Scripted) } else { provider };
+        let base_url = spec.read("base_url", parse_base_url)?.or(self.defaults.base_url.clone());
+        let fallback = self.fallback_base_url.clone();
+
+        let (provider, name, base_url) = match (provider, base_url, Provider::split_prefix(typed)) {
+            (Some(Provider::Scripted), ..) => (Provider::Scripted, "scripted", None),
+            (Some(Provider::Custom), base_url, _) => {
+                (Provider::Custom, typed, base_url.or(fallback))
+            }
+            (Some(provider), base_url, _) => (provider, typed, base_url),
+            (None, Some(base_url), _) => (Provider::Custom, typed, Some(base_url)),
+            (None, None, Some((_, ""))) => return Err(spec.error("name a model after the slash")),
+            (None, None, Some((provider, name))) => (provider, name, None),
+            (None, None, None) if fallback.is_some() => (Provider::Custom, typed, fallback),
+            (None, None, None) => (openai_or_typo(spec)?, typed, None),
+        };
+        let base_url = base_url.or_else(|| self.base_url_of(provider));
+        Ok(Model::new(
+            provider,
+            base_url.ok_or_else(|| spec.error("give its server with --base-url"))?,
+            name,
+        ))
+    }
+
+    fn persona(&self, name: &str) -> Result<String, String> {
+        let text = match (
+            name.strip_prefix('@'),
+            PERSONAS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)),
+        ) {
+            (Some(path), _) => (self.read_text)(Path::new(path))?,
+            (None, Some((_, text))) => (*text).to_owned(),
+            (None, None) => {
+                let known: Vec<_> =
+                    PERSONAS.iter().map(|(known, _)| *known).chain(["@FILE"]).collect();
+                return Err(did_you_mean(name, &known));
+            }
+        };
+        Ok(text.trim().to_owned())
+    }
+}
+
+/// A bare name is OpenAI's, unless it cannot be.
+fn openai_or_typo(spec: &Spec) -> Result<Provider, SpecError> {
+    if let Some((prefix, _)) = spec.name().split_once('/') {
+        let prefixes: Vec<_> = Provider::VARIANTS
+            .iter()
+            .map(Provider::to_string)
+            .filter(|p| Provider::split_prefix(&format!("{p}/")).is_some())
+            .collect();
+        let fix = did_you_mean(prefix, &prefixes);
+        return Err(
+            spec.error(format!("'{prefix}' is no provider, and no --base-url is given; {fix}"))
+        );
+    }
+    match nearest(spec.name(), &["stockfish", "scripted", "bot:random"]) {
+        Some(meant) => Err(spec.error(format!("there is no such player; did you mean '{meant}'?"))),
+        None => Ok(Provider::OpenAi),
+    }
+}
+
+fn engine(spec: &Spec, path: PathBuf, is_stockfish: bool) -> Result<PlayerConfig, SpecError> {
+    spec.allow_only(ENGINE_KEYS)?;
+    let elo = spec.read("elo", |text| match text {
+        "lowest" => Ok(Strength::Lowest),
+        _ => text.parse().map(Strength::Elo).map_err(|_| "give a whole number".to_owned()),
+    })?;
+    let skill = spec.read("skill", |text| {
+        let level = text.parse().ok().filter(|level| (0..=20).contains(level));
+        level.map(Strength::Skill).ok_or_else(|| "give a level from 0 to 20".to_owned())
+    })?;
+    if elo.is_some() && skill.is_some() {
+        return Err(spec.error("elo= overrides skill=; keep one"));
+    }
+    let limit = Limit {
+        nodes: spec.read("nodes", positive)?,
+        depth: spec.read("depth", positive)?,
+        movetime_ms: spec.read("movetime", positive)?,
+    };
+    let default_limit = if is_stockfish { STOCKFISH_LIMIT } else { ENGINE_LIMIT };
+    Ok(PlayerConfig::Engine(EngineSeat {
+        path,
+        is_stockfish,
+        label: spec.get("name").map(str::to_owned),
+        strength: elo.or(skill).unwrap_or(Strength::Full),
+        options: spec
+            .prefixed("option.")
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .collect(),
+        limit: if limit == Limit::default() { default_limit } else { limit },
+        id_name: None,
+        sha256: None,
+    }))
+}
+
+fn bot(spec: &Spec, rung: &str) -> Result<PlayerConfig, SpecError> {
+    spec.allow_only(&[])?;
+    match rung {
+        "random" => Ok(PlayerConfig::Bot { name: "bot:random".to_owned(), bot: Bot::RANDOM }),
+        _ => Err(spec.error("there is no such bot; try bot:random")),
+    }
+}
+
+fn positive(text: &str) -> Result<u64, String> {
+    let number = text.parse::<u32>().ok().filter(|number| *number > 0);
+    number.map(u64::from).ok_or_else(|| format!("give a whole number from 1 to {}", u32::MAX))
+}
+
+fn one_of<T: FromStr + VariantArray + ToString>(text: &str) -> Result<T, String> {
+    text.trim()
+        .parse()
+        .map_err(|_| did_you_mean(text, &T::VARIANTS.iter().map(T::to_string).collect::<Vec<_>>()))
+}
+
+pub fn parse_provider(text: &str) -> Result<Provider, String> {
+    one_of(text)
+}
+
+pub fn parse_protocol(text: &str) -> Result<Protocol, String> {
+    one_of(text)
+}
+
+pub fn parse_effort(text: &str) -> Result<Effort, String> {
+    one_of(text)
+}
+
+pub fn parse_temperature(text: &str) -> Result<f64, String> {
+    let temperature = text.parse().ok().filter(|value| (0.0..=2.0).contains(value));
+    temperature.ok_or_else(|| "give a number from 0 to 2".to_owned())
+}

@@ -1,0 +1,135 @@
+//! The stand-in model: a server in a function. It reads the request that a real model would get,
+//! and streams its answer on the Chat Completions wire.
+
+use plyground_engine::Bot;
+use plyground_game::{Game, Setup, StartPosition, legal_moves, read_continuation};
+use serde_json::{Value, json};
+use shakmaty::{Position, san::San};
+
+/// A club player who is sometimes distracted.
+const BRAIN: Bot = Bot { depth: 1, random_per_mille: 150 };
+/// On this move it first tries something illegal, so that every game shows the referee at work.
+const MOVE_OF_THE_SLIP: u32 = 3;
+const BYTES_PER_TOKEN: usize = 4;
+
+const BANTER: &[&str] = &[
+    "Good luck. I have been practising.",
+    "I saw that coming, more or less.",
+    "Are you sure about that last one?",
+    "This is going exactly to plan.",
+];
+
+#[derive(Default)]
+struct Answer {
+    reasoning: String,
+    text: String,
+    calls: Vec<(&'static str, Value)>,
+}
+
+pub(crate) fn respond(body: &[u8]) -> Vec<u8> {
+    let request: Value = serde_json::from_slice(body).unwrap_or_default();
+    let answer = think(&request)
+        .unwrap_or_else(|| Answer { text: "I am lost.".to_owned(), ..Answer::default() });
+    stream(&answer, body.len()).into_bytes()
+}
+
+fn think(request: &Value) -> Option<Answer> {
+    let texts: Vec<&str> = match request["messages"].as_array() {
+        Some(messages) => {
+            let heard = messages.iter().filter(|message| message["role"] != "assistant");
+            heard
+                .filter_map(|m| m["content"].as_str().or(m["content"][0]["text"].as_str()))
+                .collect()
+        }
+        None => vec![request["prompt"].as_str()?],
+    };
+    let last = *texts.last()?;
+    let has_tool = |name| {
+        request["tools"]
+            .as_array()
+            .is_some_and(|all| all.iter().any(|t| t["function"]["name"] == name))
+    };
+    let was_corrected =
+        last.contains("invalid move 1 of this turn") || last.contains(" is not legal");
+    if has_tool("get_board") && !was_corrected && !last.starts_with("{\"fen\"") {
+        let reasoning = "I should look at the board before I decide.".to_owned();
+        return Some(Answer {
+            reasoning,
+            calls: vec![("get_board", json!({}))],
+            ..Answer::default()
+        });
+    }
+
+    let game = texts.iter().rev().find_map(|text| position_in(text))?;
+    let position = game.position();
+    let seed = request["session_id"]
+        .as_str()?
+        .bytes()
+        .fold(0, |seed: u64, b| seed.wrapping_mul(131).wrapping_add(b.into()));
+    let chosen = BRAIN.choose(position, seed)?;
+    let (number, choices) = (position.fullmoves().get(), legal_moves(position).len());
+    let slips = number == MOVE_OF_THE_SLIP && !was_corrected;
+    let played =
+        if slips { "Kd5".to_owned() } else { San::from_move(position, chosen).to_string() };
+    let motive = match chosen.capture() {
+        _ if slips => "should surprise them",
+        Some(_) => "takes something",
+        None => "improves my position",
+    };
+
+    let mut answer = Answer {
+        reasoning: format!("I have {choices} moves, and {played} {motive}."),
+        ..Answer::default()
+    };
+    if request["prompt"].is_string() {
+        return Some(Answer { text: format!(" {played} "), ..Answer::default() });
+    } else if !has_tool("make_move") {
+        answer.text = format!("MOVE: {played}");
+        return Some(answer);
+    }
+    if has_tool("say") && number % 5 == 1 {
+        answer.calls.push(("say", json!({"message": BANTER[number as usize / 5 % BANTER.len()]})));
+    }
+    answer.calls.push(("make_move", json!({"move": played})));
+    Some(answer)
+}
+
+/// The position that a prompt or a tool's result shows, as FEN or as PGN.
+fn position_in(text: &str) -> Option<Game> {
+    let between = |open: &str, close: char| text.split_once(open)?.1.split(close).next();
+    let from = |fen: Option<&str>| {
+        let fen = fen.map(str::parse::<StartPosition>).transpose().ok()?;
+        Some(Game::new(Setup { fen, max_plies: u32::MAX }))
+    };
+    if let Some(fen) = between("FEN: ", '\n').or_else(|| between("{\"fen\":\"", '"')) {
+        return from(Some(fen));
+    }
+    let mut game = from(between("[FEN \"", '"'))?;
+    let movetext = text.split_once("[Result \"*\"]")?.1.lines().last()?;
+    for word in movetext.split('{').next()?.split_whitespace() {
+        if let Ok(played) = read_continuation(word, game.position()) {
+            game.play(played, 0);
+        }
+    }
+    Some(game)
+}
+
+fn stream(answer: &Answer, request_bytes: usize) -> String {
+    let words = |field: &'static str, text: &str| -> Vec<Value> {
+        text.split_inclusive(' ').map(|word| json!({field: word})).collect()
+    };
+    let calls = answer.calls.iter().enumerate().map(|(index, (name, arguments))| {
+        json!({"tool_calls": [{"index": index, "function": {"name": name, "arguments": arguments.to_string()}}]})
+    });
+    let deltas = words("reasoning_content", &answer.reasoning)
+        .into_iter()
+        .chain(words("content", &answer.text))
+        .chain(calls);
+    let mut chunks: Vec<Value> =
+        deltas.map(|delta| json!({"choices": [{"delta": delta}]})).collect();
+    chunks.push(json!({
+        "choices": [{"delta": {}, "finish_reason": if answer.calls.is_empty() { "stop" } else { "tool_calls" }}],
+        "usage": {"prompt_tokens": request_bytes / BYTES_PER_TOKEN, "completion_tokens": chunks.len()},
+    }));
+    chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect::<String>() + "data: [DONE]\n\n"
+}
