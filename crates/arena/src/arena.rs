@@ -1,0 +1,133 @@
+use std::time::Duration;
+
+use plyground_game::{BySide, Ending, Game};
+use plyground_players::PlayerConfig;
+use plyground_store::{GameFilter, NewGame, NewRun, Owner, RunId, RunRecord, Store, StoreError};
+use tokio::task::JoinHandle;
+
+use crate::{ArenaError, Cast, Fixture, Plan, Run, cast::stored_form, ranking::Ranking};
+
+const LEASE: Duration = Duration::from_secs(30);
+const HEARTBEAT: Duration = Duration::from_secs(5);
+/// Long enough to catch a program that is no engine and exits at once.
+const ENGINE_HEAD_START: Duration = Duration::from_millis(15);
+
+/// This process as a player of games: it holds their leases, and keeps them alive.
+pub struct Arena {
+    store: Store,
+    owner: Owner,
+    heartbeat: JoinHandle<()>,
+}
+
+impl Arena {
+    pub async fn join(store: &Store) -> Result<Arena, StoreError> {
+        let owner = store.register(LEASE).await?;
+        let heartbeat = tokio::spawn(beat(store.clone(), owner));
+        Ok(Arena { store: store.clone(), owner, heartbeat })
+    }
+
+    /// Gives up all that this process holds.
+    pub async fn leave(self) -> Result<(), StoreError> {
+        self.heartbeat.abort();
+        self.store.deregister(self.owner).await
+    }
+
+    /// Stores a new run with all its games.
+    pub async fn create(
+        &self,
+        command: &str,
+        plan: Plan,
+        cast: Cast,
+        fixtures: Vec<Fixture>,
+    ) -> Result<Run, ArenaError> {
+        // Stockfish takes a third of a second to start. If a model moves first, it need not wait.
+        let introduced =
+            match fixtures.first().is_some_and(|first| may_start_unintroduced(&cast, first)) {
+                true => tokio::time::timeout(ENGINE_HEAD_START, cast.introduce())
+                    .await
+                    .ok()
+                    .transpose()?,
+                false => Some(cast.introduce().await?),
+            };
+        let is_introduced = introduced.is_some();
+        let configs = introduced
+            .unwrap_or_else(|| cast.entrants().iter().map(|e| e.config().clone()).collect());
+
+        let games = fixtures.into_iter().zip(1..).map(|(Fixture { players, setup }, number)| {
+            let Ranking { board, era, unranked } =
+                Ranking::of(BySide::from_fn(|side| &configs[players[side]]), &setup);
+            NewGame { number, players, setup, seed: plan.seed_of(number), board, era, unranked }
+        });
+        let run = NewRun {
+            command: command.to_owned(),
+            plan: serde_json::to_value(&plan).map_err(StoreError::from)?,
+            entrants: configs.iter().map(stored_form).collect(),
+            games: games.collect(),
+        };
+        let id = self.store.create_run(self.owner, run).await?;
+        Run::open(&self.store, self.owner, id, plan, cast, is_introduced).await
+    }
+
+    /// A stored run's plan and players, to be changed if the user asks and then given to
+    /// [`Arena::reopen`].
+    pub async fn recall(
+        store: &Store,
+        run: &RunRecord,
+    ) -> Result<(Plan, Vec<PlayerConfig>), StoreError> {
+        let entrants = store.entrants(run.id).await?.into_iter();
+        let configs = entrants.map(|entrant| serde_json::from_value(entrant.config));
+        Ok((serde_json::from_value(run.plan.clone())?, configs.collect::<Result<_, _>>()?))
+    }
+
+    /// Takes up an unfinished run. `None` if another process is playing it.
+    pub async fn reopen(
+        &self,
+        id: RunId,
+        plan: Plan,
+        cast: Cast,
+    ) -> Result<Option<Run>, ArenaError> {
+        if !self.store.claim_run(self.owner, id).await? {
+            return Ok(None);
+        }
+        self.store.update_plan(id, &serde_json::to_value(&plan).map_err(StoreError::from)?).await?;
+        Run::open(&self.store, self.owner, id, plan, cast, false).await.map(Some)
+    }
+
+    /// Ends a run's unfinished games, unscored. Returns how many, or `None` if another process is
+    /// playing it.
+    pub async fn cancel(&self, run: RunId) -> Result<Option<usize>, StoreError> {
+        if !self.store.claim_run(self.owner, run).await? {
+            return Ok(None);
+        }
+        let mut cancelled = 0;
+        for record in self.store.games(&GameFilter::of_run(run)).await? {
+            if let Some(mut leased) = self.store.claim_game(self.owner, record.id).await? {
+                leased.game.abandon(Ending::Cancelled, "by the user".to_owned());
+                self.store.save(&mut leased).await?;
+                cancelled += 1;
+            }
+        }
+        self.store.release_run(self.owner, run, true).await?;
+        Ok(Some(cancelled))
+    }
+}
+
+/// Only plain Stockfish is trusted to work unseen: anything else is checked before a call is paid for.
+fn may_start_unintroduced(cast: &Cast, first: &Fixture) -> bool {
+    let opener = first.players[Game::new(first.setup.clone()).turn()];
+    let is_trusted = |config: &PlayerConfig| match config {
+        PlayerConfig::Engine(seat) => seat.is_stockfish && seat.options.is_empty(),
+        _ => true,
+    };
+    cast.entrants()[opener].client().is_some()
+        && cast.entrants().iter().all(|entrant| is_trusted(entrant.config()))
+}
+
+async fn beat(store: Store, owner: Owner) {
+    loop {
+        tokio::time::sleep(HEARTBEAT).await;
+        if let Err(error) = store.renew(owner).await {
+            tracing::warn!("could not renew our leases: {error}");
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Keeps the stored catalogue, and fills in a seat's price, window and endpoint from it.
+
+use std::{collections::HashMap, time::Duration};
+
+use plyground_llm::{
+    Failure, Network, Pin, Provider, Secret,
+    catalogue::{self, Endpoint, Listing},
+};
+use plyground_meter::Price;
+use plyground_players::{ModelConfig, Protocol, did_you_mean};
+use plyground_store::{Shelved, Store, StoreError, SyncReport, now_ms};
+use url::Url;
+
+use crate::ArenaError;
+
+const OPENROUTER_SHELF: &str = "openrouter";
+const PRICE_SHELF: &str = "prices";
+const ENDPOINTS_KEEP_FOR: Duration = Duration::from_secs(12 * 3600);
+const PRICES_KEEP_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+/// A model that the price table lacks may have been added since.
+const MISSING_PRICE_KEEPS_FOR: Duration = Duration::from_secs(12 * 3600);
+
+/// Where the catalogue comes from.
+#[derive(Clone, Debug)]
+pub struct Sources {
+    pub openrouter: Url,
+    pub openrouter_key: Option<Secret>,
+    /// `None` for the public table.
+    pub price_table: Option<Url>,
+    /// The user's own prices by model, which beat any that are fetched.
+    pub prices: HashMap<String, Price>,
+}
+
+pub struct Catalogue {
+    store: Store,
+    network: Network,
+    sources: Sources,
+}
+
+#[derive(Clone, Debug)]
+pub struct CatalogueEntry {
+    pub listing: Listing,
+    pub enabled: bool,
+    /// `None` if they were never fetched.
+    pub endpoints: Option<Vec<Endpoint>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CatalogueError {
+    #[error("could not fetch {what} from {host}: {failure}")]
+    Fetch { what: String, host: String, failure: Failure },
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl CatalogueEntry {
+    pub fn why_not_tool_play(&self) -> Option<&'static str> {
+        let disabled = (!self.enabled).then_some("it is disabled");
+        disabled.or_else(|| self.listing.why_not_tool_play(self.endpoints.as_deref()))
+    }
+}
+
+impl Catalogue {
+    pub fn new(store: &Store, sources: Sources) -> Catalogue {
+        Catalogue { store: store.clone(), network: Network::default(), sources }
+    }
+
+    pub async fn sync_models(&self, disable_missing: bool) -> Result<SyncReport, CatalogueError> {
+        let Sources { openrouter, openrouter_key, .. } = &self.sources;
+        let fetched =
+            catalogue::fetch_models(&self.network, openrouter, openrouter_key.as_ref()).await;
+        let listings = fetched.map_err(fetch_error("the models", openrouter))?;
+        Ok(self.store.sync_shelf(OPENROUTER_SHELF, by_id(listings), disable_missing).await?)
+    }
+
+    pub async fn sync_prices(&self) -> Result<SyncReport, CatalogueError> {
+        let public = || catalogue::DEFAULT_PRICE_TABLE.parse().expect("the built-in URL is valid");
+        let url = self.sources.price_table.clone().unwrap_or_else(public);
+        let fetched = catalogue::fetch_price_table(&self.network, &url).await;
+        let listings = fetched.map_err(fetch_error("the price table", &url))?;
+        Ok(self.store.sync_shelf(PRICE_SHELF, by_id(listings), false).await?)
+    }
+
+    /// `name` is as OpenRouter knows the model, such as `openai/gpt-4o`.
+    pub async fn sync_endpoints(
+        &self,
+        name: &str,
+        disable_missing: bool,
+    ) -> Result<SyncReport, CatalogueError> {
+        self.sync_endpoints_at(&self.sources.openrouter, name, disable_missing).await
+    }
+
+    /// OpenRouter's models, then those of the direct providers.
+    pub async fn entries(&self) -> Result<Vec<CatalogueEntry>, StoreError> {
+        let mut entries = Vec::new();
+        for shelf in [OPENROUTER_SHELF, PRICE_SHELF] {
+            for Shelved { data: listing, enabled, .. } in
+                self.store.shelf::<Listing>(shelf).await?.unwrap_or_default()
+            {
+                let endpoints = match listing.id.strip_prefix("openrouter/") {
+                    Some(name) => self.endpoints(name).await?,
+                    None => None,
+                };
+                entries.push(CatalogueEntry { listing, enabled, endpoints });
+            }
+        }
+        Ok(entries)
+    }
+
+    /// The endpoints that served a model when last fetched, or `None` if that never happened.
+    pub async fn endpoints(&self, name: &str) -> Result<Option<Vec<Endpoint>>, StoreError> {
+        let shelf = self.store.shelf::<Endpoint>(&endpoint_shelf(name)).await?;
+        Ok(shelf
+            .map(|all| all.into_iter().filter(|e| e.listed && e.enabled).map(|e| e.data).collect()))
+    }
+
+    /// Completes a seat with what is known of its model, and refuses one that could not play.
+    pub async fn equip(&self, config: &mut ModelConfig) -> Result<(), ArenaError> {
+        let own_price = [config.id(), config.name.clone(), config.model.name.clone()]
+            .iter()
+            .find_map(|name| self.sources.prices.get(name).cloned());
+        config.model.price = config.model.price.take().or(own_price);
+        config.model.apply_quirks().iter().for_each(|warning| tracing::warn!("{warning}"));
+
+        let (shelved, endpoints) = match config.model.provider {
+            Provider::OpenRouter => {
+                let endpoints = self.fresh_endpoints(config).await?;
+                (self.store.shelved(OPENROUTER_SHELF, &config.id()).await?, endpoints)
+            }
+            provider if provider.key_variable().is_some() => {
+                (self.fresh_price_listing(config).await?, None)
+            }
+            _ => return Ok(()),
+        };
+        let unlisted = || Listing { id: config.id(), ..Listing::default() };
+        let (listing, enabled) =
+            shelved.map_or_else(|| (unlisted(), true), |found| (found.data, found.enabled));
+        let entry = CatalogueEntry { listing, enabled, endpoints };
+        let name = config.name.clone();
+        fit(config, entry)
+            .map_err(|problem| ArenaError::Setup(format!("player '{name}': {problem}")))
+    }
+
+    async fn fresh_endpoints(
+        &self,
+        config: &ModelConfig,
+    ) -> Result<Option<Vec<Endpoint>>, StoreError> {
+        let name = &config.model.name;
+        if self.is_older_than(&endpoint_shelf(name), ENDPOINTS_KEEP_FOR).await? {
+            warn_if_unfetched(self.sync_endpoints_at(&config.model.base_url, name, false).await)?;
+        }
+        self.endpoints(name).await
+    }
+
+    async fn fresh_price_listing(
+        &self,
+        config: &ModelConfig,
+    ) -> Result<Option<Shelved<Listing>>, StoreError> {
+        let stored = self.store.shelved(PRICE_SHELF, &config.id()).await?;
+        let keeps_for = if stored.is_some() { PRICES_KEEP_FOR } else { MISSING_PRICE_KEEPS_FOR };
+        // Somebody who points a provider at a server of their own may well be offline.
+        let is_elsewhere =
+            config.model.provider.default_base_url() != Some(config.model.base_url.clone());
+        let may_fetch = !is_elsewhere || self.sources.price_table.is_some();
+        if !may_fetch || !self.is_older_than(PRICE_SHELF, keeps_for).await? {
+            return Ok(stored);
+        }
+        warn_if_unfetched(self.sync_prices().await)?;
+        self.store.shelved(PRICE_SHELF, &config.id()).await
+    }
+
+    async fn sync_endpoints_at(
+        &self,
+        url: &Url,
+        name: &str,
+        disable_missing: bool,
+    ) -> Result<SyncReport, CatalogueError> {
+        let key = self.sources.openrouter_key.as_ref().filter(|_| *url == self.sources.openrouter);
+        let fetched = catalogue::fetch_endpoints(&self.network, url, key, name).await;
+        let endpoints = fetched.map_err(fetch_error(&format!("the endpoints of {name}"), url))?;
+        let by_tag = endpoints.into_iter().map(|endpoint| {
+            (
+                format!(
+                    "{} {}",
+                    endpoint.tag,
+                    endpoint.quantization.as_deref().unwrap_or_default()
+                ),
+                endpoint,
+            )
+        });
+        Ok(self.store.sync_shelf(&endpoint_shelf(name), by_tag, disable_missing).await?)
+    }
+
+    async fn is_older_than(&self, shelf: &str, age: Duration) -> Result<bool, StoreError> {
+        let fetched_at = self.store.shelf_fetched_at(shelf).await?;
+        Ok(fetched_at.is_none_or(|at| now_ms() - at > age.as_millis() as i64))
+    }
+}
+
+/// Checks a seat against its model's entry, pins an endpoint, and fills in what the user left open.
+fn fit(config: &mut ModelConfig, entry: CatalogueEntry) -> Result<(), String> {
+    if let Some(reason) = entry.why_not_tool_play().filter(|_| config.protocol == Protocol::Tools) {
+        return Err(format!(
+            "it is not offered for tool play, because {reason}; use --protocol board"
+        ));
+    }
+    let CatalogueEntry { listing, endpoints, .. } = entry;
+    if config.protocol == Protocol::Image && listing.vision == Some(false) {
+        return Err("it takes no images; use --protocol conversation".to_owned());
+    }
+    if let Some(effort) = config.model.effort
+        && !(listing.efforts.is_empty() || listing.efforts.contains(&effort))
+    {
+        let known: Vec<_> = listing.efforts.iter().map(ToString::to_string).collect();
+        return Err(format!("it has no effort '{effort}'; choose from {}", known.join(", ")));
+    }
+
+    let endpoint = match &endpoints {
+        Some(endpoints) => choose_endpoint(config, endpoints)?.clone(),
+        None => Endpoint::default(),
+    };
+    if endpoints.is_some() {
+        config.model.pin = Some(endpoint.pin());
+        config.quantization = endpoint.quantization;
+    } else if let Some(tag) = config.wanted_endpoint.clone() {
+        config.model.pin =
+            Some(Pin { host: tag.clone(), tag, quantization: config.quantization.clone() });
+    } else if config.model.provider == Provider::OpenRouter && config.quantization.is_some() {
+        return Err(
+            "its endpoints are unknown, so quantization= cannot be kept; add endpoint=".to_owned()
+        );
+    }
+    let model = &mut config.model;
+    model.price = model.price.take().or(endpoint.price).or(listing.price);
+    model.window = model.window.or(endpoint.window).or(listing.window);
+    model.output_ceiling = endpoint.output_ceiling.or(listing.output_ceiling);
+    Ok(())
+}
+
+fn choose_endpoint<'a>(
+    config: &ModelConfig,
+    endpoints: &'a [Endpoint],
+) -> Result<&'a Endpoint, String> {
+    let is_named = |endpoint: &Endpoint| {
+        config.wanted_endpoint.as_ref().is_none_or(|name| endpoint.pin().is_served_by(name))
+    };
+    let suits = |endpoint: &&Endpoint| {
+        is_named(endpoint)
+            && (config.quantization.is_none() || config.quantization == endpoint.quantization)
+            && (endpoint.tools || config.protocol != Protocol::Tools)
+            && (endpoint.reasoning || config.model.effort.is_none())
+    };
+    Endpoint::best(endpoints.iter().filter(suits)).ok_or_else(|| match &config.wanted_endpoint {
+        Some(name) if !endpoints.iter().any(is_named) => {
+            let tags: Vec<_> = endpoints.iter().map(|endpoint| &endpoint.tag).collect();
+            format!("it has no endpoint '{name}'; {}", did_you_mean(name, &tags))
+        }
+        _ => format!(
+            "no endpoint offers that quantization, protocol and effort; see: plyground models endpoints {}",
+            config.id()
+        ),
+    })
+}
+
+/// A game can go ahead without the catalogue: its price is then unknown, and it pins no endpoint.
+fn warn_if_unfetched(synced: Result<SyncReport, CatalogueError>) -> Result<(), StoreError> {
+    match synced {
+        Err(CatalogueError::Store(error)) => return Err(error),
+        Err(unfetched) => tracing::warn!("{unfetched}; going on with what is stored"),
+        Ok(_) => {}
+    }
+    Ok(())
+}
+
+fn fetch_error(what: &str, url: &Url) -> impl FnOnce(Failure) -> CatalogueError + use<> {
+    let (what, host) = (what.to_owned(), url.origin().ascii_serialization());
+    |failure| CatalogueError::Fetch { what, host, failure }
+}
+
+fn by_id(listings: Vec<Listing>) -> impl Iterator<Item = (String, Listing)> {
+    listings.into_iter().map(|listing| (listing.id.clone(), listing))
+}
+
+fn endpoint_shelf(name: &str) -> String {
+    format!("endpoints of {name}")
+}

@@ -1,0 +1,80 @@
+//! What a run may cost, before any of it is played.
+
+use std::time::UNIX_EPOCH;
+
+use plyground_game::Setup;
+use plyground_llm::{Effort, Wire};
+use plyground_meter::{Usage, Usd};
+use plyground_players::{Entrant, Protocol};
+
+use crate::{Cast, Fixture};
+
+/// The length of a game, in moves, unless its limit is lower.
+pub const MOVES_ASSUMED: u32 = 40;
+const TOKENS_PER_MOVE_OF_PGN: u64 = 8;
+/// What stays in the history of each turn beyond the PGN: the prompt's words and the visible reply.
+const TOKENS_KEPT_PER_TURN: u64 = 250;
+const TOKENS_PER_PICTURE: u64 = 600;
+
+/// A rough figure: it assumes a length of game and of reply, and no help from a cache.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Estimate {
+    pub calls: u64,
+    pub usage: Usage,
+    /// `None` if a price is unknown.
+    pub cost: Option<Usd>,
+}
+
+impl Estimate {
+    pub fn of(cast: &Cast, fixtures: &[Fixture]) -> Estimate {
+        let Some(first) = fixtures.first() else { return Estimate::default() };
+        let mut total = Estimate { cost: Some(Usd::ZERO), ..Estimate::default() };
+        for (index, entrant) in cast.entrants().iter().enumerate() {
+            let seats =
+                fixtures.iter().flat_map(|fixture| [fixture.players.white, fixture.players.black]);
+            let games = seats.filter(|seated| *seated == index).count() as u64;
+            let price = entrant.client().and_then(|client| client.model().price.as_ref());
+            for call in calls_of_a_game(entrant, &first.setup) {
+                total.calls += games;
+                total.usage.input_tokens += games * call.input_tokens;
+                total.usage.output_tokens += games * call.output_tokens;
+                let cost = price.map(|price| price.cost(&call, UNIX_EPOCH).scaled(games, 1));
+                total.cost = total.cost.zip(cost).map(|(so_far, more)| so_far + more);
+            }
+        }
+        total
+    }
+}
+
+fn calls_of_a_game(entrant: &Entrant, setup: &Setup) -> Vec<Usage> {
+    let Some((config, first)) = entrant.config().as_model().zip(entrant.first_request(setup))
+    else {
+        return Vec::new();
+    };
+    let (model, first) = (&config.model, first.estimated_tokens());
+    let usual_reply = match model.effort {
+        _ if model.wire == Wire::Completions => 16,
+        Some(Effort::None | Effort::Minimal) => 200,
+        None | Some(Effort::Low) => 1_000,
+        Some(Effort::Medium) => 3_000,
+        Some(Effort::High) => 8_000,
+        Some(Effort::XHigh | Effort::Max) => 16_000,
+    };
+    let calls_per_move = if config.protocol == Protocol::Tools { 2 } else { 1 };
+    let call = |turn: u64| {
+        let pgn = TOKENS_PER_MOVE_OF_PGN * turn;
+        let added = match config.protocol {
+            Protocol::Board | Protocol::Pgn | Protocol::Completion => pgn,
+            Protocol::Conversation => turn * (TOKENS_KEPT_PER_TURN + pgn / 2),
+            Protocol::Image => turn * (TOKENS_KEPT_PER_TURN + pgn / 2 + TOKENS_PER_PICTURE),
+            Protocol::Tools => turn * TOKENS_KEPT_PER_TURN,
+        };
+        Usage {
+            input_tokens: (first + added).min(model.window.unwrap_or(u64::MAX)),
+            output_tokens: usual_reply.min(model.max_tokens.unwrap_or(u64::MAX)),
+            ..Usage::default()
+        }
+    };
+    let moves = u64::from(MOVES_ASSUMED.min(setup.max_plies.div_ceil(2)));
+    (0..moves).flat_map(|turn| std::iter::repeat_n(call(turn), calls_per_move)).collect()
+}

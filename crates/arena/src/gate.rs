@@ -1,0 +1,121 @@
+//! The gate of one seat: every call it makes goes through the budgets and into the ledger.
+
+use std::{collections::VecDeque, sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use plyground_game::Side;
+use plyground_llm::{Exchange, Gate, GateClosed, Recalled, Verdict};
+use plyground_meter::Usd;
+use plyground_store::{CallId, CallState, Chain, Lease, ReserveRequest, Settlement, StoreError};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Pause, run::Context};
+
+pub(crate) struct LedgerGate {
+    context: Arc<Context>,
+    lease: Lease,
+    side: Side,
+    ply: u32,
+    stop: CancellationToken,
+    chain: Chain,
+    recalled: VecDeque<Recalled>,
+    why_closed: Option<Result<Pause, StoreError>>,
+}
+
+impl LedgerGate {
+    pub(crate) fn new(
+        context: Arc<Context>,
+        lease: Lease,
+        side: Side,
+        stop: CancellationToken,
+    ) -> LedgerGate {
+        let (chain, recalled) = Default::default();
+        LedgerGate { context, lease, side, ply: 0, stop, chain, recalled, why_closed: None }
+    }
+
+    pub(crate) fn set_ply(&mut self, ply: u32) {
+        if ply != self.ply {
+            self.recalled.clear();
+        }
+        self.ply = ply;
+    }
+
+    /// Finds answers that were settled but never reached the log, so that they are not bought again.
+    pub(crate) async fn recall_answers_after(
+        &mut self,
+        last_call_used: i64,
+        ply: u32,
+    ) -> Result<(), StoreError> {
+        self.set_ply(ply);
+        for call in self.context.store.calls(self.lease.game).await? {
+            let call = call?;
+            if call.id.0 > last_call_used && call.state == CallState::Answered && call.ply == ply {
+                let latency = Duration::from_millis(call.latency_ms);
+                self.recalled.push_back(Recalled {
+                    call: call.id.0,
+                    response: call.response,
+                    latency,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn why_closed(&mut self) -> Result<Pause, StoreError> {
+        self.why_closed.take().expect("a gate that closes keeps its reason")
+    }
+
+    fn close(&mut self, why: Result<Pause, StoreError>) -> GateClosed {
+        self.why_closed = Some(why);
+        GateClosed
+    }
+}
+
+#[async_trait]
+impl Gate for LedgerGate {
+    fn is_capped(&self) -> bool {
+        self.context.purse.caps.iter().next().is_some()
+    }
+
+    fn recall(&mut self) -> Option<Recalled> {
+        self.recalled.pop_front()
+    }
+
+    async fn reserve(&mut self, ceiling: Option<Usd>) -> Result<i64, GateClosed> {
+        let request = ReserveRequest {
+            lease: self.lease,
+            side: self.side,
+            ply: self.ply,
+            amount: ceiling.unwrap_or_default(),
+            headroom: Usd::ZERO,
+            caps: self.context.purse.caps,
+        };
+        match self.context.purse.reserve(request, &self.stop).await {
+            Ok(Ok(call)) => Ok(call.0),
+            Ok(Err(pause)) => Err(self.close(Ok(pause))),
+            Err(error) => Err(self.close(Err(error))),
+        }
+    }
+
+    async fn settle(&mut self, call: i64, exchange: Exchange) -> Result<(), GateClosed> {
+        let (state, error) = match exchange.verdict {
+            Verdict::Answered => (CallState::Answered, None),
+            Verdict::Failed(error) => (CallState::Failed, Some(error)),
+            Verdict::Interrupted => (CallState::Interrupted, None),
+        };
+        let settlement = Settlement {
+            state,
+            error,
+            http_status: exchange.http_status,
+            served_by: exchange.served_by,
+            latency_ms: exchange.latency.as_millis() as u64,
+            usage: exchange.usage,
+            cost: exchange.cost,
+            request: exchange.request,
+            response: exchange.response,
+        };
+        let settled = self.context.store.settle(CallId(call), settlement, &mut self.chain).await;
+        self.context.purse.settled();
+        settled.map_err(|error| self.close(Err(error)))
+    }
+}

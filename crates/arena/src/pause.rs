@@ -1,0 +1,98 @@
+//! What becomes of a game when its player cannot act. None of it is ever a loss.
+
+use std::time::{Duration, Instant};
+
+use plyground_game::{Ending, PauseCause};
+use plyground_llm::{Failure, FailureKind};
+use plyground_players::ModelConfig;
+
+/// Why a game is waiting.
+#[derive(Clone, Debug)]
+pub struct Pause {
+    pub cause: PauseCause,
+    /// Names the cause and the fix.
+    pub reason: String,
+    pub(crate) reach: Reach,
+}
+
+/// Whom a pause concerns, and whether waiting can end it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// The provider has been failing `since` then, and may recover by itself.
+    Passing { since: Instant, retry_after: Option<Duration> },
+    /// This game waits for the user, and the others go on.
+    Game,
+    /// Every game would meet the same, so no more are started.
+    Run,
+}
+
+pub(crate) enum Consequence {
+    Pause(Pause),
+    Abandon(Ending, String),
+}
+
+impl Pause {
+    pub(crate) fn of_run(cause: PauseCause, reason: impl Into<String>) -> Pause {
+        Pause { cause, reason: reason.into(), reach: Reach::Run }
+    }
+
+    pub(crate) fn of_game(cause: PauseCause, reason: impl Into<String>) -> Pause {
+        Pause { cause, reason: reason.into(), reach: Reach::Game }
+    }
+
+    pub(crate) fn interrupted() -> Pause {
+        Pause::of_run(PauseCause::Interrupted, "interrupted")
+    }
+}
+
+impl Consequence {
+    /// `was_rejected` says that this game already paused on the very same request.
+    pub(crate) fn of(
+        failure: Failure,
+        since: Instant,
+        config: &ModelConfig,
+        was_rejected: bool,
+    ) -> Consequence {
+        let Failure { kind, message, retry_after } = failure;
+        let (name, url) = (&config.name, config.model.base_url.as_str().trim_end_matches('/'));
+        let setup = |reason| Pause::of_run(PauseCause::Setup, reason);
+        Consequence::Pause(match kind {
+            FailureKind::Filtered => return Consequence::Abandon(Ending::Refused, message),
+            FailureKind::Overflow { .. } => return Consequence::Abandon(Ending::Context, message),
+            FailureKind::Rejected if was_rejected => {
+                return Consequence::Abandon(Ending::ProviderError, message);
+            }
+            FailureKind::Rejected => Pause::of_game(
+                PauseCause::Rejected,
+                format!("{name}: the request was refused ({message})"),
+            ),
+            FailureKind::Transient | FailureKind::RateLimited => Pause {
+                cause: PauseCause::Provider,
+                reason: format!("{name}: {message}"),
+                reach: Reach::Passing { since, retry_after },
+            },
+            FailureKind::Quota => Pause::of_run(
+                PauseCause::Quota,
+                format!(
+                    "{name}: out of credit or quota ({message}); add credit, or wait for the quota to reset"
+                ),
+            ),
+            FailureKind::BadKey => {
+                let variable =
+                    config.key_variable.as_deref().or(config.model.provider.key_variable());
+                let variable = variable.unwrap_or("LLM_API_KEY");
+                setup(format!(
+                    "{url} refused the API key ({message}); set {variable} or pass --api-key"
+                ))
+            }
+            FailureKind::NotFound | FailureKind::WebPage => setup(format!(
+                "{url} serves no model '{}' ({message}); check the model's name, and --base-url, which mostly ends in /v1",
+                config.model.name
+            )),
+            FailureKind::Unreachable => setup(format!(
+                "nothing answers at {url} ({message}); start the server, or correct --base-url"
+            )),
+            FailureKind::Misconfigured => setup(format!("{name}: {message}")),
+        })
+    }
+}

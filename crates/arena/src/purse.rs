@@ -1,0 +1,118 @@
+//! Who gets a reservation first when a budget cannot hold them all.
+
+use std::{
+    collections::HashSet,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use plyground_game::PauseCause;
+use plyground_meter::Usd;
+use plyground_store::{
+    CallId, Caps, GameId, Reservation, ReserveRequest, Scope, Store, StoreError,
+};
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use crate::Pause;
+
+/// Other processes settle without telling us.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+/// A new game is let in only if the budget could still hold a call from each game already under
+/// way. So money goes to finishing games, not to opening a hundred and finishing none.
+pub(crate) struct Purse {
+    store: Store,
+    pub(crate) caps: Caps,
+    under_way: Mutex<HashSet<GameId>>,
+    /// Two queues, so that no game under way waits behind a new one.
+    new_games: tokio::sync::Mutex<()>,
+    waiting_games: tokio::sync::Mutex<()>,
+    freed: Notify,
+}
+
+impl Purse {
+    pub(crate) fn new(store: Store, caps: Caps) -> Purse {
+        let (under_way, new_games, waiting_games, freed) = Default::default();
+        Purse { store, caps, under_way, new_games, waiting_games, freed }
+    }
+
+    /// Reserves a call, waiting for others to settle if it does not fit yet.
+    pub(crate) async fn reserve(
+        &self,
+        mut request: ReserveRequest,
+        stop: &CancellationToken,
+    ) -> Result<Result<CallId, Pause>, StoreError> {
+        let game = request.lease.game;
+        let is_shared = self.caps.run.or(self.caps.day).is_some() && request.amount > Usd::ZERO;
+        let is_new = is_shared && !self.under_way().contains(&game);
+        let queue = if is_new { &self.new_games } else { &self.waiting_games };
+        // Waiting is rare, so a game under way joins its queue only once it has to.
+        let mut place = if is_new { Some(queue.lock().await) } else { None };
+        loop {
+            let freed = self.freed.notified();
+            if stop.is_cancelled() {
+                return Ok(Err(Pause::interrupted()));
+            }
+            if is_new {
+                request.headroom = request.amount.scaled(self.under_way().len() as u64, 1);
+            }
+            match self.store.reserve(request).await? {
+                Reservation::Granted(call) => {
+                    self.admit(game);
+                    return Ok(Ok(call));
+                }
+                Reservation::Exhausted { scope, cap, spent } => {
+                    return Ok(Err(exhausted(scope, cap, spent, request.amount)));
+                }
+                Reservation::Halted(reason) => {
+                    let reason = format!(
+                        "all calls are halted ({reason}); lift that with: plyground halt --lift"
+                    );
+                    return Ok(Err(Pause::of_run(PauseCause::Halted, reason)));
+                }
+                Reservation::Wait if place.is_none() => place = Some(queue.lock().await),
+                Reservation::Wait => {
+                    stop.run_until_cancelled(tokio::time::timeout(POLL_INTERVAL, freed)).await;
+                }
+            }
+        }
+    }
+
+    /// Counts a game as under way.
+    pub(crate) fn admit(&self, game: GameId) {
+        self.under_way().insert(game);
+    }
+
+    pub(crate) fn settled(&self) {
+        self.freed.notify_waiters();
+    }
+
+    /// The game is over or paused.
+    pub(crate) fn leave(&self, game: GameId) {
+        self.under_way().remove(&game);
+        self.freed.notify_waiters();
+    }
+
+    fn under_way(&self) -> MutexGuard<'_, HashSet<GameId>> {
+        self.under_way.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn exhausted(scope: Scope, cap: Usd, spent: Usd, needed: Usd) -> Pause {
+    let flag =
+        if scope == Scope::Run { "--budget".to_owned() } else { format!("--{scope}-budget") };
+    let needed = needed.rounded_up();
+    let reason = match scope {
+        Scope::Call => {
+            format!("the next call may cost {needed}, over the call budget of {cap}; raise {flag}")
+        }
+        _ => format!(
+            "the {scope} budget of {cap} is used up ({spent} spent, and the next call may cost {needed}); raise {flag}"
+        ),
+    };
+    match scope {
+        Scope::Call | Scope::Game => Pause::of_game(PauseCause::Budget, reason),
+        Scope::Run | Scope::Day => Pause::of_run(PauseCause::Budget, reason),
+    }
+}

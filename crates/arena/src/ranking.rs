@@ -1,0 +1,34 @@
+//! Which leaderboard a game belongs on, and whether it counts there.
+
+use plyground_game::{BySide, Setup, rules};
+use plyground_players::{ModelConfig, PlayerConfig};
+
+const ENGINES_BOARD: &str = "engines";
+
+pub(crate) struct Ranking {
+    pub(crate) board: String,
+    pub(crate) era: u32,
+    pub(crate) unranked: Option<String>,
+}
+
+impl Ranking {
+    pub(crate) fn of(players: BySide<&PlayerConfig>, setup: &Setup) -> Ranking {
+        let models: Vec<&ModelConfig> =
+            [players.white, players.black].into_iter().filter_map(PlayerConfig::as_model).collect();
+        let mixed = models.windows(2).any(|pair| pair[0].protocol != pair[1].protocol);
+        let other_limit = !models.is_empty() && setup.max_plies != rules::DEFAULT_MAX_PLIES;
+        let unranked = [
+            models.iter().find_map(|model| model.why_unranked()),
+            mixed.then_some("the players use different protocols"),
+            setup.fen.as_ref().map(|_| "it began from a set-up position"),
+            other_limit.then_some("the move limit was changed"),
+        ];
+        Ranking {
+            board: models
+                .first()
+                .map_or(ENGINES_BOARD.to_owned(), |model| model.protocol.to_string()),
+            era: models.first().map_or(1, |model| model.version.major),
+            unranked: unranked.into_iter().flatten().next().map(str::to_owned),
+        }
+    }
+}

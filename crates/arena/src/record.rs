@@ -1,0 +1,126 @@
+//! Stored games as the outside world sees them: JSON and PGN.
+
+use plyground_game::{BySide, Ending, Entry, Game, GameResult, Side};
+use plyground_meter::{Totals, Usage, Usd};
+use plyground_store::{GameId, GameRecord, GameStatus, RunId, Store, StoreError};
+use serde::Serialize;
+
+/// A game wherever one is listed. These fields are a public contract: add, never rename.
+#[derive(Debug, Serialize)]
+pub struct GameView<'a> {
+    id: GameId,
+    run: RunId,
+    number: u32,
+    white: &'a str,
+    black: &'a str,
+    status: GameStatus,
+    result: GameResult,
+    ending: Option<Ending>,
+    /// Of the ending, or the reason for a pause.
+    detail: Option<&'a str>,
+    scored: bool,
+    ranked: bool,
+    unranked_reason: Option<&'a str>,
+    board: &'a str,
+    era: u32,
+    plies: u32,
+    invalid_moves: BySide<u32>,
+    #[serde(flatten)]
+    totals: TotalsView,
+    start_fen: Option<String>,
+    max_plies: u32,
+    /// A string, because JSON readers round numbers this large.
+    seed: String,
+    started_at: Option<String>,
+    ended_at: Option<String>,
+}
+
+/// What some calls add up to.
+#[derive(Debug, Serialize)]
+pub struct TotalsView {
+    cost_usd: Option<Usd>,
+    call_count: u64,
+    /// Calls that `cost_usd` leaves out, because their cost is unknown.
+    unpriced_calls: u64,
+    #[serde(flatten)]
+    usage: Usage,
+    cache_hit_rate: Option<f64>,
+    mean_latency_ms: Option<f64>,
+}
+
+impl<'a> From<&'a GameRecord> for GameView<'a> {
+    fn from(game: &'a GameRecord) -> GameView<'a> {
+        GameView {
+            id: game.id,
+            run: game.run,
+            number: game.number,
+            white: &game.seats.white.name,
+            black: &game.seats.black.name,
+            status: game.status,
+            result: game.result,
+            ending: game.ending,
+            detail: game.detail.as_deref(),
+            scored: game.is_scored(),
+            ranked: game.unranked.is_none(),
+            unranked_reason: game.unranked.as_deref(),
+            board: &game.board,
+            era: game.era,
+            plies: game.plies,
+            invalid_moves: BySide::from_fn(|side| game.seats[side].invalid_moves),
+            totals: game.totals().into(),
+            start_fen: game.setup.fen.clone().map(String::from),
+            max_plies: game.setup.max_plies,
+            seed: game.seed.to_string(),
+            started_at: game.started_at.map(|ms| timestamp(ms).to_string()),
+            ended_at: game.ended_at.map(|ms| timestamp(ms).to_string()),
+        }
+    }
+}
+
+impl From<Totals> for TotalsView {
+    fn from(totals: Totals) -> TotalsView {
+        TotalsView {
+            cost_usd: totals.cost(),
+            call_count: totals.calls,
+            unpriced_calls: totals.unpriced_calls(),
+            usage: totals.usage,
+            cache_hit_rate: totals.usage.cache_hit_rate(),
+            mean_latency_ms: totals.mean_latency_ms(),
+        }
+    }
+}
+
+pub fn timestamp(ms_since_epoch: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(ms_since_epoch).unwrap_or_default()
+}
+
+/// A game's log, and the game that it replays to.
+pub async fn load_game(
+    store: &Store,
+    record: &GameRecord,
+) -> Result<(Vec<Entry>, Game), StoreError> {
+    let entries = store.events(record.id).await?;
+    let game = Game::replay(record.setup.clone(), entries.iter().map(|entry| entry.event.clone()));
+    Ok((
+        entries,
+        game.map_err(|error| StoreError::Damaged(format!("game {}: {error}", record.id)))?,
+    ))
+}
+
+pub fn pgn_of(record: &GameRecord, game: &Game) -> String {
+    let started = timestamp(record.started_at.unwrap_or(record.created_at));
+    let roster = [
+        ("Event", format!("Plyground run {}", record.run)),
+        ("Site", "Plyground".to_owned()),
+        ("Date", started.strftime("%Y.%m.%d").to_string()),
+        ("Round", record.number.to_string()),
+        ("White", record.seats[Side::White].name.clone()),
+        ("Black", record.seats[Side::Black].name.clone()),
+    ];
+    let more = [
+        ("UTCTime", started.strftime("%H:%M:%S").to_string()),
+        ("GameId", record.id.to_string()),
+        ("Leaderboard", record.board.clone()),
+    ];
+    plyground_game::pgn(game, &roster, &more)
+}

@@ -1,0 +1,236 @@
+//! The game loop: one game, from its claim until it is over or paused.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use plyground_game::{BySide, Ending, Event, Game, PauseCause, Side};
+use plyground_llm::AskError;
+use plyground_players::{Entrant, Setback};
+use plyground_store::{GameId, LeasedGame, StoreError};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use crate::{ArenaError, Pause, Update, gate::LedgerGate, pause::Consequence, run::Context};
+
+/// Moves of engines and bots are free to play again, so they are saved in groups this far apart.
+const FREE_MOVES_SAVE_INTERVAL: Duration = Duration::from_millis(500);
+
+pub(crate) enum Stopped {
+    Over,
+    /// `progressed` says that something was achieved since the game was last taken up.
+    Paused {
+        pause: Pause,
+        progressed: bool,
+    },
+}
+
+struct Table {
+    context: Arc<Context>,
+    leased: LeasedGame,
+    entrants: BySide<Entrant>,
+    updates: mpsc::UnboundedSender<Update>,
+    stop: CancellationToken,
+    events_logged: usize,
+    progressed: bool,
+    /// The provider refused the request that is about to be sent again.
+    was_rejected: bool,
+}
+
+/// Plays a game. A bug in one game ends that game, unscored, and no other.
+pub(crate) async fn play(
+    context: Arc<Context>,
+    id: GameId,
+    updates: mpsc::UnboundedSender<Update>,
+    stop: CancellationToken,
+) -> Result<Stopped, StoreError> {
+    let span = tracing::info_span!("game", run = %context.id, game = %id);
+    let table = claim_and_play(context.clone(), id, updates.clone(), stop);
+    let stopped = match tokio::spawn(table.instrument(span)).await {
+        Ok(Err(StoreError::LeaseLost(_))) => Ok(taken_over(id)),
+        Ok(stopped) => stopped,
+        Err(panic) => abandon_after_bug(&context, id, panic.to_string()).await,
+    };
+    context.purse.leave(id);
+    let _ = updates.send(if matches!(stopped, Ok(Stopped::Over)) {
+        Update::Over(id)
+    } else {
+        Update::Paused(id)
+    });
+    stopped
+}
+
+async fn claim_and_play(
+    context: Arc<Context>,
+    id: GameId,
+    updates: mpsc::UnboundedSender<Update>,
+    stop: CancellationToken,
+) -> Result<Stopped, StoreError> {
+    let leased =
+        context.store.claim_game(context.owner, id).await?.ok_or(StoreError::LeaseLost(id))?;
+    let mut table = Table {
+        entrants: BySide::from_fn(|side| context.entrant(leased.players[side]).clone()),
+        events_logged: leased.game.events().len(),
+        was_rejected: leased.game.pause().is_some_and(|(cause, _)| cause == PauseCause::Rejected),
+        progressed: false,
+        context,
+        leased,
+        updates,
+        stop,
+    };
+    let stopped = match table.take_turns().await? {
+        None => Stopped::Over,
+        Some(Consequence::Abandon(ending, detail)) => {
+            table.leased.game.abandon(ending, detail);
+            Stopped::Over
+        }
+        Some(Consequence::Pause(pause)) => {
+            table
+                .leased
+                .game
+                .note(Event::Paused { cause: pause.cause, reason: pause.reason.clone() });
+            Stopped::Paused { pause, progressed: table.progressed }
+        }
+    };
+    table.save().await?;
+    Ok(stopped)
+}
+
+impl Table {
+    /// Returns what stopped the game, unless the referee did.
+    async fn take_turns(&mut self) -> Result<Option<Consequence>, StoreError> {
+        let (lease, seed) = (self.leased.lease, self.leased.seed);
+        let mut players =
+            BySide::from_fn(|side| self.entrants[side].seat(lease.game.0, side, seed));
+        let mut gates = BySide::from_fn(|side| {
+            LedgerGate::new(self.context.clone(), lease, side, self.stop.clone())
+        });
+        let is_paid = Side::BOTH.iter().any(|side| self.entrants[*side].client().is_some());
+        if is_paid && !self.leased.is_first_claim() {
+            self.take_up_paid_work(&mut gates).await?;
+        }
+        if self.leased.game.pause().is_some() {
+            self.leased.game.note(Event::Resumed);
+        }
+
+        let mut last_saved = Instant::now();
+        loop {
+            let side = self.leased.game.turn();
+            // Only the first call overlaps with starting the engines.
+            if (self.progressed || self.entrants[side].client().is_none())
+                && let Some(pause) = self.wait_for_engines().await?
+            {
+                return Ok(Some(Consequence::Pause(pause)));
+            }
+            let game = &mut self.leased.game;
+            gates[side].set_ply(game.plies());
+            if let Err(setback) = players[side].act(game, &mut gates[side], &self.stop).await {
+                return self.consequence(setback, side, &mut gates[side]).map(Some);
+            }
+            (self.progressed, self.was_rejected) = (true, false);
+            if game.outcome().is_some() {
+                return Ok(None);
+            }
+            self.leased.stamp();
+            if is_paid || last_saved.elapsed() > FREE_MOVES_SAVE_INTERVAL {
+                self.save().await?;
+                last_saved = Instant::now();
+            }
+        }
+    }
+
+    async fn take_up_paid_work(
+        &mut self,
+        gates: &mut BySide<LedgerGate>,
+    ) -> Result<(), StoreError> {
+        let game = &self.leased.game;
+        let mut last_call_used = 0;
+        for event in game.events() {
+            if let Event::Reply { side, reply } = event {
+                last_call_used = reply.call;
+                self.entrants[*side].client().inspect(|client| client.assume_working());
+                self.context.purse.admit(self.leased.lease.game);
+            }
+        }
+        gates[game.turn()].recall_answers_after(last_call_used, game.plies()).await
+    }
+
+    async fn wait_for_engines(&self) -> Result<Option<Pause>, StoreError> {
+        match self.stop.run_until_cancelled(self.context.introduce()).await {
+            Some(Ok(())) => Ok(None),
+            Some(Err(ArenaError::Setup(reason))) => {
+                Ok(Some(Pause::of_run(PauseCause::Setup, reason)))
+            }
+            Some(Err(ArenaError::Store(error))) => Err(error),
+            None => Ok(Some(Pause::interrupted())),
+        }
+    }
+
+    fn consequence(
+        &self,
+        setback: Setback,
+        side: Side,
+        gate: &mut LedgerGate,
+    ) -> Result<Consequence, StoreError> {
+        Ok(Consequence::Pause(match setback {
+            Setback::Setup(reason) => Pause::of_run(PauseCause::Setup, reason),
+            Setback::Ask(AskError::Interrupted) => Pause::interrupted(),
+            Setback::Ask(AskError::Closed(_)) => gate.why_closed()?,
+            Setback::Ask(AskError::Failed { failure, since }) => {
+                let config =
+                    self.entrants[side].config().as_model().expect("only models make calls");
+                return Ok(Consequence::of(failure, since, config, self.was_rejected));
+            }
+        }))
+    }
+
+    async fn save(&mut self) -> Result<(), StoreError> {
+        self.context.store.save(&mut self.leased).await?;
+        let game = &self.leased.game;
+        log(game, std::mem::replace(&mut self.events_logged, game.events().len()));
+        let _ =
+            self.updates.send(Update::Moved { game: self.leased.lease.game, plies: game.plies() });
+        Ok(())
+    }
+}
+
+fn log(game: &Game, from: usize) {
+    for event in &game.events()[from..] {
+        match event {
+            Event::Move { side, san, ms, .. } => tracing::info!("{side} plays {san} after {ms} ms"),
+            Event::InvalidMove { side, invalid } => {
+                tracing::info!("{side} tries {:?}: {invalid}", invalid.attempt)
+            }
+            Event::Chat { side, text } => tracing::info!("{side} says {text:?}"),
+            Event::Prompt { side, text, .. } => tracing::debug!("{side} is told {text:?}"),
+            Event::Reply { side, reply } => tracing::debug!("{side} replies {:?}", reply.text),
+            Event::Compaction { side, tokens, .. } => {
+                tracing::info!("{side}'s {tokens} tokens are compacted")
+            }
+            Event::Paused { reason, .. } => tracing::info!("paused: {reason}"),
+            Event::Unranked { reason } => tracing::warn!("the game is unranked: {reason}"),
+            Event::End(outcome) => tracing::info!("{} {}", outcome.result, outcome.describe()),
+            _ => {}
+        }
+    }
+}
+
+fn taken_over(id: GameId) -> Stopped {
+    let pause = Pause::of_run(PauseCause::Interrupted, StoreError::LeaseLost(id).to_string());
+    Stopped::Paused { pause, progressed: false }
+}
+
+async fn abandon_after_bug(
+    context: &Context,
+    id: GameId,
+    detail: String,
+) -> Result<Stopped, StoreError> {
+    let Some(mut leased) = context.store.claim_game(context.owner, id).await? else {
+        return Ok(taken_over(id));
+    };
+    leased.game.abandon(Ending::Internal, detail);
+    context.store.save(&mut leased).await?;
+    Ok(Stopped::Over)
+}

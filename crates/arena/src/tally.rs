@@ -1,0 +1,102 @@
+use plyground_game::{EndingClass, Side};
+use plyground_meter::Totals;
+use plyground_stats::Score;
+use plyground_store::{EntrantId, GameRecord};
+use serde::{Serialize, Serializer};
+
+use crate::TotalsView;
+
+/// One player's results over some games. Lengths and invalid moves are of scored games, and tokens
+/// and cost of all.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub score: Score,
+    /// Losses by the player's own fault.
+    pub forfeits: u32,
+    pub unscored: u32,
+    pub unfinished: u32,
+    /// The player's own calls.
+    pub totals: Totals,
+    full_moves: u64,
+    invalid_moves: u64,
+}
+
+impl Tally {
+    pub fn of<'a>(player: EntrantId, games: impl IntoIterator<Item = &'a GameRecord>) -> Tally {
+        let mut tally = Tally::default();
+        for game in games {
+            if let Some(side) =
+                Side::BOTH.into_iter().find(|side| game.seats[*side].entrant == player)
+            {
+                tally.add(game, side);
+            }
+        }
+        tally
+    }
+
+    pub fn mean_moves(&self) -> Option<f64> {
+        self.per_game(self.full_moves)
+    }
+
+    pub fn mean_invalid_moves(&self) -> Option<f64> {
+        self.per_game(self.invalid_moves)
+    }
+
+    fn add(&mut self, game: &GameRecord, side: Side) {
+        self.totals = self.totals + game.seats[side].totals;
+        let Some(ending) = game.ending else { return self.unfinished += 1 };
+        if !ending.is_scored() {
+            return self.unscored += 1;
+        }
+        match game.result.winner() {
+            None => self.score.draws += 1,
+            Some(winner) if winner == side => self.score.wins += 1,
+            Some(_) => {
+                self.score.losses += 1;
+                self.forfeits += u32::from(ending.class() == EndingClass::Forfeit);
+            }
+        }
+        self.full_moves += u64::from(game.plies.div_ceil(2));
+        self.invalid_moves += u64::from(game.seats[side].invalid_moves);
+    }
+
+    fn per_game(&self, sum: u64) -> Option<f64> {
+        (self.score.games() > 0).then(|| sum as f64 / f64::from(self.score.games()))
+    }
+}
+
+/// These fields are a public contract: add, never rename.
+impl Serialize for Tally {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct View {
+            wins: u32,
+            draws: u32,
+            losses: u32,
+            forfeits: u32,
+            unscored: u32,
+            unfinished: u32,
+            score: Option<f64>,
+            stderr: Option<f64>,
+            mean_moves: Option<f64>,
+            mean_invalid_moves: Option<f64>,
+            #[serde(flatten)]
+            totals: TotalsView,
+        }
+        let Score { wins, draws, losses } = self.score;
+        let view = View {
+            wins,
+            draws,
+            losses,
+            forfeits: self.forfeits,
+            unscored: self.unscored,
+            unfinished: self.unfinished,
+            score: self.score.mean(),
+            stderr: self.score.standard_error(),
+            mean_moves: self.mean_moves(),
+            mean_invalid_moves: self.mean_invalid_moves(),
+            totals: self.totals.into(),
+        };
+        view.serialize(serializer)
+    }
+}

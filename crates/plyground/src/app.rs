@@ -1,0 +1,77 @@
+//! What every command starts from.
+
+use plyground_arena::Catalogue;
+use plyground_store::{Location, Store};
+use tokio::sync::OnceCell;
+
+use crate::{
+    cli::{Cli, Command},
+    commands,
+    error::{Error, Result},
+    logging::{self, LogFile},
+    settings::Settings,
+};
+
+const DEFAULT_DB: &str = "results/plyground.sqlite3";
+
+pub(crate) struct App {
+    pub(crate) settings: Settings,
+    pub(crate) location: Location,
+    pub(crate) json: bool,
+    pub(crate) log_file: LogFile,
+    db_was_flag: bool,
+    store: OnceCell<Store>,
+}
+
+pub(crate) async fn run(cli: Cli) -> Result {
+    let log_file = logging::init(cli.log_level);
+    let settings = Settings::load()?;
+    let db = cli.db.clone().or_else(|| settings.variable("PLYGROUND_DB"));
+    let location = db.as_deref().unwrap_or(DEFAULT_DB).parse();
+    let app = App {
+        location: location.map_err(|problem| Error::BadInput(format!("--db: {problem}")))?,
+        db_was_flag: cli.db.is_some(),
+        json: cli.json,
+        store: OnceCell::new(),
+        settings,
+        log_file,
+    };
+    let outcome = match cli.command {
+        Command::Eval(args) => commands::eval::run(&app, args).await,
+        Command::Play(args) => commands::play::run(&app, args).await,
+        Command::Resume(args) => commands::resume::run(&app, args).await,
+        Command::Status => commands::status::run(&app).await,
+        Command::Cancel(args) => commands::cancel::run(&app, args).await,
+        Command::Halt(args) => commands::halt::run(&app, args).await,
+        Command::Games(command) => commands::games::run(&app, command).await,
+        Command::Export(args) => commands::export::run(&app, args).await,
+        Command::Models(command) => commands::models::run(&app, command).await,
+        Command::Doctor(args) => commands::doctor::run(&app, args).await,
+    };
+    if let Some(store) = app.store.get() {
+        store.close().await;
+    }
+    outcome
+}
+
+impl App {
+    /// Opened on first use, so that a command with bad input creates nothing.
+    pub(crate) async fn store(&self) -> Result<&Store> {
+        Ok(self.store.get_or_try_init(|| Store::open(&self.location)).await?)
+    }
+
+    pub(crate) async fn catalogue(&self) -> Result<Catalogue> {
+        Ok(Catalogue::new(self.store().await?, self.settings.catalogue_sources()?))
+    }
+
+    /// A command for the user to paste, on this same database.
+    pub(crate) fn command_line(&self, arguments: &str) -> String {
+        let db = self.location.to_string();
+        let is_plain = db.chars().all(|c| c.is_alphanumeric() || "/._-:@".contains(c));
+        match (self.db_was_flag, is_plain) {
+            (false, _) => format!("plyground {arguments}"),
+            (true, true) => format!("plyground {arguments} --db {db}"),
+            (true, false) => format!("plyground {arguments} --db '{}'", db.replace('\'', r"'\''")),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+use clap::{Parser, Subcommand, error::ErrorKind};
+
+use crate::{
+    commands::{cancel, doctor, eval, export, games, halt, models, play, resume},
+    error::{Error, Result},
+    logging::LogLevel,
+};
+
+/// How well does a language model play chess?
+#[derive(Parser)]
+#[command(name = "plyground", version, max_term_width = 100)]
+#[command(
+    after_help = "Example, with no key or network:\n  plyground eval --model scripted --opponent bot:random"
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+
+    /// A SQLite file or a postgres:// URL [env: PLYGROUND_DB] [default: results/plyground.sqlite3]
+    #[arg(long, global = true, value_name = "PATH|URL", help_heading = "Everywhere")]
+    pub(crate) db: Option<String>,
+
+    /// Print one JSON document; progress and warnings go to standard error
+    #[arg(long, global = true, help_heading = "Everywhere")]
+    pub(crate) json: bool,
+
+    /// How much to log [default: warning on the terminal, info in a log file]
+    #[arg(
+        long,
+        global = true,
+        ignore_case = true,
+        value_name = "LEVEL",
+        help_heading = "Everywhere"
+    )]
+    pub(crate) log_level: Option<LogLevel>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Play a model against Stockfish, at one Elo or across skill levels
+    Eval(eval::Args),
+    /// Play any two players against each other
+    Play(play::Args),
+    /// Continue every unfinished run, or one
+    Resume(resume::Args),
+    /// List runs, pauses and today's spend
+    #[command(after_help = "Example:\n  plyground status --json")]
+    Status,
+    /// Give up a run's unfinished games
+    Cancel(cancel::Args),
+    /// Stop all calls to models, in every process
+    Halt(halt::Args),
+    /// List or show stored games
+    #[command(subcommand)]
+    Games(games::Command),
+    /// Write stored games as PGN, JSON lines or CSV
+    Export(export::Args),
+    /// Fetch and list models, their prices and their endpoints
+    #[command(subcommand)]
+    Models(models::Command),
+    /// Check the database, Stockfish, keys and folders
+    Doctor(doctor::Args),
+}
+
+pub(crate) fn parse() -> Result<Cli> {
+    Cli::try_parse().map_err(|error| match error.kind() {
+        ErrorKind::DisplayHelp
+        | ErrorKind::DisplayVersion
+        | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => error.exit(),
+        _ => Error::BadInput(one_line(&error.to_string())),
+    })
+}
+
+/// Keeps the message and any tip, and drops the usage that follows.
+fn one_line(message: &str) -> String {
+    let paragraphs = message.trim_start_matches("error: ").split("\n\n");
+    let told =
+        paragraphs.take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
+    told.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_definition_is_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

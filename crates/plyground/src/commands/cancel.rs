@@ -1,0 +1,29 @@
+use plyground_arena::Arena;
+use plyground_store::{RunId, RunStatus};
+use serde_json::json;
+
+use super::{find_run, held_by_another};
+use crate::{app::App, error::Result, show};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The games are kept, unscored, and `resume` no longer takes them up.\n\nExample:\n  plyground cancel 3"
+)]
+pub(crate) struct Args {
+    /// The run's number
+    run: RunId,
+}
+
+pub(crate) async fn run(app: &App, Args { run: id }: Args) -> Result {
+    let mut cancelled = 0;
+    if find_run(app, id).await?.status != RunStatus::Finished {
+        let arena = Arena::join(app.store().await?).await?;
+        let outcome = arena.cancel(id).await;
+        arena.leave().await?;
+        cancelled = outcome?.ok_or_else(|| held_by_another(id))?;
+    }
+    match app.json {
+        true => show::json(&json!({"run": id, "cancelled": cancelled})),
+        false => show::line(format!("Cancelled {cancelled} unfinished games of run {id}.")),
+    }
+}

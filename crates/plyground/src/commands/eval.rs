@@ -1,0 +1,175 @@
+use std::path::{Path, PathBuf};
+
+use plyground_arena::{Fixture, GameFiles};
+use plyground_game::{BySide, Side};
+use plyground_players::{Protocol, Spec, did_you_mean};
+
+use crate::{
+    app::App,
+    error::Result,
+    files::writable_folder,
+    flags::{MOST_GAMES, ModelFlags, PlayFlags, up_to},
+    launch::{self, NewRun},
+};
+
+const DEFAULT_GAMES: u32 = 3;
+const DEFAULT_LEVELS: [u8; 4] = [1, 5, 10, 20];
+const MATRIX_FLAGS: [&str; 3] = ["stockfish_levels", "epochs", "task_args"];
+const LOG_DIR: &str = "logs";
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  plyground eval --model openai/gpt-5.5 --elo 1500 --color both --games 10 --budget 5
+  plyground eval --model smollm2 --base-url http://127.0.0.1:8080/v1 --games 2
+  plyground eval --model scripted --stockfish-levels 1,5 --epochs 2")]
+pub(crate) struct Args {
+    /// The player to evaluate
+    #[arg(long, value_name = "SPEC", default_value = "gpt-4o-mini")]
+    model: String,
+
+    /// Stockfish's strength; one outside its range is moved to the nearest [default: its lowest]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with = "opponent", conflicts_with_all = MATRIX_FLAGS)]
+    elo: Option<i64>,
+
+    /// Another opponent than Stockfish
+    #[arg(long, value_name = "SPEC", conflicts_with_all = MATRIX_FLAGS)]
+    opponent: Option<String>,
+
+    /// The model's colour; with both, colours alternate [default: white, or both in a matrix]
+    #[arg(long, ignore_case = true, alias = "colour")]
+    color: Option<Color>,
+
+    /// Games in all [default: 3]
+    #[arg(long, value_name = "N", value_parser = up_to::<MOST_GAMES>, conflicts_with_all = MATRIX_FLAGS)]
+    games: Option<u32>,
+
+    /// Play the matrix of these skill levels × both colours × epochs [default: 1,5,10,20]
+    #[arg(long, value_name = "LEVELS", value_parser = levels, num_args = 0..=1, default_missing_value = "1,5,10,20")]
+    stockfish_levels: Option<Levels>,
+
+    /// Play the matrix this many times [default: 1]
+    #[arg(long, value_name = "N", value_parser = up_to::<2_000>)]
+    epochs: Option<u32>,
+
+    /// Play the matrix, set as in Inspect: stockfish_levels=[1,5] or stockfish_path=PATH
+    #[arg(short = 'T', value_name = "KEY=VALUE", value_parser = task_arg)]
+    task_args: Vec<TaskArg>,
+
+    /// Where the PGN files go
+    #[arg(long, value_name = "DIR", default_value = "pgn_output")]
+    output_dir: PathBuf,
+
+    #[command(flatten)]
+    play: PlayFlags,
+
+    #[command(flatten)]
+    models: ModelFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Color {
+    White,
+    Black,
+    Both,
+}
+
+#[derive(Clone)]
+struct Levels(Vec<u8>);
+
+#[derive(Clone)]
+enum TaskArg {
+    Levels(Levels),
+    Path(PathBuf),
+}
+
+pub(crate) async fn run(app: &App, args: Args) -> Result {
+    let is_matrix =
+        args.stockfish_levels.is_some() || args.epochs.is_some() || !args.task_args.is_empty();
+    let (mut levels, mut stockfish) = (args.stockfish_levels, args.play.stockfish.clone());
+    for task_arg in args.task_args {
+        match task_arg {
+            TaskArg::Levels(given) => levels = levels.or(Some(given)),
+            TaskArg::Path(path) => stockfish = stockfish.or(Some(path)),
+        }
+    }
+
+    let plain: Spec = "stockfish".parse()?;
+    let opponents = match (args.opponent, args.elo) {
+        _ if is_matrix => {
+            let levels = levels.map_or(DEFAULT_LEVELS.to_vec(), |levels| levels.0);
+            levels.into_iter().map(|level| plain.clone().or("skill", level)).collect()
+        }
+        (Some(opponent), _) => vec![opponent.parse()?],
+        (None, Some(elo)) => vec![plain.or("elo", elo)],
+        (None, None) => vec![plain.or("elo", "lowest")],
+    };
+    let mut defaults = args.models.defaults()?;
+    defaults.protocol.get_or_insert(if is_matrix { Protocol::Pgn } else { Protocol::Board });
+    let resolver = app.settings.resolver(defaults, stockfish)?;
+    let specs = std::iter::once(args.model.parse()?).chain(opponents);
+    let players = specs.map(|spec| Ok(resolver.resolve(&spec)?)).collect::<Result<Vec<_>>>()?;
+
+    let sides: &[Side] =
+        match args.color.unwrap_or(if is_matrix { Color::Both } else { Color::White }) {
+            Color::White => &[Side::White],
+            Color::Black => &[Side::Black],
+            Color::Both => &Side::BOTH,
+        };
+    let one_epoch = (1..players.len()).flat_map(|opponent| {
+        sides.iter().map(move |own| BySide::from_fn(|side| if side == *own { 0 } else { opponent }))
+    });
+    let games = match is_matrix {
+        true => one_epoch.clone().count() * args.epochs.unwrap_or(1) as usize,
+        false => args.games.unwrap_or(DEFAULT_GAMES) as usize,
+    };
+    let setup = args.play.setup(None);
+    let fixtures = one_epoch
+        .cycle()
+        .take(games)
+        .map(|players| Fixture { players, setup: setup.clone() })
+        .collect();
+
+    let files = Some(GameFiles {
+        pgn_dir: writable_folder(&args.output_dir, "choose another --output-dir")?,
+        log_dir: writable_folder(Path::new(LOG_DIR), "run from a folder that you can write in")?,
+    });
+    launch::start(
+        app,
+        NewRun {
+            command: "eval",
+            players,
+            fixtures,
+            files,
+            play: &args.play,
+            models: &args.models,
+        },
+    )
+    .await
+}
+
+/// `1,5,10`, `[1, 5, 10]` or `1 5 10`.
+fn levels(text: &str) -> std::result::Result<Levels, String> {
+    let mut levels = Vec::new();
+    for word in text.split([',', ' ', '[', ']', '"', '\'']).filter(|word| !word.is_empty()) {
+        match word.parse() {
+            Ok(level) if levels.contains(&level) => {
+                return Err(format!("{level} is there twice; use --epochs to repeat"));
+            }
+            Ok(level @ 0..=20) => levels.push(level),
+            _ => return Err(format!("'{word}' is not a skill level; give numbers from 0 to 20")),
+        }
+    }
+    if levels.is_empty() {
+        Err("give at least one level, like 1,5".to_owned())
+    } else {
+        Ok(Levels(levels))
+    }
+}
+
+fn task_arg(text: &str) -> std::result::Result<TaskArg, String> {
+    match text.split_once('=').unwrap_or((text, "")) {
+        ("stockfish_levels", list) => levels(list).map(TaskArg::Levels),
+        ("stockfish_path", path) => Ok(TaskArg::Path(path.into())),
+        (key, _) => Err(did_you_mean(key, &["stockfish_levels", "stockfish_path"])),
+    }
+}

@@ -1,0 +1,170 @@
+use std::io::{self, IsTerminal, Write};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use plyground_arena::{GameView, load_game, pgn_of, timestamp};
+use plyground_game::{Entry, Side};
+use plyground_meter::{Usage, Usd};
+use plyground_store::{CallRecord, CallState, GameId};
+use serde::Serialize;
+
+use crate::{
+    app::App,
+    error::{Error, Result},
+    flags::FilterFlags,
+    show,
+};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// List games, oldest first
+    #[command(
+        after_help = "Example:\n  plyground games list --player gpt --ending illegal_move --since 7d"
+    )]
+    List(FilterFlags),
+    /// Show one game, move by move
+    #[command(after_help = "Example:\n  plyground games show 12 --calls --json")]
+    Show {
+        /// The game's number
+        id: GameId,
+        /// Add each call's exact request and response
+        #[arg(long)]
+        calls: bool,
+        /// Add the prompts, reasoning, replies and engine lines (JSON always has them)
+        #[arg(long)]
+        transcript: bool,
+    },
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    games: Vec<GameView<'a>>,
+}
+
+#[derive(Serialize)]
+struct Details<'a> {
+    #[serde(flatten)]
+    game: GameView<'a>,
+    pgn: String,
+    events: Vec<Entry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calls: Option<Vec<CallView>>,
+}
+
+#[derive(Serialize)]
+struct CallView {
+    id: i64,
+    side: Side,
+    ply: u32,
+    started_at: String,
+    state: CallState,
+    http_status: Option<u16>,
+    error: Option<String>,
+    served_by: Option<String>,
+    latency_ms: u64,
+    #[serde(flatten)]
+    usage: Option<Usage>,
+    cache_hit_rate: Option<f64>,
+    cost_usd: Option<Usd>,
+    request: String,
+    response: String,
+    /// Only when the response is not UTF-8, which JSON cannot hold exactly.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    response_base64: Option<String>,
+}
+
+pub(crate) async fn run(app: &App, command: Command) -> Result {
+    match command {
+        Command::List(filter) => list(app, filter).await,
+        Command::Show { id, calls, transcript } => show_one(app, id, calls, transcript).await,
+    }
+}
+
+async fn list(app: &App, filter: FilterFlags) -> Result {
+    match app.store().await?.games(&filter.into()).await? {
+        games if app.json => {
+            show::json(&Listing { games: games.iter().map(GameView::from).collect() })
+        }
+        games if games.is_empty() => show::line(format!("No such games in {}.", app.location)),
+        games => show::game_table(&games),
+    }
+}
+
+async fn show_one(app: &App, id: GameId, with_calls: bool, transcript: bool) -> Result {
+    let store = app.store().await?;
+    let missing = || {
+        Error::BadInput(format!(
+            "there is no game {id} in {}; see: {}",
+            app.location,
+            app.command_line("games list")
+        ))
+    };
+    let record = store.game(id).await?.ok_or_else(missing)?;
+    let (events, game) = load_game(store, &record).await?;
+    let calls = if with_calls { Some(store.calls(id).await?) } else { None };
+    if app.json {
+        let calls = calls
+            .map(|calls| calls.map(|call| Ok(call_view(call?))).collect::<Result<_>>())
+            .transpose()?;
+        return show::json(&Details {
+            game: (&record).into(),
+            pgn: pgn_of(&record, &game),
+            events,
+            calls,
+        });
+    }
+    show::game_details(&record, &events, &game, transcript)?;
+    calls.into_iter().flatten().try_for_each(|call| print_call(&call?))
+}
+
+fn call_view(call: CallRecord) -> CallView {
+    let is_text = str::from_utf8(&call.response).is_ok();
+    CallView {
+        id: call.id.0,
+        side: call.side,
+        ply: call.ply,
+        started_at: timestamp(call.started_at).to_string(),
+        state: call.state,
+        http_status: call.http_status,
+        error: call.error,
+        served_by: call.served_by,
+        latency_ms: call.latency_ms,
+        usage: call.usage,
+        cache_hit_rate: call.usage.and_then(|usage| usage.cache_hit_rate()),
+        cost_usd: call.cost,
+        request: String::from_utf8_lossy(&call.request).into_owned(),
+        response: String::from_utf8_lossy(&call.response).into_owned(),
+        response_base64: (!is_text).then(|| BASE64_STANDARD.encode(&call.response)),
+    }
+}
+
+fn print_call(call: &CallRecord) -> Result {
+    let facts = [
+        Some(format!("{} at ply {}, {}", call.side.title(), call.ply + 1, call.state)),
+        call.error.clone(),
+        call.served_by.as_ref().map(|host| format!("served by {host}")),
+        call.usage.map(|usage| {
+            let cached = 100.0 * usage.cache_hit_rate().unwrap_or(0.0);
+            format!(
+                "{} tokens in ({cached:.0}% cached) and {} out",
+                usage.input_tokens, usage.output_tokens
+            )
+        }),
+        Some(format!("{} ms, cost {}", call.latency_ms, show::cost(call.cost))),
+    ];
+    show::line(format!(
+        "\nCall {}: {}",
+        call.id,
+        facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    ))?;
+    for (label, bytes) in [("Request:", &call.request), ("Response:", &call.response)] {
+        show::line(label)?;
+        // A file or pipe gets the exact bytes. A terminal would obey them.
+        if io::stdout().is_terminal() {
+            show::line(String::from_utf8_lossy(bytes))?;
+        } else {
+            io::stdout().write_all(bytes)?;
+            show::line("")?;
+        }
+    }
+    Ok(())
+}

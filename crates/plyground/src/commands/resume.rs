@@ -1,0 +1,247 @@
+use std::collections::HashSet;
+
+use plyground_arena::{Arena, Cast, Fixture, Plan};
+use plyground_engine::find_stockfish;
+use plyground_game::{BySide, Setup};
+use plyground_llm::Provider;
+use plyground_players::{ModelConfig, ModelDefaults, PlayerConfig};
+use plyground_store::{GameFilter, RunId, RunRecord, RunStatus};
+use tokio_util::sync::CancellationToken;
+
+use super::{find_run, held_by_another};
+use crate::{
+    app::App,
+    error::{Error, Result},
+    flags::{ModelFlags, PlayFlags},
+    interrupt,
+    keys::Keys,
+    launch::{self, Played},
+    show,
+};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A run goes on as it was planned. Keys, addresses, prices, budgets, concurrency and patience
+may change; a flag that would change the players or the rules is refused.
+
+Examples:
+  plyground resume
+  plyground resume 3 --budget 10     # 10 dollars for the whole run, not 10 more"
+)]
+pub(crate) struct Args {
+    /// The run's number [default: every unfinished run]
+    run: Option<RunId>,
+
+    #[command(flatten)]
+    play: PlayFlags,
+
+    #[command(flatten)]
+    models: ModelFlags,
+}
+
+/// A stored run, with the changes that the flags ask for.
+struct Resumption {
+    id: RunId,
+    plan: Plan,
+    players: Vec<PlayerConfig>,
+    unfinished: Vec<Fixture>,
+}
+
+pub(crate) async fn run(app: &App, args: Args) -> Result {
+    let store = app.store().await?;
+    let runs = match args.run {
+        Some(id) => vec![find_run(app, id).await?],
+        None => store.runs().await?,
+    };
+    let mut resumptions = Vec::new();
+    for run in runs.iter().filter(|run| run.status != RunStatus::Finished) {
+        resumptions.push(Resumption::load(app, run).await?);
+    }
+    if resumptions.is_empty() {
+        show::note("Nothing to resume: every game is over.");
+        let mut finished = Vec::new();
+        if let Some(id) = args.run {
+            finished.push(Played {
+                id,
+                games: store.games(&GameFilter::of_run(id)).await?,
+                problem: None,
+            });
+        }
+        return show::results(app, &finished).await;
+    }
+    amend(app, &args, &mut resumptions)?;
+    let keys =
+        Keys::new(&app.settings, &args.models, resumptions.iter().flat_map(|run| &run.players))?;
+    if args.play.dry_run {
+        return dry_run(app, resumptions).await;
+    }
+
+    let stop = interrupt::listen(app.command_line("resume"))?;
+    let arena = Arena::join(store).await?;
+    let (mut played, mut problems) = (Vec::new(), Vec::new());
+    for resumption in resumptions.into_iter().take_while(|_| !stop.is_cancelled()) {
+        match resumption.play(app, &arena, &keys, &args.play, &stop).await {
+            Ok(mut run) => {
+                problems.extend(run.problem.take());
+                played.push(run);
+            }
+            Err(problem) => problems.push(problem),
+        }
+    }
+    problems.extend(arena.leave().await.err().map(Error::from));
+    show::results(app, &played).await?;
+    let last = problems.pop();
+    problems.iter().for_each(|problem| show::note(format!("error: {problem}")));
+    last.map_or(Ok(()), Err)
+}
+
+impl Resumption {
+    async fn load(app: &App, run: &RunRecord) -> Result<Resumption> {
+        let store = app.store().await?;
+        let (plan, players) = Arena::recall(store, run).await?;
+        let entrants = store.entrants(run.id).await?;
+        let place = |id| entrants.iter().position(|entrant| entrant.id == id).unwrap_or_default();
+        let games = store.games(&GameFilter::of_run(run.id)).await?.into_iter();
+        let unfinished = games.filter(|game| !game.status.is_over()).map(|game| Fixture {
+            players: BySide::from_fn(|side| place(game.seats[side].entrant)),
+            setup: game.setup,
+        });
+        Ok(Resumption { id: run.id, plan, players, unfinished: unfinished.collect() })
+    }
+
+    async fn play(
+        self,
+        app: &App,
+        arena: &Arena,
+        keys: &Keys<'_>,
+        flags: &PlayFlags,
+        stop: &CancellationToken,
+    ) -> Result<Played> {
+        if let Some(old) = self
+            .players
+            .iter()
+            .filter_map(PlayerConfig::as_model)
+            .find(|m| m.version.major != m.protocol.version().major)
+        {
+            return Err(Error::BadInput(format!(
+                "run {} began under version {} of the {} protocol, which this release cannot play; finish it with the release that began it, or cancel it",
+                self.id, old.version, old.protocol
+            )));
+        }
+        let cast = Cast::new(self.players, &self.plan, &|config| keys.find(config))?;
+        if let Some(next) = self.unfinished.first() {
+            cast.check_caps(&self.plan.caps(), &next.setup)?;
+        }
+        let run = arena
+            .reopen(self.id, self.plan, cast)
+            .await?
+            .ok_or_else(|| held_by_another(self.id))?;
+        launch::play(app, run, flags, stop).await
+    }
+}
+
+/// Shows all that is left as one plan.
+async fn dry_run(app: &App, resumptions: Vec<Resumption>) -> Result {
+    let plan = resumptions[0].plan.clone();
+    let (mut players, mut fixtures) = (Vec::new(), Vec::new());
+    for run in resumptions {
+        fixtures.extend(run.unfinished.into_iter().map(|fixture| Fixture {
+            players: BySide::from_fn(|side| players.len() + fixture.players[side]),
+            ..fixture
+        }));
+        players.extend(run.players);
+    }
+    show::dry_run(app, &plan, &Cast::new(players, &plan, &|_| Ok(None))?, &fixtures).await
+}
+
+fn amend(app: &App, args: &Args, runs: &mut [Resumption]) -> Result {
+    let (flags, given) = (&args.play, args.models.defaults()?);
+    let models = runs.iter().flat_map(|run| &run.players).filter_map(PlayerConfig::as_model);
+    let servers: HashSet<_> = models
+        .filter(|m| m.model.provider != Provider::Scripted)
+        .map(|m| &m.model.base_url)
+        .collect();
+    if given.base_url.is_some() && servers.len() > 1 {
+        return Err(Error::BadInput(
+            "--base-url would move models of several servers; name one run".to_owned(),
+        ));
+    }
+
+    for Resumption { id, plan, players, unfinished } in runs {
+        let setup = unfinished.first().map_or_else(Setup::default, |next| next.setup.clone());
+        let mut changed = [
+            ("--seed", flags.seed.is_some_and(|seed| seed != plan.seed)),
+            (
+                "--max-plies",
+                !unfinished.is_empty() && flags.max_plies.is_some_and(|n| n != setup.max_plies),
+            ),
+        ]
+        .into_iter()
+        .chain(
+            players
+                .iter()
+                .filter_map(PlayerConfig::as_model)
+                .flat_map(|model| contradictions(&given, model)),
+        );
+        if let Some((flag, _)) = changed.find(|(_, differs)| *differs) {
+            return Err(Error::BadInput(format!(
+                "{flag} differs from what run {id} began with; drop it, or start a new run"
+            )));
+        }
+        drop(changed);
+
+        plan.concurrency = flags.concurrency.map_or(plan.concurrency, |games| games as usize);
+        plan.patience = flags.patience.unwrap_or(plan.patience);
+        plan.own_caps = flags.caps().or(plan.own_caps);
+        plan.default_caps = app.settings.caps().or(plan.default_caps);
+        for player in players {
+            match player {
+                PlayerConfig::Model(config) if config.model.provider != Provider::Scripted => {
+                    amend_model(&given, config)
+                }
+                PlayerConfig::Engine(seat)
+                    if seat.is_stockfish && (flags.stockfish.is_some() || !seat.path.exists()) =>
+                {
+                    let found =
+                        find_stockfish(app.settings.stockfish(flags.stockfish.clone()).as_deref());
+                    seat.path = found.map_err(|error| Error::BadInput(error.to_string()))?;
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The flags that define a contestant, and whether each was given another value than it has.
+fn contradictions(given: &ModelDefaults, config: &ModelConfig) -> [(&'static str, bool); 6] {
+    fn differs<T: PartialEq>(given: &Option<T>, stored: &Option<T>) -> bool {
+        given.is_some() && given != stored
+    }
+    // Compared as the model would get them, which is how they were stored.
+    let mut asked = config.model.clone();
+    (asked.effort, asked.temperature) = (given.effort, given.temperature);
+    asked.apply_quirks();
+    [
+        (
+            "--provider",
+            config.model.provider != Provider::Scripted
+                && differs(&given.provider, &Some(config.model.provider)),
+        ),
+        ("--protocol", differs(&given.protocol, &Some(config.protocol))),
+        ("--reasoning-effort", differs(&asked.effort, &config.model.effort)),
+        ("--temperature", differs(&asked.temperature, &config.model.temperature)),
+        ("--max-tokens", differs(&given.max_tokens, &config.model.max_tokens)),
+        ("--prompt-file", differs(&given.custom_prompt, &config.custom_prompt)),
+    ]
+}
+
+fn amend_model(given: &ModelDefaults, config: &mut ModelConfig) {
+    let model = &mut config.model;
+    model.base_url = given.base_url.clone().unwrap_or(model.base_url.clone());
+    model.price = given.price.clone().or(model.price.take());
+    model.window = given.context_window.or(model.window);
+    model.timeout_seconds = given.timeout_seconds.unwrap_or(model.timeout_seconds);
+    model.stream &= !given.no_stream;
+    config.key_variable = given.key_variable.clone().or(config.key_variable.take());
+}

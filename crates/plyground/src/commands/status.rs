@@ -1,0 +1,145 @@
+use std::collections::BTreeMap;
+
+use plyground_arena::{TotalsView, timestamp};
+use plyground_meter::{Totals, Usd};
+use plyground_store::{
+    GameFilter, GameId, GameRecord, GameStatus, RunId, RunRecord, RunStatus, Store,
+};
+use serde::Serialize;
+
+use crate::{app::App, error::Result, show};
+
+#[derive(Serialize)]
+struct Status {
+    runs: Vec<RunView>,
+    /// What counts against the day's budget. `None` if only calls of unknown price were made.
+    spent_today_usd: Option<Usd>,
+    reserved_usd: Usd,
+    unpriced_calls_today: i64,
+    day_budget_usd: Option<Usd>,
+    halted: Option<String>,
+}
+
+#[derive(Serialize)]
+struct RunView {
+    id: RunId,
+    command: String,
+    status: RunStatus,
+    created_at: String,
+    players: Vec<String>,
+    planned: usize,
+    finished: usize,
+    abandoned: usize,
+    pauses: Vec<PauseView>,
+    #[serde(flatten)]
+    totals_view: TotalsView,
+    #[serde(skip)]
+    totals: Totals,
+}
+
+#[derive(Serialize)]
+struct PauseView {
+    game: GameId,
+    reason: String,
+}
+
+pub(crate) async fn run(app: &App) -> Result {
+    let store = app.store().await?;
+    let mut runs = Vec::new();
+    for run in store.runs().await? {
+        runs.push(run_view(store, run).await?);
+    }
+    let (today, unpriced_calls_today) =
+        (store.spent_today().await?, store.unpriced_calls_today().await?);
+    let status = Status {
+        runs,
+        spent_today_usd: Some(today.spent)
+            .filter(|spent| *spent > Usd::ZERO || unpriced_calls_today == 0),
+        reserved_usd: today.held,
+        unpriced_calls_today,
+        day_budget_usd: app.settings.caps().day,
+        halted: store.halt().await?,
+    };
+    if app.json { show::json(&status) } else { print(app, &status) }
+}
+
+async fn run_view(store: &Store, run: RunRecord) -> Result<RunView> {
+    let games = store.games(&GameFilter::of_run(run.id)).await?;
+    let with = |status| games.iter().filter(move |game| game.status == status);
+    let pause = |game: &GameRecord| PauseView {
+        game: game.id,
+        reason: game.detail.clone().unwrap_or_default(),
+    };
+    let totals: Totals = games.iter().map(GameRecord::totals).sum();
+    Ok(RunView {
+        id: run.id,
+        command: run.command,
+        status: run.status,
+        created_at: timestamp(run.created_at).to_string(),
+        players: store.entrants(run.id).await?.into_iter().map(|entrant| entrant.name).collect(),
+        planned: games.len(),
+        finished: with(GameStatus::Finished).count(),
+        abandoned: with(GameStatus::Abandoned).count(),
+        pauses: with(GameStatus::Paused).map(pause).collect(),
+        totals_view: totals.into(),
+        totals,
+    })
+}
+
+fn print(app: &App, status: &Status) -> Result {
+    if status.runs.is_empty() {
+        show::line(format!(
+            "No runs yet in {}. Try: {}",
+            app.location,
+            app.command_line("play --scripted")
+        ))?;
+    } else {
+        show::table(
+            &[">Run", "Command", "Status", ">Games", "Players", ">Tokens", ">Cost"],
+            status.runs.iter().map(row),
+        )?;
+    }
+    show::line("")?;
+    for run in &status.runs {
+        let mut by_reason: BTreeMap<&str, usize> = BTreeMap::new();
+        run.pauses.iter().for_each(|pause| *by_reason.entry(&pause.reason).or_default() += 1);
+        for (reason, games) in by_reason {
+            show::line(format!("Run {}, {games} paused: {reason}", run.id))?;
+        }
+    }
+    if status.runs.iter().any(|run| run.status == RunStatus::Paused) {
+        show::line(format!("Continue with: {}", app.command_line("resume")))?;
+    }
+    if let Some(reason) = &status.halted {
+        show::line(format!(
+            "All calls are halted ({reason}). Lift that with: {}",
+            app.command_line("halt --lift")
+        ))?;
+    }
+    let extras = [
+        status.day_budget_usd.map(|cap| format!(" of {cap}")),
+        (status.reserved_usd > Usd::ZERO)
+            .then(|| format!(", with {} reserved", status.reserved_usd)),
+        (status.unpriced_calls_today > 0)
+            .then(|| format!(" ({} calls had no known price)", status.unpriced_calls_today)),
+    ];
+    let extras: String = extras.into_iter().flatten().collect();
+    show::line(format!("Spent today (UTC): {}{extras}", show::cost(status.spent_today_usd)))
+}
+
+fn row(run: &RunView) -> Vec<String> {
+    let players = match run.players.as_slice() {
+        [first, second] => format!("{first} v {second}"),
+        [first, others @ ..] => format!("{first} v {} others", others.len()),
+        [] => String::new(),
+    };
+    vec![
+        run.id.to_string(),
+        run.command.clone(),
+        run.status.to_string(),
+        format!("{}/{}", run.finished + run.abandoned, run.planned),
+        players,
+        show::count(run.totals.usage.input_tokens + run.totals.usage.output_tokens),
+        show::cost(run.totals.cost()),
+    ]
+}

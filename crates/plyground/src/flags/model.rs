@@ -1,0 +1,100 @@
+use std::path::PathBuf;
+
+use plyground_llm::{Effort, Provider, parse_base_url};
+use plyground_meter::Price;
+use plyground_players::{
+    ModelDefaults, Protocol, parse_effort, parse_protocol, parse_provider, parse_temperature,
+};
+
+use super::up_to;
+use crate::{
+    error::{Error, Result},
+    text,
+};
+
+const MOST_TOKENS: u32 = 100_000_000;
+
+// Flags that may hold a secret are plain strings here, because clap quotes a value that it refuses.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Models")]
+pub(crate) struct ModelFlags {
+    /// openai, anthropic, gemini, openrouter, deepseek, kimi, ollama, vllm, llamacpp or custom
+    #[arg(long, value_parser = parse_provider)]
+    provider: Option<Provider>,
+
+    /// The server's address; without --provider it speaks Chat Completions [env: LLM_BASE_URL]
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+
+    /// The API key; it is never stored [default: the provider's variable, then LLM_API_KEY]
+    #[arg(long, value_name = "KEY", conflicts_with = "api_key_env")]
+    pub(crate) api_key: Option<String>,
+
+    /// The variable that holds the API key
+    #[arg(long, value_name = "NAME")]
+    pub(crate) api_key_env: Option<String>,
+
+    /// How a model is asked for moves: board, pgn, conversation, image, completion or tools
+    #[arg(long, value_parser = parse_protocol)]
+    protocol: Option<Protocol>,
+
+    /// none, minimal, low, medium, high, xhigh or max [default: the provider's]
+    #[arg(long, value_name = "EFFORT", value_parser = parse_effort)]
+    reasoning_effort: Option<Effort>,
+
+    /// Not sent unless given
+    #[arg(long, value_name = "T", value_parser = parse_temperature, allow_negative_numbers = true)]
+    temperature: Option<f64>,
+
+    /// The longest reply, reasoning included [default: what the model and its window allow]
+    #[arg(long, value_name = "N", visible_alias = "max-output-tokens", value_parser = up_to::<MOST_TOKENS>)]
+    max_tokens: Option<u32>,
+
+    /// The model's window in tokens [default: from the catalogue or the server]
+    #[arg(long, value_name = "N", value_parser = up_to::<MOST_TOKENS>)]
+    context_window: Option<u32>,
+
+    /// Ask for whole replies instead of streams
+    #[arg(long)]
+    no_stream: bool,
+
+    /// How long one call may take [default: 600]
+    #[arg(long, value_name = "N", value_parser = up_to::<86_400>)]
+    timeout_seconds: Option<u32>,
+
+    /// Dollars per million input and output tokens; cache reads and writes may follow
+    #[arg(long, value_name = "IN,OUT", allow_hyphen_values = true)]
+    price: Option<Price>,
+
+    /// Text that replaces the opening of the system prompt; the games are unranked
+    #[arg(long, value_name = "FILE")]
+    prompt_file: Option<PathBuf>,
+}
+
+impl ModelFlags {
+    /// Exactly what was given: the caller fills in its default protocol.
+    pub(crate) fn defaults(&self) -> Result<ModelDefaults> {
+        let base_url = self.base_url.as_deref().map(parse_base_url).transpose();
+        let read_prompt = |path: &PathBuf| match text::read(path)?.trim() {
+            "" => Err(format!("'{}' is empty; write the prompt in it", path.display())),
+            prompt => Ok(prompt.to_owned()),
+        };
+        let custom_prompt = self.prompt_file.as_ref().map(read_prompt).transpose();
+        Ok(ModelDefaults {
+            provider: self.provider,
+            base_url: base_url.map_err(|fix| Error::BadInput(format!("--base-url: {fix}")))?,
+            protocol: self.protocol,
+            effort: self.reasoning_effort,
+            temperature: self.temperature,
+            max_tokens: self.max_tokens.map(u64::from),
+            context_window: self.context_window.map(u64::from),
+            no_stream: self.no_stream,
+            timeout_seconds: self.timeout_seconds.map(u64::from),
+            price: self.price.clone(),
+            custom_prompt: custom_prompt
+                .map_err(|problem| Error::BadInput(format!("--prompt-file: {problem}")))?,
+            chat: false,
+            key_variable: self.api_key_env.clone(),
+        })
+    }
+}

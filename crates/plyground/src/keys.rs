@@ -1,0 +1,88 @@
+//! Which key goes to which server.
+
+use std::collections::HashSet;
+
+use plyground_llm::{Provider, Secret};
+use plyground_players::{ModelConfig, PlayerConfig};
+
+use crate::{
+    error::{Error, Result},
+    flags::ModelFlags,
+    settings::Settings,
+};
+
+const GENERIC_VARIABLE: &str = "LLM_API_KEY";
+
+pub(crate) struct Keys<'a> {
+    settings: &'a Settings,
+    flag: Option<Secret>,
+}
+
+impl<'a> Keys<'a> {
+    /// Refuses a key flag that would hand one provider's key to another.
+    pub(crate) fn new<'p>(
+        settings: &'a Settings,
+        flags: &ModelFlags,
+        players: impl IntoIterator<Item = &'p PlayerConfig>,
+    ) -> Result<Keys<'a>> {
+        let models = players.into_iter().filter_map(PlayerConfig::as_model);
+        let models: Vec<_> =
+            models.filter(|config| config.model.provider != Provider::Scripted).collect();
+        let servers: HashSet<_> =
+            models.iter().map(|config| config.model.base_url.origin()).collect();
+        let has_flag = flags.api_key.is_some() || flags.api_key_env.is_some();
+        if has_flag && servers.len() > 1 && models.iter().any(|config| needs_key(config)) {
+            return Err(Error::BadInput(
+                "--api-key and --api-key-env would send one key to several providers; set each \
+                 provider's own variable, or add api_key_env=NAME to each player"
+                    .to_owned(),
+            ));
+        }
+        let flag = flags
+            .api_key
+            .as_deref()
+            .filter(|key| !key.trim().is_empty())
+            .map(str::parse)
+            .transpose();
+        Ok(Keys {
+            settings,
+            flag: flag.map_err(|fix| Error::BadInput(format!("--api-key: {fix}")))?,
+        })
+    }
+
+    pub(crate) fn find(&self, config: &ModelConfig) -> std::result::Result<Option<Secret>, String> {
+        if config.model.provider == Provider::Scripted || self.flag.is_some() {
+            return Ok(self.flag.clone());
+        }
+        if let Some(named) = &config.key_variable {
+            // Not quoted, in case the key itself was given by mistake.
+            let unset = || {
+                format!(
+                    "the variable named for the key of {} is not set; set it, or pass --api-key",
+                    config.name
+                )
+            };
+            return self.settings.secret(named)?.ok_or_else(unset).map(Some);
+        }
+        let own = self.settings.key_variable(config.model.provider);
+        for variable in own.into_iter().chain([GENERIC_VARIABLE]) {
+            if let Some(key) = self.settings.secret(variable)? {
+                return Ok(Some(key));
+            }
+        }
+        match own.filter(|_| needs_key(config)) {
+            Some(variable) => Err(format!(
+                "{} needs an API key; set {variable} or pass --api-key (the model 'scripted' needs none)",
+                config.name
+            )),
+            None => Ok(None),
+        }
+    }
+}
+
+/// A hosted provider at its own address. A server that the user named may want no key.
+fn needs_key(config: &ModelConfig) -> bool {
+    let provider = config.model.provider;
+    provider.key_variable().is_some()
+        && provider.default_base_url().as_ref() == Some(&config.model.base_url)
+}

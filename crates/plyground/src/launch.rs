@@ -1,0 +1,201 @@
+//! The path that every playing command shares: from players and fixtures to a finished run.
+
+use std::time::Duration;
+
+use plyground_arena::{Arena, Cast, Fixture, GameFiles, Run, RunEnd, Update};
+use plyground_game::PauseCause;
+use plyground_players::PlayerConfig;
+use plyground_store::{GameFilter, GameId, GameRecord, RunId, Store};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    app::App,
+    error::{Error, Result},
+    files::RunFiles,
+    flags::{ModelFlags, PlayFlags},
+    interrupt,
+    keys::Keys,
+    show::{self, Progress},
+};
+
+const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
+
+pub(crate) struct NewRun<'a> {
+    pub(crate) command: &'static str,
+    pub(crate) players: Vec<PlayerConfig>,
+    pub(crate) fixtures: Vec<Fixture>,
+    pub(crate) files: Option<GameFiles>,
+    pub(crate) play: &'a PlayFlags,
+    pub(crate) models: &'a ModelFlags,
+}
+
+/// A run that has stopped. Its results are worth showing even if `problem` is set.
+pub(crate) struct Played {
+    pub(crate) id: RunId,
+    pub(crate) games: Vec<GameRecord>,
+    pub(crate) problem: Option<Error>,
+}
+
+/// Plays a new run and shows its results, or with `--dry-run` only its plan.
+pub(crate) async fn start(app: &App, mut new: NewRun<'_>) -> Result {
+    let keys = Keys::new(&app.settings, new.models, &new.players)?;
+    let is_dry = new.play.dry_run;
+    let find_key = |config: &_| if is_dry { Ok(None) } else { keys.find(config) };
+    for config in new.players.iter().filter_map(PlayerConfig::as_model) {
+        find_key(config).map_err(Error::BadInput)?;
+    }
+
+    let stop = interrupt::listen(app.command_line("resume"))?;
+    if new.files.is_some() {
+        app.log_file.hold();
+    }
+    let catalogue = app.catalogue().await?;
+    for player in &mut new.players {
+        if let PlayerConfig::Model(config) = player {
+            catalogue.equip(config).await?;
+        }
+    }
+    let plan = new.play.plan(&app.settings, &new.players, new.files);
+    let cast = Cast::new(new.players, &plan, &find_key)?;
+    if let Some(first) = new.fixtures.first() {
+        cast.check_caps(&plan.caps(), &first.setup)?;
+    }
+    if is_dry {
+        return show::dry_run(app, &plan, &cast, &new.fixtures).await;
+    }
+
+    let arena = Arena::join(app.store().await?).await?;
+    let played = match arena.create(new.command, plan, cast, new.fixtures).await {
+        Ok(run) => play(app, run, new.play, &stop).await,
+        Err(error) => Err(error.into()),
+    };
+    let left = arena.leave().await;
+    let played = played?;
+    show::results(app, std::slice::from_ref(&played)).await?;
+    played.problem.map_or(left.map_err(Error::from), Err)
+}
+
+/// Plays a run until it stops, showing its progress and writing its files.
+pub(crate) async fn play(
+    app: &App,
+    run: Run,
+    flags: &PlayFlags,
+    stop: &CancellationToken,
+) -> Result<Played> {
+    let (store, id) = (app.store().await?, run.id());
+    let resume = app.command_line(&format!("resume {id}"));
+    let mut watcher = Watcher {
+        app,
+        store,
+        run: id,
+        progress: Progress::new(id, run.games(), !flags.no_tui),
+        folders: run.plan().files.clone(),
+        files: None,
+        unreported: Some(Vec::new()),
+        problem: None,
+    };
+    if watcher.folders.is_some() {
+        app.log_file.hold();
+    }
+    let (sender, updates) = mpsc::unbounded_channel();
+    let (end, ()) = tokio::join!(run.play(sender, stop), watcher.watch(updates));
+    app.log_file.close();
+    drop(watcher.progress);
+
+    let end = end.map_err(|error| {
+        Error::Failed(format!("{error}; once that is mended, continue with: {resume}"))
+    })?;
+    let games = store.games(&GameFilter::of_run(id)).await?;
+    let problem = match end {
+        RunEnd::Finished => watcher.problem,
+        RunEnd::Paused(pause) => {
+            let left = games.iter().filter(|game| !game.status.is_over()).count();
+            let message = format!(
+                "{}. {left} of {} games are left; continue with: {resume}",
+                pause.reason,
+                games.len()
+            );
+            let never_worked =
+                pause.cause == PauseCause::Setup && games.iter().all(|game| game.plies <= 1);
+            Some(match never_worked {
+                true => Error::BadInput(format!("{message} (or drop the run with `cancel {id}`)")),
+                false => Error::Failed(message),
+            })
+        }
+    };
+    Ok(Played { id, games, problem })
+}
+
+struct Watcher<'a> {
+    app: &'a App,
+    store: &'a Store,
+    run: RunId,
+    progress: Progress,
+    folders: Option<GameFiles>,
+    files: Option<RunFiles>,
+    /// Games that ended before the players' names were final. `None` once they are.
+    unreported: Option<Vec<GameId>>,
+    /// The first failure to write a file. It does not stop the games.
+    problem: Option<Error>,
+}
+
+impl Watcher<'_> {
+    async fn watch(&mut self, mut updates: mpsc::UnboundedReceiver<Update>) {
+        let mut redraw = tokio::time::interval(REDRAW_INTERVAL);
+        loop {
+            tokio::select! {
+                update = updates.recv() => {
+                    let Some(update) = update else { return };
+                    if let Err(problem) = self.take(update).await {
+                        self.problem.get_or_insert(problem);
+                    }
+                }
+                _ = redraw.tick() => self.progress.draw(),
+            }
+        }
+    }
+
+    async fn take(&mut self, update: Update) -> Result {
+        match (update, &mut self.unreported) {
+            (Update::Moved { game, plies }, _) => self.progress.moved(game, plies),
+            (Update::Paused(game), _) => self.progress.paused(game),
+            (Update::Over(game), Some(unreported)) => unreported.push(game),
+            (Update::Over(game), None) => self.report(game).await?,
+            (Update::Introduced, unreported) => {
+                let unreported = unreported.take().unwrap_or_default();
+                let opened = self.open_files().await;
+                for game in unreported {
+                    self.report(game).await?;
+                }
+                opened?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Also writes any PGN that a crash kept from being written.
+    async fn open_files(&mut self) -> Result {
+        let Some(folders) = self.folders.take() else { return Ok(()) };
+        let files = self.files.insert(RunFiles::load(self.store, self.run, folders).await?);
+        if let Err(error) = files.open_log().and_then(|log| self.app.log_file.open(log)) {
+            self.app.log_file.close();
+            tracing::warn!("cannot write the log: {error}");
+        }
+        for game in self.store.games(&GameFilter::of_run(self.run)).await? {
+            if game.status.is_over() {
+                files.write_pgn(self.store, &game).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn report(&mut self, game: GameId) -> Result {
+        let Some(record) = self.store.game(game).await? else { return Ok(()) };
+        self.progress.finished(&record);
+        match &self.files {
+            Some(files) => files.write_pgn(self.store, &record).await,
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Settings that are not flags: the environment, then `.env`, then `plyground.toml`.
+
+mod dotenv;
+mod file;
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+use plyground_arena::Sources;
+use plyground_llm::{Provider, Secret, parse_base_url};
+use plyground_players::{ModelDefaults, Resolver};
+use plyground_store::Caps;
+use url::Url;
+
+use crate::{
+    error::{Error, Result},
+    text,
+};
+use file::SettingsFile;
+
+pub(crate) struct Settings {
+    /// By the name in capitals.
+    dotenv: HashMap<String, String>,
+    file: SettingsFile,
+}
+
+impl Settings {
+    /// From the current folder.
+    pub(crate) fn load() -> Result<Settings> {
+        // A Python virtual environment is often a folder called `.env`.
+        let read = |name: &str| match Path::new(name) {
+            path if path.is_file() => text::read(path).map_err(Error::BadInput),
+            _ => Ok(String::new()),
+        };
+        Ok(Settings {
+            dotenv: dotenv::parse(&read(".env")?),
+            file: SettingsFile::parse(&read("plyground.toml")?).map_err(Error::BadInput)?,
+        })
+    }
+
+    /// An empty variable counts as unset.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        let sources = [std::env::var(name).ok(), self.dotenv.get(&name.to_uppercase()).cloned()];
+        sources
+            .into_iter()
+            .flatten()
+            .map(|value| value.trim().to_owned())
+            .find(|value| !value.is_empty())
+    }
+
+    pub(crate) fn secret(&self, variable: &str) -> std::result::Result<Option<Secret>, String> {
+        self.variable(variable)
+            .map(|key| key.parse().map_err(|fix| format!("{variable}: {fix}")))
+            .transpose()
+    }
+
+    /// The variable that holds a provider's own key.
+    pub(crate) fn key_variable(&self, provider: Provider) -> Option<&str> {
+        let configured =
+            self.file.providers.get(&provider).and_then(|section| section.api_key_env.as_deref());
+        configured.or(provider.key_variable())
+    }
+
+    pub(crate) fn caps(&self) -> Caps {
+        self.file.budgets
+    }
+
+    pub(crate) fn stockfish(&self, flag: Option<PathBuf>) -> Option<PathBuf> {
+        flag.or_else(|| self.variable("STOCKFISH_PATH").map(PathBuf::from))
+    }
+
+    pub(crate) fn resolver(
+        &self,
+        defaults: ModelDefaults,
+        stockfish: Option<PathBuf>,
+    ) -> Result<Resolver> {
+        let moved = self
+            .file
+            .providers
+            .iter()
+            .filter_map(|(provider, section)| Some((*provider, section.base_url.clone()?.0)));
+        Ok(Resolver {
+            defaults,
+            fallback_base_url: self.url("LLM_BASE_URL")?,
+            provider_base_urls: moved.collect(),
+            stockfish: self.stockfish(stockfish),
+            read_text: text::read,
+        })
+    }
+
+    pub(crate) fn catalogue_sources(&self) -> Result<Sources> {
+        let openrouter =
+            self.resolver(ModelDefaults::default(), None)?.base_url_of(Provider::OpenRouter);
+        let key = self
+            .key_variable(Provider::OpenRouter)
+            .map_or(Ok(None), |variable| self.secret(variable));
+        let prices = &self.file.prices;
+        Ok(Sources {
+            openrouter: openrouter.expect("OpenRouter has a default URL"),
+            openrouter_key: key.map_err(Error::BadInput)?,
+            price_table: self.url("PLYGROUND_PRICE_TABLE_URL")?.or(prices.table_url.clone()),
+            prices: prices.models.clone(),
+        })
+    }
+
+    fn url(&self, variable: &str) -> Result<Option<Url>> {
+        let parse = |text: String| {
+            parse_base_url(&text).map_err(|fix| Error::BadInput(format!("{variable}: {fix}")))
+        };
+        self.variable(variable).map(parse).transpose()
+    }
+}

@@ -1,0 +1,68 @@
+//! Everything that is printed. Results go to standard output and the rest to standard error.
+//! What a model or an engine wrote is made inert on its way to either.
+
+mod format;
+mod game;
+mod plan;
+mod progress;
+mod results;
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+
+use crate::error::Result;
+pub(crate) use format::{cost, count, or_dash, totals_line};
+pub(crate) use game::{game_details, game_table};
+pub(crate) use plan::dry_run;
+pub(crate) use progress::Progress;
+pub(crate) use results::results;
+
+/// Prints a line of the result.
+pub(crate) fn line(text: impl AsRef<str>) -> Result {
+    Ok(writeln!(io::stdout(), "{}", inert(text.as_ref()))?)
+}
+
+pub(crate) fn json(document: &impl Serialize) -> Result {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, document).map_err(io::Error::from)?;
+    writeln!(out)?;
+    Ok(out.flush()?)
+}
+
+/// Prints a line of progress, a warning or an error, above any progress bar.
+pub(crate) fn note(text: impl AsRef<str>) {
+    let text = format!("{}\n", inert(text.as_ref()));
+    progress::BARS.suspend(|| drop(io::stderr().write_all(text.as_bytes())));
+}
+
+/// Prints a table. A heading that starts with `>` marks a column of numbers.
+pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
+    table.add_rows(
+        rows.into_iter().map(|row| row.into_iter().map(|cell| inert(&cell).replace('\n', " "))),
+    );
+    for (column, heading) in table.column_iter_mut().zip(headings) {
+        column.set_padding((0, 2));
+        if heading.starts_with('>') {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    line(table.trim_fmt())
+}
+
+/// Shows control characters instead of letting a terminal obey them.
+pub(crate) fn inert(text: &str) -> String {
+    let is_active = |c: char| {
+        c.is_control() && !matches!(c, '\n' | '\t') || ('\u{202a}'..='\u{202e}').contains(&c)
+    };
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}

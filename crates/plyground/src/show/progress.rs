@@ -1,0 +1,109 @@
+use std::{
+    collections::BTreeMap,
+    io::{self, IsTerminal},
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use plyground_meter::Totals;
+use plyground_store::{GameId, GameRecord, RunId};
+
+use super::{game::verdict, note};
+
+/// Without a terminal, a line says that we are alive if no game has ended for this long.
+const QUIET_INTERVAL: Duration = Duration::from_secs(30);
+const GAMES_NAMED: usize = 4;
+
+pub(super) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// A line for each game that ends, and on a terminal a bar below them.
+pub(crate) struct Progress {
+    bar: Option<ProgressBar>,
+    done: usize,
+    planned: usize,
+    spent: Totals,
+    plies: BTreeMap<GameId, u32>,
+    last_line: Instant,
+}
+
+impl Progress {
+    pub(crate) fn new(run: RunId, games: &[GameRecord], wants_bar: bool) -> Progress {
+        let over = || games.iter().filter(|game| game.status.is_over());
+        let (done, planned) = (over().count(), games.len());
+        note(format!("Run {run}: {} of {planned} games to play", planned - done));
+        let bar = (wants_bar && io::stderr().is_terminal()).then(|| {
+            let style = ProgressStyle::with_template(
+                "{spinner} {bar:20} {pos}/{len} games, {elapsed}  {wide_msg}",
+            );
+            let bar =
+                ProgressBar::new(planned as u64).with_style(style.expect("the template is valid"));
+            BARS.add(bar.with_position(done as u64))
+        });
+        let spent = over().map(GameRecord::totals).sum();
+        Progress { bar, done, planned, spent, plies: BTreeMap::new(), last_line: Instant::now() }
+    }
+
+    pub(crate) fn moved(&mut self, game: GameId, plies: u32) {
+        self.plies.insert(game, plies);
+    }
+
+    pub(crate) fn paused(&mut self, game: GameId) {
+        self.plies.remove(&game);
+    }
+
+    pub(crate) fn finished(&mut self, game: &GameRecord) {
+        self.plies.remove(&game.id);
+        self.done += 1;
+        self.spent = self.spent + game.totals();
+        let (white, black) = (&game.seats.white.name, &game.seats.black.name);
+        let moves = game.plies.div_ceil(2);
+        self.say(format!(
+            "game {}: {white} {} {black}, move {moves}. {}",
+            game.id,
+            game.result,
+            verdict(game)
+        ));
+    }
+
+    pub(crate) fn draw(&mut self) {
+        let named = self
+            .plies
+            .iter()
+            .take(GAMES_NAMED)
+            .map(|(game, plies)| format!("game {game} at move {}", plies / 2 + 1));
+        let more =
+            self.plies.len().checked_sub(GAMES_NAMED + 1).map(|more| format!("{} more", more + 1));
+        let spent = self
+            .spent
+            .cost()
+            .filter(|cost| cost.picos() > 0)
+            .map(|cost| format!("{cost} on finished games"));
+        let state = spent.into_iter().chain(named).chain(more).collect::<Vec<_>>().join(", ");
+        match &self.bar {
+            Some(bar) => {
+                bar.set_position(self.done as u64);
+                bar.set_message(state);
+                bar.tick();
+            }
+            None if self.last_line.elapsed() > QUIET_INTERVAL && !state.is_empty() => {
+                self.say(state)
+            }
+            None => {}
+        }
+    }
+
+    fn say(&mut self, text: String) {
+        note(format!("[{}/{}] {text}", self.done, self.planned));
+        self.last_line = Instant::now();
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+            BARS.remove(bar);
+        }
+    }
+}

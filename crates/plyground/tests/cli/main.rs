@@ -1,0 +1,18 @@
+//! The binary, driven as a user drives it: real processes, sockets, Stockfish and databases.
+#![cfg(test)]
+
+mod bad_days;
+mod bad_input;
+mod budgets;
+mod catalogue;
+mod crashes;
+mod engines;
+mod eval;
+mod keys;
+mod peers;
+mod prompts;
+mod records;
+mod tools;
+mod user;
+mod windows;
+mod wires;

@@ -1,0 +1,174 @@
+//! A user with an empty folder and an empty environment.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Child, Command, Output, Stdio},
+};
+
+use plyground_testkit::FakeProvider;
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub(crate) struct User {
+    folder: TempDir,
+    variables: Vec<(String, String)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Ran {
+    pub(crate) code: Option<i32>,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+/// A command still running. It is killed if the test ends first.
+pub(crate) struct Running(Option<Child>);
+
+impl User {
+    pub(crate) fn new() -> User {
+        let inherited = ["PATH", "STOCKFISH_PATH"]
+            .map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
+        User {
+            folder: tempfile::tempdir().unwrap(),
+            variables: inherited.into_iter().flatten().collect(),
+        }
+    }
+
+    /// One for whom every model with no prefix is served by `provider`.
+    pub(crate) fn of(provider: &FakeProvider) -> User {
+        User::new().with("LLM_BASE_URL", &provider.url())
+    }
+
+    pub(crate) fn with(mut self, name: &str, value: &str) -> User {
+        self.variables.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub(crate) fn files_in(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).into_iter().flatten();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The bytes of every file, as one text.
+    pub(crate) fn everything_on_disk(&self) -> String {
+        fn read(path: &Path) -> String {
+            match fs::read_dir(path) {
+                Ok(entries) => entries.map(|entry| read(&entry.unwrap().path())).collect(),
+                Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned(),
+            }
+        }
+        read(self.folder.path())
+    }
+
+    /// `line` is split at spaces, and `~` stands for a space within an argument.
+    pub(crate) fn start(&self, line: &str) -> Running {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_plyground"));
+        command.args(line.split_whitespace().map(|word| word.replace('~', " ")));
+        command.current_dir(self.folder.path()).env_clear().envs(self.variables.clone());
+        Running(Some(
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        ))
+    }
+
+    pub(crate) fn run(&self, line: &str) -> Ran {
+        self.start(line).wait()
+    }
+
+    /// The document of a command that must succeed.
+    #[track_caller]
+    pub(crate) fn json(&self, line: &str) -> Value {
+        self.run(&format!("{line} --json")).exits(0).json()
+    }
+
+    /// The first game of a command that must succeed.
+    #[track_caller]
+    pub(crate) fn game(&self, line: &str) -> Value {
+        let id = self.json(line)["games"][0]["id"].clone();
+        self.json(&format!("games show {} --calls", id.as_str().unwrap()))
+    }
+}
+
+impl Running {
+    pub(crate) fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
+    }
+
+    pub(crate) fn wait(mut self) -> Ran {
+        let Output { status, stdout, stderr } = self.0.take().unwrap().wait_with_output().unwrap();
+        Ran {
+            code: status.code(),
+            stdout: String::from_utf8(stdout).unwrap(),
+            stderr: String::from_utf8(stderr).unwrap(),
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.0.take() {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub(crate) fn exits(self, code: i32) -> Ran {
+        assert_eq!(self.code, Some(code), "{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn says(self, text: &str) -> Ran {
+        assert!(self.stderr.contains(text), "expected '{text}' in: {}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn prints(self, text: &str) -> Ran {
+        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words(&self.stdout).contains(text), "expected '{text}' in: {}", self.stdout);
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+/// One field of each item of a list, as text.
+pub(crate) fn column(list: &Value, field: &str) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+}
+
+/// A game's events of one type.
+pub(crate) fn events(game: &Value, kind: &str) -> Value {
+    game["events"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|event| event["type"] == kind)
+        .cloned()
+        .collect()
+}
