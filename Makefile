@@ -1,6 +1,6 @@
-# make run [MODEL=openai/gpt-5.5] [ARGS='--budget 1']   play a model and print its result
+# make run [MODEL=openai/gpt-5.5] [ARGS='--budget 1']   rate a model
 # make test                                             install what is missing, lint and test
-# make bench                                            measure the figures of docs/performance.md
+# make bench [ORDO=/path/to/ordo]                       measure the figures of docs/performance.md
 
 MODEL ?= scripted
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/plyground/venv
@@ -8,7 +8,7 @@ VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/plyground/venv
 .PHONY: run test check lint bench rust tools
 
 run: rust
-	cargo run --release --locked -- eval --model '$(MODEL)' --opponent bot:random $(ARGS)
+	cargo run --release --locked -- rate --model '$(MODEL)' $(ARGS)
 
 test: lint
 	PATH="$(VENV)/bin:$$PATH" cargo test --workspace --locked --no-fail-fast

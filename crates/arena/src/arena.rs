@@ -116,7 +116,10 @@ impl Arena {
 fn may_start_unintroduced(cast: &Cast, first: &Fixture) -> bool {
     let opener = first.players[Game::new(first.setup.clone()).turn()];
     let is_trusted = |config: &PlayerConfig| match config {
-        PlayerConfig::Engine(seat) => seat.is_stockfish && seat.options.is_empty(),
+        PlayerConfig::Engine(seat) => {
+            let file = seat.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            seat.is_stockfish && seat.options.is_empty() && file.contains("stockfish")
+        }
         _ => true,
     };
     cast.entrants()[opener].client().is_some()

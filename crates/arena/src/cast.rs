@@ -8,6 +8,8 @@ use plyground_store::{Caps, NewEntrant};
 use crate::{ArenaError, Plan};
 
 const HOSTED_CONCURRENCY: usize = 8;
+/// Enough for each game of a usual run to keep its own process, and so its hash table.
+const UNTIMED_PROCESSES: usize = 16;
 
 /// Finds a model's key, or says how to give one.
 pub type KeyLookup<'a> = &'a dyn Fn(&ModelConfig) -> Result<Option<Secret>, String>;
@@ -27,13 +29,20 @@ impl Cast {
         let (network, identities) = (Network::default(), Identities::default());
         // Beside a model an engine is idle nearly all the time, so its games can share processes.
         let has_model = configs.iter().any(|config| config.as_model().is_some());
-        let processes = if has_model { plan.concurrency.min(cores()) } else { plan.concurrency };
+        let processes = |is_timed| match (has_model, is_timed) {
+            (false, _) => plan.concurrency,
+            (true, true) => plan.concurrency.min(cores()),
+            (true, false) => plan.concurrency.min(cores().max(UNTIMED_PROCESSES)),
+        };
         let entrant = |config| match config {
             PlayerConfig::Model(config) => {
                 let key = keys(&config)?;
                 Entrant::model(*config, key, &network, plan.patience)
             }
-            PlayerConfig::Engine(seat) => Ok(Entrant::engine(seat, &identities, processes)),
+            PlayerConfig::Engine(seat) => {
+                let processes = processes(seat.limit.movetime_ms.is_some());
+                Ok(Entrant::engine(seat, &identities, processes))
+            }
             PlayerConfig::Bot { name, bot } => Ok(Entrant::bot(name, bot)),
         };
         let entrants = configs.into_iter().map(entrant).collect::<Result<_, _>>();
@@ -66,10 +75,12 @@ impl Cast {
     }
 
     /// Refuses a cap that could not be enforced, or under which not one call could be made.
-    pub fn check_caps(&self, caps: &Caps, setup: &Setup) -> Result<(), ArenaError> {
+    pub fn check_caps(&self, caps: &Caps) -> Result<(), ArenaError> {
         let Some((scope, cap)) = caps.iter().min_by_key(|(_, cap)| *cap) else { return Ok(()) };
         for entrant in &self.entrants {
-            let Some((client, request)) = entrant.client().zip(entrant.first_request(setup)) else {
+            let Some((client, request)) =
+                entrant.client().zip(entrant.first_request(&Setup::default()))
+            else {
                 continue;
             };
             let name = entrant.config().name();
@@ -93,7 +104,12 @@ impl Cast {
 
 pub(crate) fn stored_form(config: &PlayerConfig) -> NewEntrant {
     let json = serde_json::to_value(config).unwrap_or_default();
-    NewEntrant { name: config.name(), contestant: config.contestant(), config: json }
+    NewEntrant {
+        name: config.name(),
+        contestant: config.contestant(),
+        config: json,
+        is_timed: config.is_timed(),
+    }
 }
 
 fn cores() -> usize {

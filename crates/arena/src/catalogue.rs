@@ -119,7 +119,12 @@ impl Catalogue {
         let own_price = [config.id(), config.name.clone(), config.model.name.clone()]
             .iter()
             .find_map(|name| self.sources.prices.get(name).cloned());
-        config.model.price = config.model.price.take().or(own_price);
+        config.model.price = config
+            .model
+            .price
+            .take()
+            .or(own_price)
+            .or(config.model.is_free_by_default().then(Price::free));
         config.model.apply_quirks().iter().for_each(|warning| tracing::warn!("{warning}"));
 
         let (shelved, endpoints) = match config.model.provider {
@@ -149,7 +154,13 @@ impl Catalogue {
         if self.is_older_than(&endpoint_shelf(name), ENDPOINTS_KEEP_FOR).await? {
             warn_if_unfetched(self.sync_endpoints_at(&config.model.base_url, name, false).await)?;
         }
-        self.endpoints(name).await
+        let endpoints = self.endpoints(name).await?;
+        if endpoints.is_none() && config.wanted_endpoint.is_none() {
+            tracing::warn!(
+                "{name} is pinned to no endpoint; a game that two hosts serve will be unranked"
+            );
+        }
+        Ok(endpoints)
     }
 
     async fn fresh_price_listing(
@@ -200,9 +211,12 @@ impl Catalogue {
 /// Checks a seat against its model's entry, pins an endpoint, and fills in what the user left open.
 fn fit(config: &mut ModelConfig, entry: CatalogueEntry) -> Result<(), String> {
     if let Some(reason) = entry.why_not_tool_play().filter(|_| config.protocol == Protocol::Tools) {
-        return Err(format!(
-            "it is not offered for tool play, because {reason}; use --protocol board"
-        ));
+        let fix = if entry.enabled {
+            "use --protocol board".to_owned()
+        } else {
+            format!("see: plyground models enable {}", entry.listing.id)
+        };
+        return Err(format!("it is not offered for tool play, because {reason}; {fix}"));
     }
     let CatalogueEntry { listing, endpoints, .. } = entry;
     if config.protocol == Protocol::Image && listing.vision == Some(false) {

@@ -3,28 +3,39 @@
 //! Every command that plays makes a [`Run`]: a stored plan, a [`Cast`] of players and their games.
 //! Concurrency, pauses, budgets and resuming are the same for all of them.
 
+mod analysis;
 mod arena;
+mod calibration;
 mod cast;
 mod catalogue;
 mod estimate;
 mod gate;
+mod leaderboard;
 mod pause;
+mod pgn;
 mod plan;
 mod purse;
 mod ranking;
+mod rating;
 mod record;
 mod run;
 mod scheduler;
 mod table;
 mod tally;
 
+pub use analysis::{Analyser, Analysis, ByPhase, MoveAnalysis};
 pub use arena::Arena;
+pub use calibration::Calibration;
 pub use cast::{Cast, KeyLookup};
 pub use catalogue::{Catalogue, CatalogueEntry, CatalogueError, Sources};
 pub use estimate::{Estimate, MOVES_ASSUMED};
+pub use leaderboard::{Anchors, Board, Ranked, Row, is_provisional, load_boards, near_matches};
 pub use pause::Pause;
+pub use pgn::pgn_of;
 pub use plan::{Fixture, GameFiles, Plan};
-pub use record::{GameView, TotalsView, load_game, pgn_of, timestamp};
+pub use ranking::ENGINES_BOARD;
+pub use rating::{Rater, RatingPlan, Standing};
+pub use record::{GameView, TotalsView, load_game, timestamp};
 pub use run::{Run, RunEnd, Update};
 pub use tally::Tally;
 

@@ -32,6 +32,11 @@ pub(crate) enum Consequence {
 }
 
 impl Pause {
+    /// Whether the run's or the day's budget is spent.
+    pub fn is_out_of_budget(&self) -> bool {
+        self.cause == PauseCause::Budget && self.reach == Reach::Run
+    }
+
     pub(crate) fn of_run(cause: PauseCause, reason: impl Into<String>) -> Pause {
         Pause { cause, reason: reason.into(), reach: Reach::Run }
     }
@@ -68,7 +73,13 @@ impl Consequence {
             ),
             FailureKind::Transient | FailureKind::RateLimited => Pause {
                 cause: PauseCause::Provider,
-                reason: format!("{name}: {message}"),
+                reason: match retry_after.filter(|wait| wait.as_secs() >= 60) {
+                    Some(wait) => format!(
+                        "{name}: {message} (it asks for {} minutes' wait)",
+                        wait.as_secs().div_ceil(60)
+                    ),
+                    None => format!("{name}: {message}"),
+                },
                 reach: Reach::Passing { since, retry_after },
             },
             FailureKind::Quota => Pause::of_run(
@@ -85,6 +96,9 @@ impl Consequence {
                     "{url} refused the API key ({message}); set {variable} or pass --api-key"
                 ))
             }
+            FailureKind::Forbidden => setup(format!(
+                "{url} does not let this key use {name} ({message}); check the API key and its access"
+            )),
             FailureKind::NotFound | FailureKind::WebPage => setup(format!(
                 "{url} serves no model '{}' ({message}); check the model's name, and --base-url, which mostly ends in /v1",
                 config.model.name

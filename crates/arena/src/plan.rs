@@ -4,6 +4,8 @@ use plyground_game::{BySide, Setup};
 use plyground_store::Caps;
 use serde::{Deserialize, Serialize};
 
+use crate::RatingPlan;
+
 /// How a run is to be played. Stored, so that `resume` goes on the same way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
@@ -16,6 +18,8 @@ pub struct Plan {
     /// From the settings, as they last stood.
     pub default_caps: Caps,
     pub files: Option<GameFiles>,
+    /// Set for a run that chooses its games as it goes.
+    pub rating: Option<RatingPlan>,
 }
 
 /// Where `eval` leaves a PGN for each game, and its log. Both paths are absolute.

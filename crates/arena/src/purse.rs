@@ -9,7 +9,7 @@ use std::{
 use plyground_game::PauseCause;
 use plyground_meter::Usd;
 use plyground_store::{
-    CallId, Caps, GameId, Reservation, ReserveRequest, Scope, Store, StoreError,
+    Account, CallId, Caps, GameId, Reservation, ReserveRequest, Scope, Store, StoreError,
 };
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
@@ -62,8 +62,8 @@ impl Purse {
                     self.admit(game);
                     return Ok(Ok(call));
                 }
-                Reservation::Exhausted { scope, cap, spent } => {
-                    return Ok(Err(exhausted(scope, cap, spent, request.amount)));
+                Reservation::Exhausted { scope, cap, account } => {
+                    return Ok(Err(exhausted(scope, cap, account, request.amount)));
                 }
                 Reservation::Halted(reason) => {
                     let reason = format!(
@@ -99,16 +99,22 @@ impl Purse {
     }
 }
 
-fn exhausted(scope: Scope, cap: Usd, spent: Usd, needed: Usd) -> Pause {
+fn exhausted(scope: Scope, cap: Usd, account: Account, needed: Usd) -> Pause {
     let flag =
         if scope == Scope::Run { "--budget".to_owned() } else { format!("--{scope}-budget") };
     let needed = needed.rounded_up();
+    let Account { spent, assumed, .. } = account;
+    let broken = if assumed > Usd::ZERO {
+        format!(", up to {assumed} more on calls that broke off")
+    } else {
+        String::new()
+    };
     let reason = match scope {
         Scope::Call => {
             format!("the next call may cost {needed}, over the call budget of {cap}; raise {flag}")
         }
         _ => format!(
-            "the {scope} budget of {cap} is used up ({spent} spent, and the next call may cost {needed}); raise {flag}"
+            "the {scope} budget of {cap} has no room for another call ({spent} spent{broken}, and the next may cost {needed}); raise {flag}"
         ),
     };
     match scope {

@@ -1,6 +1,6 @@
-//! Stored games as the outside world sees them: JSON and PGN.
+//! Stored games as the outside world sees them.
 
-use plyground_game::{BySide, Ending, Entry, Game, GameResult, Side};
+use plyground_game::{BySide, Ending, Entry, Game, GameResult};
 use plyground_meter::{Totals, Usage, Usd};
 use plyground_store::{GameId, GameRecord, GameStatus, RunId, Store, StoreError};
 use serde::Serialize;
@@ -105,22 +105,4 @@ pub async fn load_game(
         entries,
         game.map_err(|error| StoreError::Damaged(format!("game {}: {error}", record.id)))?,
     ))
-}
-
-pub fn pgn_of(record: &GameRecord, game: &Game) -> String {
-    let started = timestamp(record.started_at.unwrap_or(record.created_at));
-    let roster = [
-        ("Event", format!("Plyground run {}", record.run)),
-        ("Site", "Plyground".to_owned()),
-        ("Date", started.strftime("%Y.%m.%d").to_string()),
-        ("Round", record.number.to_string()),
-        ("White", record.seats[Side::White].name.clone()),
-        ("Black", record.seats[Side::Black].name.clone()),
-    ];
-    let more = [
-        ("UTCTime", started.strftime("%H:%M:%S").to_string()),
-        ("GameId", record.id.to_string()),
-        ("Leaderboard", record.board.clone()),
-    ];
-    plyground_game::pgn(game, &roster, &more)
 }

@@ -5,7 +5,10 @@ use plyground_store::{EntrantId, GameFilter, GameId, GameRecord, Owner, RunId, S
 use tokio::sync::{OnceCell, mpsc};
 use tokio_util::sync::CancellationToken;
 
-use crate::{ArenaError, Cast, Pause, Plan, cast::stored_form, purse::Purse, scheduler::Scheduler};
+use crate::{
+    ArenaError, Cast, Pause, Plan, Rater, Standing, cast::stored_form, purse::Purse,
+    scheduler::Scheduler,
+};
 
 /// A run that this process holds.
 pub struct Run {
@@ -28,7 +31,7 @@ pub(crate) struct Context {
 }
 
 /// News for whoever shows a run. Each is sent after it is in the database.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Update {
     /// The players' names are final.
     Introduced,
@@ -38,6 +41,7 @@ pub enum Update {
     },
     Paused(GameId),
     Over(GameId),
+    Rated(Vec<Standing>),
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +49,8 @@ pub enum RunEnd {
     Finished,
     /// Games are left, for this reason. The run can be resumed.
     Paused(Pause),
+    /// Nothing is left to play, and the run did not get what it was for.
+    Failed(String),
 }
 
 impl Run {
@@ -104,10 +110,11 @@ impl Run {
             }
         };
         let open_games = started.iter().map(|game| game.id).collect();
+        let rater = Rater::load(&context.store, context.id, &context.plan).await?;
         let scheduler =
-            Scheduler::new(context.clone(), open_games, updates.clone(), stop.child_token());
+            Scheduler::new(context.clone(), open_games, rater, updates.clone(), stop.child_token());
         let ((), end) = tokio::join!(introduce, scheduler.run());
-        let is_finished = matches!(end, Ok(RunEnd::Finished));
+        let is_finished = matches!(end, Ok(RunEnd::Finished | RunEnd::Failed(_)));
         let released = context.store.release_run(context.owner, context.id, is_finished).await;
         end.and_then(|end| Ok(released.map(|()| end)?))
     }

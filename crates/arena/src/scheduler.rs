@@ -12,7 +12,7 @@ use tokio::{sync::mpsc, task::JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    ArenaError, Pause, RunEnd, Update,
+    ArenaError, Pause, Rater, RunEnd, Update,
     pause::Reach,
     run::Context,
     table::{self, Stopped},
@@ -27,6 +27,8 @@ pub(crate) struct Scheduler {
     updates: mpsc::UnboundedSender<Update>,
     stop: CancellationToken,
     queued: VecDeque<GameId>,
+    /// Supplies games once the queue is empty.
+    rater: Option<Rater>,
     playing: JoinSet<(GameId, Result<Stopped, StoreError>)>,
     /// Paused games hold no slot, and take one before any new game when they are due.
     due: Vec<(Instant, GameId)>,
@@ -42,6 +44,7 @@ impl Scheduler {
     pub(crate) fn new(
         context: Arc<Context>,
         queued: VecDeque<GameId>,
+        rater: Option<Rater>,
         updates: mpsc::UnboundedSender<Update>,
         stop: CancellationToken,
     ) -> Scheduler {
@@ -50,6 +53,7 @@ impl Scheduler {
             updates,
             stop,
             queued,
+            rater,
             playing: JoinSet::new(),
             due: Vec::new(),
             failing_since: HashMap::new(),
@@ -61,7 +65,7 @@ impl Scheduler {
 
     pub(crate) async fn run(mut self) -> Result<RunEnd, ArenaError> {
         loop {
-            while let Some(game) = self.next_game() {
+            while let Some(game) = self.next_game().await {
                 let table = table::play(
                     self.context.clone(),
                     game,
@@ -77,7 +81,10 @@ impl Scheduler {
             let sleep = tokio::time::sleep_until(next_due.unwrap_or_else(Instant::now).into());
             tokio::select! {
                 Some(joined) = self.playing.join_next() => match joined.expect("a table catches its panics") {
-                    (game, Ok(stopped)) => self.note(game, stopped),
+                    (game, Ok(stopped)) => {
+                        self.note(game, stopped);
+                        self.tell_rater(game).await;
+                    }
                     (_, Err(error)) => self.fail(error),
                 },
                 () = sleep, if next_due.is_some() => {}
@@ -92,7 +99,7 @@ impl Scheduler {
         !is_stopping && self.playing.len() < self.context.plan.concurrency
     }
 
-    fn next_game(&mut self) -> Option<GameId> {
+    async fn next_game(&mut self) -> Option<GameId> {
         if !self.may_start() {
             return None;
         }
@@ -101,7 +108,22 @@ impl Scheduler {
         }
         // A few more games show whether the trouble is theirs alone. In an outage the rest stay queued.
         let unfinished = self.playing.len() + self.due.len() + self.left_in_a_row;
-        (unfinished < 2 * self.context.plan.concurrency + 2).then(|| self.queued.pop_front())?
+        if unfinished >= 2 * self.context.plan.concurrency + 2 {
+            return None;
+        }
+        if let Some(game) = self.queued.pop_front() {
+            return Some(game);
+        }
+        let chosen = self.rater.as_mut()?.next_game(&self.context.store).await;
+        chosen.map_err(|error| self.fail(error)).ok()?
+    }
+
+    async fn tell_rater(&mut self, game: GameId) {
+        let Some(rater) = &mut self.rater else { return };
+        match rater.game_stopped(&self.context.store, game).await {
+            Ok(()) => drop(self.updates.send(Update::Rated(rater.standings()))),
+            Err(error) => self.fail(error),
+        }
     }
 
     fn note(&mut self, game: GameId, stopped: Stopped) {
@@ -156,9 +178,9 @@ impl Scheduler {
             return Err(error.into());
         }
         let has_games_left = !self.queued.is_empty() || !self.due.is_empty();
-        Ok(self
-            .pause
-            .or(has_games_left.then(Pause::interrupted))
-            .map_or(RunEnd::Finished, RunEnd::Paused))
+        Ok(match self.pause.or(has_games_left.then(Pause::interrupted)) {
+            Some(pause) => RunEnd::Paused(pause),
+            None => self.rater.map_or(RunEnd::Finished, |rater| rater.end()),
+        })
     }
 }

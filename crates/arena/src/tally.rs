@@ -1,4 +1,4 @@
-use plyground_game::{EndingClass, Side};
+use plyground_game::{EndingClass, GameResult, Side};
 use plyground_meter::Totals;
 use plyground_stats::Score;
 use plyground_store::{EntrantId, GameRecord};
@@ -25,9 +25,7 @@ impl Tally {
     pub fn of<'a>(player: EntrantId, games: impl IntoIterator<Item = &'a GameRecord>) -> Tally {
         let mut tally = Tally::default();
         for game in games {
-            if let Some(side) =
-                Side::BOTH.into_iter().find(|side| game.seats[*side].entrant == player)
-            {
+            if let Some(side) = game.side_of(player) {
                 tally.add(game, side);
             }
         }
@@ -42,7 +40,7 @@ impl Tally {
         self.per_game(self.invalid_moves)
     }
 
-    fn add(&mut self, game: &GameRecord, side: Side) {
+    pub fn add(&mut self, game: &GameRecord, side: Side) {
         self.totals = self.totals + game.seats[side].totals;
         let Some(ending) = game.ending else { return self.unfinished += 1 };
         if !ending.is_scored() {
@@ -98,5 +96,15 @@ impl Serialize for Tally {
             totals: self.totals.into(),
         };
         view.serialize(serializer)
+    }
+}
+
+/// `None` for a game with no result.
+pub(crate) fn half_points_of_white(result: GameResult) -> Option<u8> {
+    match result {
+        GameResult::WhiteWins => Some(2),
+        GameResult::Draw => Some(1),
+        GameResult::BlackWins => Some(0),
+        GameResult::Open => None,
     }
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{InvalidMove, Outcome, Picture, Side};
@@ -61,6 +63,16 @@ pub enum Event {
         tokens: u64,
         window: u64,
     },
+    /// How a rung's dice fell on its next move, in millionths of a point.
+    Luck {
+        side: Side,
+        millionths: i64,
+    },
+    /// The tags of an imported game, and what its clocks showed after each ply, in milliseconds.
+    Source {
+        tags: Vec<(String, String)>,
+        clocks: Vec<Option<u64>>,
+    },
     /// The UCI lines of one search: `>` was sent and `<` received.
     EngineLog {
         side: Side,
@@ -96,9 +108,12 @@ pub struct Reply {
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
     pub ms: u64,
+    /// The host that a router says it used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub served_by: Option<String>,
     /// The message in the provider's own form, signatures and all, to be sent back untouched.
     #[serde(skip_serializing_if = "serde_json::Value::is_null")]
-    pub native: serde_json::Value,
+    pub native: Arc<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

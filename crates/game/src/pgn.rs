@@ -1,15 +1,21 @@
-use crate::{Game, GameResult, Side, view};
+use crate::{Game, GameResult, PlayedMove, Side, view};
 
 const LINE_WIDTH: usize = 79;
 
 /// The moves so far on one line, as in `1. e4 e5 2. Nf3`.
 pub fn movetext(game: &Game) -> String {
-    numbered_moves(game).join(" ")
+    numbered_moves(game, &[]).join(" ")
 }
 
 /// The game in PGN export format. `roster` is Event, Site, Date, Round, White and Black; the
 /// result, start position and ending come from the game, and `more` tags follow them.
-pub fn pgn(game: &Game, roster: &[(&str, String)], more: &[(&str, String)]) -> String {
+/// `notes` has what to write after each ply, such as `$4 { [%eval -3.1] }`, or is empty.
+pub fn pgn(
+    game: &Game,
+    roster: &[(&str, String)],
+    more: &[(&str, String)],
+    notes: &[String],
+) -> String {
     let result = game.outcome().map_or(GameResult::Open, |outcome| outcome.result).to_string();
     let mut own = vec![("Result", result.clone())];
     if game.setup().fen.is_some() {
@@ -23,7 +29,7 @@ pub fn pgn(game: &Game, roster: &[(&str, String)], more: &[(&str, String)]) -> S
         text += &format!("[{name} \"{}\"]\n", tag_value(value));
     }
     let mut line_length = LINE_WIDTH;
-    for word in numbered_moves(game).iter().chain([&result]) {
+    for word in numbered_moves(game, notes).iter().chain([&result]) {
         if line_length + 1 + word.len() > LINE_WIDTH {
             text.push('\n');
             line_length = word.len();
@@ -36,19 +42,23 @@ pub fn pgn(game: &Game, roster: &[(&str, String)], more: &[(&str, String)]) -> S
     text + "\n\n"
 }
 
-fn numbered_moves(game: &Game) -> Vec<String> {
+/// The pieces between which a line may break.
+fn numbered_moves(game: &Game, notes: &[String]) -> Vec<String> {
     let mut number = game.setup().first_move_number();
-    let numbered = game.moves().iter().enumerate().map(|(index, played)| match played.side {
-        Side::White => format!("{number}. {}", played.san),
-        Side::Black => {
-            number += 1;
-            match index {
-                0 => format!("{}... {}", number - 1, played.san),
-                _ => played.san.to_string(),
-            }
-        }
-    });
-    numbered.collect()
+    let mut pieces = Vec::new();
+    let mut needs_number = true;
+    for (ply, PlayedMove { side, san, .. }) in game.moves().iter().enumerate() {
+        pieces.push(match side {
+            Side::White => format!("{number}. {san}"),
+            Side::Black if needs_number => format!("{number}... {san}"),
+            Side::Black => san.to_string(),
+        });
+        number += u64::from(*side == Side::Black);
+        let note = notes.get(ply).filter(|note| !note.is_empty());
+        needs_number = note.is_some();
+        pieces.extend(note.cloned());
+    }
+    pieces
 }
 
 fn tag_value(value: &str) -> String {

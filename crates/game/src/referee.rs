@@ -3,8 +3,8 @@ use shakmaty::{
 };
 
 use crate::{
-    BySide, Ending, EndingClass, Event, GameResult, InvalidMove, Outcome, PauseCause, Reply, Setup,
-    Side, read_uci, rules,
+    BySide, Ending, EndingClass, Event, GameResult, InvalidMove, LuckWeight, Outcome, PauseCause,
+    Reply, Setup, Side, read_uci, rules,
 };
 
 /// A game and its referee.
@@ -54,7 +54,40 @@ pub struct ReplayError {
 }
 
 impl Game {
+    /// A game whose book line, if it has one, has been played.
     pub fn new(setup: Setup) -> Game {
+        let mut game = Game::before_any_move(setup.clone());
+        for uci in &setup.opening {
+            let Ok(book_move) = read_uci(uci, &game.position) else { break };
+            game.play(book_move, 0);
+        }
+        game
+    }
+
+    /// A game that was played elsewhere, where a draw may have gone unclaimed. Its moves are legal.
+    pub(crate) fn imported(
+        setup: Setup,
+        source: Event,
+        moves: &[Move],
+        result: GameResult,
+    ) -> Game {
+        let mut game = Game::before_any_move(setup);
+        game.push(source);
+        moves.iter().for_each(|played| game.record(*played, 0));
+        let shown = game.ending_on_the_board().map(|ending| (game.result_of(ending), ending));
+        match shown.filter(|(shown, _)| {
+            result == *shown || result == GameResult::Open && game.position.is_game_over()
+        }) {
+            Some((result, ending)) => game.end(result, ending, None),
+            None if result == GameResult::Open => {
+                game.abandon(Ending::Cancelled, "imported with no result".to_owned())
+            }
+            None => game.end(result, Ending::Imported, None),
+        }
+        game
+    }
+
+    fn before_any_move(setup: Setup) -> Game {
         let position = setup.position();
         Game {
             recent: vec![position.zobrist_hash(EnPassantMode::Legal)],
@@ -75,8 +108,10 @@ impl Game {
         setup: Setup,
         events: impl IntoIterator<Item = Event>,
     ) -> Result<Game, ReplayError> {
-        let mut game = Game::new(setup);
-        for (event, seq) in events.into_iter().zip(1..) {
+        let mut events = events.into_iter().peekable();
+        let mut game =
+            if events.peek().is_some() { Game::before_any_move(setup) } else { Game::new(setup) };
+        for (event, seq) in events.zip(1..) {
             if let Event::Move { uci, .. } = &event {
                 let played = read_uci(uci, &game.position);
                 game.advance(played.map_err(|invalid| ReplayError { seq, invalid })?);
@@ -122,6 +157,17 @@ impl Game {
         self.invalid_moves
     }
 
+    /// What to add to White's score to take out a rung's luck, in millionths of a point.
+    pub fn luck_correction(&self) -> i64 {
+        let Some(LuckWeight { side, per_mille }) = self.setup.luck else { return 0 };
+        let luck = self
+            .events
+            .iter()
+            .map(|event| if let Event::Luck { millionths, .. } = event { *millionths } else { 0 });
+        let weighted = luck.sum::<i64>() * i64::from(per_mille) / 1_000;
+        if side == Side::White { -weighted } else { weighted }
+    }
+
     /// The side whose draw offer stands.
     pub fn draw_offer(&self) -> Option<Side> {
         self.draw_offer
@@ -140,6 +186,11 @@ impl Game {
         self.recent.iter().filter(|hash| Some(*hash) == self.recent.last()).count() as u32
     }
 
+    /// Whether a position has occurred since the last capture or pawn move.
+    pub fn has_seen(&self, position: &Chess) -> bool {
+        self.recent.contains(&position.zobrist_hash(EnPassantMode::Legal))
+    }
+
     /// Plies since the last capture or pawn move.
     pub fn quiet_plies(&self) -> u32 {
         self.position.halfmoves()
@@ -155,12 +206,9 @@ impl Game {
             return;
         }
         assert!(self.position.is_legal(chosen), "only legal moves reach the referee");
-        let PlayedMove { side, uci, san } = self.advance(chosen);
-        self.push(Event::Move { side, uci: uci.to_string(), san: san.to_string(), ms });
-        match self.ending_on_the_board() {
-            Some(Ending::Checkmate) => self.end(GameResult::won_by(side), Ending::Checkmate, None),
-            Some(draw) => self.end(GameResult::Draw, draw, None),
-            None => {}
+        self.record(chosen, ms);
+        if let Some(ending) = self.ending_on_the_board() {
+            self.end(self.result_of(ending), ending, None);
         }
     }
 
@@ -264,6 +312,18 @@ impl Game {
         ]
         .into_iter()
         .find_map(|(reached, ending)| reached.then_some(ending))
+    }
+
+    fn result_of(&self, ending_on_the_board: Ending) -> GameResult {
+        match ending_on_the_board {
+            Ending::Checkmate => GameResult::won_by(self.turn().other()),
+            _ => GameResult::Draw,
+        }
+    }
+
+    fn record(&mut self, chosen: Move, ms: u64) {
+        let PlayedMove { side, uci, san } = self.advance(chosen);
+        self.push(Event::Move { side, uci: uci.to_string(), san: san.to_string(), ms });
     }
 
     fn advance(&mut self, chosen: Move) -> PlayedMove {

@@ -3,7 +3,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use shakmaty::{CastlingMode, Chess, Position, PositionError, fen::Fen};
 
-use crate::{rules, view};
+use crate::{Side, rules, view};
 
 /// What is fixed before a game begins.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,6 +12,20 @@ pub struct Setup {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fen: Option<StartPosition>,
     pub max_plies: u32,
+    /// A book line in UCI, which the referee plays before anybody is asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opening: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub luck: Option<LuckWeight>,
+}
+
+/// How much of a rung's luck is taken out of this game's result for rating. It is fixed before the
+/// game, or it could bias the rating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LuckWeight {
+    /// The rung's.
+    pub side: Side,
+    pub per_mille: u32,
 }
 
 impl Setup {
@@ -26,7 +40,7 @@ impl Setup {
 
 impl Default for Setup {
     fn default() -> Setup {
-        Setup { fen: None, max_plies: rules::DEFAULT_MAX_PLIES }
+        Setup { fen: None, max_plies: rules::DEFAULT_MAX_PLIES, opening: Vec::new(), luck: None }
     }
 }
 

@@ -1,6 +1,10 @@
 //! A position as text. None of it analyses the position for the reader.
 
-use shakmaty::{Chess, EnPassantMode, File, Position, Rank, Square, fen::Fen, san::San};
+use shakmaty::{
+    Chess, EnPassantMode, File, Move, Position, Rank, Square,
+    fen::Fen,
+    san::{San, SanPlus},
+};
 
 pub fn fen(position: &Chess) -> String {
     Fen::from_position(position, EnPassantMode::Legal).to_string()
@@ -33,4 +37,9 @@ pub fn legal_moves(position: &Chess) -> Vec<String> {
         moves.iter().map(|m| San::disambiguate(*m, &moves).to_string()).collect();
     names.sort();
     names
+}
+
+/// A legal move in SAN, with its `+` or `#`.
+pub fn san(position: &Chess, legal: Move) -> String {
+    SanPlus::from_move(position.clone(), legal).to_string()
 }

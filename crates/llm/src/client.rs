@@ -5,6 +5,7 @@ use std::{
 };
 
 use backon::{BackoffBuilder, ExponentialBuilder};
+use bytes::Bytes;
 use plyground_meter::Usd;
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
@@ -27,6 +28,8 @@ const LONGEST_QUIET_WAIT: Duration = Duration::from_secs(15);
 const OUTAGE_AFTER: Duration = Duration::from_secs(8);
 /// How long a finished stream gets to close, so that its connection can be used again.
 const CLOSING_GRACE: Duration = Duration::from_millis(250);
+/// Each is billed, so a reply that needs more counts as cut off.
+const MOST_CONTINUATIONS: u32 = 3;
 /// A server is asked for its window only when a conversation might come near one.
 const SMALLEST_WINDOW: u64 = 2_048;
 
@@ -143,10 +146,12 @@ impl Client {
         stop: &CancellationToken,
     ) -> Result<Answer, AskError> {
         let mut answer = self.ask_with_retries(conversation, None, gate, stop).await?;
-        while let Some(token) = answer.continuation.take() {
+        for _ in 0..MOST_CONTINUATIONS {
+            let Some(token) = answer.continuation.take() else { break };
             let rest = self.ask_with_retries(conversation, Some(&token), gate, stop).await?;
             answer = answer.followed_by(rest);
         }
+        answer.truncated |= answer.continuation.is_some();
         Ok(answer)
     }
 
@@ -245,7 +250,7 @@ impl Client {
             output_limit,
             continuation,
         };
-        let body = request.body();
+        let body = Bytes::from(request.body().into_boxed_slice());
         let started = Instant::now();
         let mut received = Received::default();
         let transfer = self.transfer(&request, body.clone(), &mut received);
@@ -265,7 +270,7 @@ impl Client {
         drop(permit);
 
         let exchange = Exchange {
-            request: body,
+            request: body.into(),
             cost: self.cost(&answer, failure.as_ref(), received.status),
             response: received.body,
             http_status: received.status,
@@ -294,7 +299,7 @@ impl Client {
     async fn transfer(
         &self,
         request: &Request<'_>,
-        body: Vec<u8>,
+        body: Bytes,
         received: &mut Received,
     ) -> Reading {
         let mut reader = ResponseReader::new(self.model.wire, request.conversation);
@@ -373,7 +378,9 @@ impl Client {
         let mut health = self.health();
         let has_worked = match failure.kind {
             FailureKind::Unreachable => health.has_responded,
-            FailureKind::NotFound | FailureKind::WebPage => health.has_answered,
+            FailureKind::NotFound | FailureKind::WebPage | FailureKind::Forbidden => {
+                health.has_answered
+            }
             _ => false,
         };
         if has_worked {

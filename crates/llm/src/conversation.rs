@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
 use serde_json::Value;
@@ -33,7 +35,7 @@ pub enum Message {
     Assistant {
         text: String,
         tool_calls: Vec<ToolCall>,
-        native: Value,
+        native: Arc<Value>,
     },
     ToolResult {
         id: String,

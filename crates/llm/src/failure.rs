@@ -29,6 +29,8 @@ pub enum FailureKind {
     /// This request is refused, and would be again.
     Rejected,
     BadKey,
+    /// The key may not use this model.
+    Forbidden,
     /// The server knows no such model or path.
     NotFound,
     /// Nothing answers at the address.
@@ -52,7 +54,7 @@ impl Failure {
     }
 
     pub(crate) fn filtered(reason: &str) -> Failure {
-        Failure::new(FailureKind::Filtered, format!("the provider's filter refused ({reason})"))
+        Failure::new(FailureKind::Filtered, format!("the reply was blocked: {reason}"))
     }
 
     /// An unknown finish reason is never taken for success.

@@ -99,6 +99,19 @@ impl Model {
         warnings
     }
 
+    /// The least output limit that leaves room for the reasoning that was asked for.
+    pub fn least_max_tokens(&self) -> u64 {
+        let is_claude = self.wire != Wire::Gemini && Quirks::of(self).thinking_budget;
+        let thinks = self.effort.is_some_and(|effort| effort != Effort::None);
+        if is_claude && thinks { Effort::Minimal.thinking_tokens() + 1 } else { 1 }
+    }
+
+    /// Whether it costs nothing unless the user says otherwise.
+    pub fn is_free_by_default(&self) -> bool {
+        matches!(self.provider, Provider::Ollama | Provider::Scripted)
+            || self.name.starts_with("ollama/")
+    }
+
     pub fn takes_images(&self) -> bool {
         Quirks::of(self).images
     }

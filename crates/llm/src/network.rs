@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use bytes::Bytes;
 use serde_json::Value;
 use url::{Origin, Url};
 
@@ -62,7 +63,7 @@ impl Server {
         &self,
         url: &Url,
         headers: Vec<(&'static str, String)>,
-        body: Vec<u8>,
+        body: Bytes,
     ) -> Result<reqwest::Response, Failure> {
         match &self.transport {
             Transport::InProcess(respond) => Ok(http::Response::new(respond(&body)).into()),
@@ -109,7 +110,7 @@ impl Server {
 pub(crate) async fn next_chunk(
     response: &mut reqwest::Response,
     received: usize,
-) -> Result<Option<impl AsRef<[u8]> + use<>>, Failure> {
+) -> Result<Option<Bytes>, Failure> {
     if received > RESPONSE_MAX_BYTES {
         return Err(Failure::transient(format!(
             "the reply passed {} MiB",

@@ -1,8 +1,8 @@
 use std::time::Instant;
 
 use async_trait::async_trait;
-use plyground_engine::Bot;
-use plyground_game::Game;
+use plyground_engine::{Bot, Choice};
+use plyground_game::{Event, Game};
 use plyground_llm::Gate;
 use tokio_util::sync::CancellationToken;
 
@@ -22,8 +22,14 @@ impl Player for BotPlayer {
         _: &CancellationToken,
     ) -> Result<(), Setback> {
         let started = Instant::now();
-        let chosen =
-            self.bot.choose(game.position(), self.seed).expect("a game in play has a move");
+        let side = game.turn();
+        let chosen = if game.setup().luck.is_some_and(|weight| weight.side == side) {
+            let Choice { chosen, luck } = self.bot.choose_with_luck(game, self.seed);
+            game.note(Event::Luck { side, millionths: (luck * 1e6).round() as i64 });
+            chosen
+        } else {
+            self.bot.choose(game, self.seed)
+        };
         game.play(chosen, started.elapsed().as_millis() as u64);
         // A game between bots never waits, and would keep everything else off this thread.
         tokio::task::yield_now().await;

@@ -1,8 +1,10 @@
-use plyground_engine::Bot;
+use std::path::Path;
+
+use plyground_engine::{Bot, Ladder, Limit, Rung, RungPlayer};
 use plyground_llm::{Model, Provider};
 use serde::{Deserialize, Serialize};
 
-use crate::{EngineSeat, Protocol, Version};
+use crate::{EngineSeat, Protocol, Strength, Version};
 
 /// Everything that decides how a player plays. Stored with a run, so it holds no key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +35,44 @@ pub struct ModelConfig {
 }
 
 impl PlayerConfig {
+    /// `None` for a rung that is Stockfish, if there is no `stockfish`.
+    pub fn of_rung(rung: &Rung, stockfish: Option<&Path>) -> Option<PlayerConfig> {
+        Some(match rung.player {
+            RungPlayer::Bot(Bot::RANDOM) => {
+                PlayerConfig::Bot { name: "bot:random".to_owned(), bot: Bot::RANDOM }
+            }
+            RungPlayer::Bot(bot) => PlayerConfig::Bot { name: format!("bot:{}", rung.elo), bot },
+            RungPlayer::StockfishNodes(nodes) => PlayerConfig::Engine(EngineSeat {
+                label: Some(format!("Stockfish at {nodes} nodes")),
+                ..EngineSeat::stockfish(stockfish?, Strength::Full, nodes)
+            }),
+        })
+    }
+
+    /// Its rating, if it is a rung. Another version of Stockfish than the ladder's is not.
+    pub fn rung_elo(&self) -> Option<f64> {
+        let ladder = Ladder::shipped();
+        let player = match self {
+            PlayerConfig::Bot { bot, .. } => RungPlayer::Bot(*bot),
+            PlayerConfig::Engine(EngineSeat {
+                strength: Strength::Full,
+                limit: Limit { nodes: Some(nodes), depth: None, movetime_ms: None },
+                options,
+                id_name,
+                ..
+            }) if options.is_empty() && *id_name == ladder.stockfish => {
+                RungPlayer::StockfishNodes(*nodes)
+            }
+            _ => return None,
+        };
+        ladder.rungs.iter().find(|rung| rung.player == player).map(|rung| f64::from(rung.elo))
+    }
+
+    /// Whether its strength depends on how busy the machine is.
+    pub fn is_timed(&self) -> bool {
+        matches!(self, PlayerConfig::Engine(seat) if seat.limit.movetime_ms.is_some())
+    }
+
     pub fn name(&self) -> String {
         match self {
             PlayerConfig::Model(config) => config.name.clone(),
@@ -41,12 +81,24 @@ impl PlayerConfig {
         }
     }
 
+    /// Its name with the settings that tell it from others of that name on a leaderboard.
+    pub fn title(&self) -> String {
+        match self {
+            PlayerConfig::Model(config) if !config.name.contains(',') => {
+                format!("{}{}", config.name, config.settings())
+            }
+            _ => self.name(),
+        }
+    }
+
     /// All that must be equal for two players to share a rating.
     pub fn contestant(&self) -> String {
         match self {
             PlayerConfig::Model(config) => config.contestant(),
             PlayerConfig::Engine(seat) => seat.contestant(),
-            PlayerConfig::Bot { name, .. } => name.clone(),
+            PlayerConfig::Bot { bot, .. } => {
+                format!("bot,depth={},random={}", bot.depth, bot.random_per_mille)
+            }
         }
     }
 
@@ -78,16 +130,18 @@ impl ModelConfig {
         .find_map(|(applies, reason)| applies.then_some(reason))
     }
 
-    pub fn contestant(&self) -> String {
+    fn contestant(&self) -> String {
+        format!("{},protocol={}{}", self.id(), self.protocol, self.settings())
+    }
+
+    /// Those that make another contestant of the same model, as a spec would end.
+    fn settings(&self) -> String {
         let settings = [
-            ("protocol", Some(self.protocol.to_string())),
             ("effort", self.model.effort.map(|effort| effort.to_string())),
             ("temperature", self.model.temperature.map(|temperature| temperature.to_string())),
             ("max_tokens", self.model.max_tokens.map(|tokens| tokens.to_string())),
             ("quantization", self.quantization.clone()),
         ];
-        let set =
-            settings.into_iter().filter_map(|(key, value)| Some(format!(",{key}={}", value?)));
-        self.id() + &set.collect::<String>()
+        settings.into_iter().filter_map(|(key, value)| Some(format!(",{key}={}", value?))).collect()
     }
 }

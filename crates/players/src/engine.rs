@@ -41,6 +41,19 @@ pub enum Strength {
 }
 
 impl EngineSeat {
+    pub fn stockfish(path: &Path, strength: Strength, nodes: u64) -> EngineSeat {
+        EngineSeat {
+            path: path.to_owned(),
+            is_stockfish: true,
+            label: None,
+            strength,
+            options: Vec::new(),
+            limit: Limit { nodes: Some(nodes), ..Limit::default() },
+            id_name: None,
+            sha256: None,
+        }
+    }
+
     pub(crate) fn name(&self) -> String {
         let engine = match &self.id_name {
             _ if self.is_stockfish => "Stockfish".to_owned(),

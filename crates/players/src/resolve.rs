@@ -6,7 +6,7 @@ use std::{
     str::FromStr,
 };
 
-use plyground_engine::{Bot, Limit, find_program, find_stockfish};
+use plyground_engine::{Ladder, Limit, find_program, find_stockfish};
 use plyground_llm::{Effort, Model, Provider, Wire, parse_base_url};
 use plyground_meter::Price;
 use strum::VariantArray;
@@ -97,15 +97,18 @@ impl Resolver {
         let protocol =
             spec.read("protocol", parse_protocol)?.or(defaults.protocol).unwrap_or(Protocol::Board);
         let mut model = self.address(spec)?;
-        let is_free = matches!(model.provider, Provider::Ollama | Provider::Scripted)
-            || spec.name().starts_with("ollama/");
         model.effort = spec.read("effort", parse_effort)?.or(defaults.effort);
         model.temperature = spec.read("temperature", parse_temperature)?.or(defaults.temperature);
         model.max_tokens = spec.read("max_tokens", positive)?.or(defaults.max_tokens);
         model.window = spec.read("context_window", positive)?.or(defaults.context_window);
         model.stream = !defaults.no_stream;
         model.timeout_seconds = defaults.timeout_seconds.unwrap_or(model.timeout_seconds);
-        model.price = defaults.price.clone().or(is_free.then(Price::free));
+        model.price = defaults.price.clone();
+
+        if model.max_tokens.is_some_and(|limit| limit < model.least_max_tokens()) {
+            let least = model.least_max_tokens();
+            return Err(spec.error(format!("its reasoning needs --max-tokens of at least {least}; raise that, or drop the effort")));
+        }
 
         if protocol == Protocol::Completion {
             if matches!(model.wire, Wire::Anthropic | Wire::Gemini) {
@@ -240,10 +243,22 @@ fn engine(spec: &Spec, path: PathBuf, is_stockfish: bool) -> Result<PlayerConfig
 
 fn bot(spec: &Spec, rung: &str) -> Result<PlayerConfig, SpecError> {
     spec.allow_only(&[])?;
-    match rung {
-        "random" => Ok(PlayerConfig::Bot { name: "bot:random".to_owned(), bot: Bot::RANDOM }),
-        _ => Err(spec.error("there is no such bot; try bot:random")),
+    let ladder = Ladder::shipped();
+    let rung = match (rung, rung.parse::<i32>()) {
+        ("random", _) => &ladder.rungs[0],
+        (_, Ok(elo)) => ladder.nearest_bot(elo),
+        _ => {
+            return Err(
+                spec.error("there is no such bot; give bot:random or a rating, like bot:600")
+            );
+        }
+    };
+    if let Ok(asked) = spec.name()[4..].parse::<i32>()
+        && asked > rung.elo + 150
+    {
+        tracing::warn!("the strongest bot is rated {}, so {} plays as that", rung.elo, spec.name());
     }
+    Ok(PlayerConfig::of_rung(rung, None).expect("a bot needs no Stockfish"))
 }
 
 fn positive(text: &str) -> Result<u64, String> {

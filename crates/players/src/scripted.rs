@@ -66,7 +66,7 @@ fn think(request: &Value) -> Option<Answer> {
         .as_str()?
         .bytes()
         .fold(0, |seed: u64, b| seed.wrapping_mul(131).wrapping_add(b.into()));
-    let chosen = BRAIN.choose(position, seed)?;
+    let chosen = BRAIN.choose(&game, seed);
     let (number, choices) = (position.fullmoves().get(), legal_moves(position).len());
     let slips = number == MOVE_OF_THE_SLIP && !was_corrected;
     let played =
@@ -99,7 +99,7 @@ fn position_in(text: &str) -> Option<Game> {
     let between = |open: &str, close: char| text.split_once(open)?.1.split(close).next();
     let from = |fen: Option<&str>| {
         let fen = fen.map(str::parse::<StartPosition>).transpose().ok()?;
-        Some(Game::new(Setup { fen, max_plies: u32::MAX }))
+        Some(Game::new(Setup { fen, max_plies: u32::MAX, ..Setup::default() }))
     };
     if let Some(fen) = between("FEN: ", '\n').or_else(|| between("{\"fen\":\"", '"')) {
         return from(Some(fen));

@@ -1,6 +1,9 @@
 //! What every command starts from.
 
+use std::path::PathBuf;
+
 use plyground_arena::Catalogue;
+use plyground_engine::find_stockfish;
 use plyground_store::{Location, Store};
 use tokio::sync::OnceCell;
 
@@ -37,6 +40,13 @@ pub(crate) async fn run(cli: Cli) -> Result {
         log_file,
     };
     let outcome = match cli.command {
+        Command::Rate(args) => commands::rate::run(&app, args).await,
+        Command::Leaderboard(args) => commands::leaderboard::run(&app, args).await,
+        Command::Compare(args) => commands::compare::run(&app, args).await,
+        Command::Report(args) => commands::report::run(&app, args).await,
+        Command::Analyse(args) => commands::analyse::run(&app, args).await,
+        Command::Worker(args) => commands::worker::run(&app, args).await,
+        Command::Import(args) => commands::import::run(&app, args).await,
         Command::Eval(args) => commands::eval::run(&app, args).await,
         Command::Play(args) => commands::play::run(&app, args).await,
         Command::Resume(args) => commands::resume::run(&app, args).await,
@@ -46,6 +56,7 @@ pub(crate) async fn run(cli: Cli) -> Result {
         Command::Games(command) => commands::games::run(&app, command).await,
         Command::Export(args) => commands::export::run(&app, args).await,
         Command::Models(command) => commands::models::run(&app, command).await,
+        Command::Calibrate(args) => commands::calibrate::run(&app, args).await,
         Command::Doctor(args) => commands::doctor::run(&app, args).await,
     };
     if let Some(store) = app.store.get() {
@@ -62,6 +73,11 @@ impl App {
 
     pub(crate) async fn catalogue(&self) -> Result<Catalogue> {
         Ok(Catalogue::new(self.store().await?, self.settings.catalogue_sources()?))
+    }
+
+    pub(crate) fn stockfish(&self, flag: Option<PathBuf>) -> Result<PathBuf> {
+        find_stockfish(self.settings.stockfish(flag).as_deref())
+            .map_err(|error| Error::BadInput(error.to_string()))
     }
 
     /// A command for the user to paste, on this same database.

@@ -1,7 +1,10 @@
 use clap::{Parser, Subcommand, error::ErrorKind};
 
 use crate::{
-    commands::{cancel, doctor, eval, export, games, halt, models, play, resume},
+    commands::{
+        analyse, calibrate, cancel, compare, doctor, eval, export, games, halt, import,
+        leaderboard, models, play, rate, report, resume, worker,
+    },
     error::{Error, Result},
     logging::LogLevel,
 };
@@ -9,9 +12,7 @@ use crate::{
 /// How well does a language model play chess?
 #[derive(Parser)]
 #[command(name = "plyground", version, max_term_width = 100)]
-#[command(
-    after_help = "Example, with no key or network:\n  plyground eval --model scripted --opponent bot:random"
-)]
+#[command(after_help = "Example, with no key or network:\n  plyground rate --model scripted")]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -37,6 +38,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Find a player's Elo, with a 95% interval, in the fewest games
+    Rate(rate::Args),
     /// Play a model against Stockfish, at one Elo or across skill levels
     Eval(eval::Args),
     /// Play any two players against each other
@@ -50,6 +53,19 @@ pub(crate) enum Command {
     Cancel(cancel::Args),
     /// Stop all calls to models, in every process
     Halt(halt::Args),
+    /// Rate everybody, over all ranked games
+    Leaderboard(leaderboard::Args),
+    /// The difference between two ratings, with its interval
+    Compare(compare::Args),
+    /// Results and cost by model and opponent, over all runs
+    Report(report::Args),
+    /// Have Stockfish judge every move of finished games
+    #[command(visible_alias = "analyze")]
+    Analyse(analyse::Args),
+    /// Analyse games in the background as they finish
+    Worker(worker::Args),
+    /// Store the games of PGN files
+    Import(import::Args),
     /// List or show stored games
     #[command(subcommand)]
     Games(games::Command),
@@ -58,6 +74,8 @@ pub(crate) enum Command {
     /// Fetch and list models, their prices and their endpoints
     #[command(subcommand)]
     Models(models::Command),
+    /// Measure the ladder's ratings by playing it
+    Calibrate(calibrate::Args),
     /// Check the database, Stockfish, keys and folders
     Doctor(doctor::Args),
 }

@@ -54,7 +54,7 @@ impl RunFiles {
 
     /// Writes a game's PGN unless it is there already. No other file is ever replaced.
     pub(crate) async fn write_pgn(&self, store: &Store, record: &GameRecord) -> Result {
-        let pgn = pgn_of(record, &load_game(store, record).await?.1);
+        let pgn = pgn_of(record, &load_game(store, record).await?.1, None);
         let folder = &self.folders.pgn_dir;
         self.write_new(record, &pgn).map_err(|error| {
             Error::Failed(format!(

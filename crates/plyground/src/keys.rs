@@ -51,8 +51,8 @@ impl<'a> Keys<'a> {
     }
 
     pub(crate) fn find(&self, config: &ModelConfig) -> std::result::Result<Option<Secret>, String> {
-        if config.model.provider == Provider::Scripted || self.flag.is_some() {
-            return Ok(self.flag.clone());
+        if config.model.provider == Provider::Scripted {
+            return Ok(None);
         }
         if let Some(named) = &config.key_variable {
             // Not quoted, in case the key itself was given by mistake.
@@ -63,6 +63,9 @@ impl<'a> Keys<'a> {
                 )
             };
             return self.settings.secret(named)?.ok_or_else(unset).map(Some);
+        }
+        if self.flag.is_some() {
+            return Ok(self.flag.clone());
         }
         let own = self.settings.key_variable(config.model.provider);
         for variable in own.into_iter().chain([GENERIC_VARIABLE]) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plyground_arena::{Arena, Cast, Fixture, GameFiles, Run, RunEnd, Update};
+use plyground_arena::{Arena, Cast, Fixture, GameFiles, Plan, RatingPlan, Run, RunEnd, Update};
 use plyground_game::PauseCause;
 use plyground_players::PlayerConfig;
 use plyground_store::{GameFilter, GameId, GameRecord, RunId, Store};
@@ -24,7 +24,9 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 pub(crate) struct NewRun<'a> {
     pub(crate) command: &'static str,
     pub(crate) players: Vec<PlayerConfig>,
+    /// With `rating`, only a guess at the games, for `--dry-run`.
     pub(crate) fixtures: Vec<Fixture>,
+    pub(crate) rating: Option<RatingPlan>,
     pub(crate) files: Option<GameFiles>,
     pub(crate) play: &'a PlayFlags,
     pub(crate) models: &'a ModelFlags,
@@ -56,15 +58,17 @@ pub(crate) async fn start(app: &App, mut new: NewRun<'_>) -> Result {
             catalogue.equip(config).await?;
         }
     }
-    let plan = new.play.plan(&app.settings, &new.players, new.files);
+    tell_apart(&mut new.players);
+    let plan = Plan { rating: new.rating, ..new.play.plan(&app.settings, &new.players, new.files) };
     let cast = Cast::new(new.players, &plan, &find_key)?;
-    if let Some(first) = new.fixtures.first() {
-        cast.check_caps(&plan.caps(), &first.setup)?;
-    }
+    cast.check_caps(&plan.caps())?;
     if is_dry {
         return show::dry_run(app, &plan, &cast, &new.fixtures).await;
     }
 
+    if plan.rating.is_some() {
+        new.fixtures.clear();
+    }
     let arena = Arena::join(app.store().await?).await?;
     let played = match arena.create(new.command, plan, cast, new.fixtures).await {
         Ok(run) => play(app, run, new.play, &stop).await,
@@ -76,6 +80,18 @@ pub(crate) async fn start(app: &App, mut new: NewRun<'_>) -> Result {
     played.problem.map_or(left.map_err(Error::from), Err)
 }
 
+/// Two settings of one model would have the same name.
+fn tell_apart(players: &mut [PlayerConfig]) {
+    let names: Vec<_> = players.iter().map(|player| (player.name(), player.title())).collect();
+    for (player, (name, title)) in players.iter_mut().zip(&names) {
+        if let PlayerConfig::Model(config) = player
+            && names.iter().any(|other| other.0 == *name && other.1 != *title)
+        {
+            config.name = title.clone();
+        }
+    }
+}
+
 /// Plays a run until it stops, showing its progress and writing its files.
 pub(crate) async fn play(
     app: &App,
@@ -85,11 +101,12 @@ pub(crate) async fn play(
 ) -> Result<Played> {
     let (store, id) = (app.store().await?, run.id());
     let resume = app.command_line(&format!("resume {id}"));
+    let is_rating = run.plan().rating.is_some();
     let mut watcher = Watcher {
         app,
         store,
         run: id,
-        progress: Progress::new(id, run.games(), !flags.no_tui),
+        progress: Progress::new(id, run.games(), !is_rating, !flags.no_tui),
         folders: run.plan().files.clone(),
         files: None,
         unreported: Some(Vec::new()),
@@ -109,15 +126,23 @@ pub(crate) async fn play(
     let games = store.games(&GameFilter::of_run(id)).await?;
     let problem = match end {
         RunEnd::Finished => watcher.problem,
+        RunEnd::Failed(reason) => Some(Error::Failed(reason)),
+        // A budget is one of the things that a rating is asked to stop at.
+        RunEnd::Paused(pause) if is_rating && pause.is_out_of_budget() => {
+            show::note(format!("Stopped: {}, and continue with: {resume}", pause.reason));
+            None
+        }
         RunEnd::Paused(pause) => {
             let left = games.iter().filter(|game| !game.status.is_over()).count();
-            let message = format!(
-                "{}. {left} of {} games are left; continue with: {resume}",
-                pause.reason,
-                games.len()
-            );
-            let never_worked =
-                pause.cause == PauseCause::Setup && games.iter().all(|game| game.plies <= 1);
+            let left = if is_rating {
+                String::new()
+            } else {
+                format!(" Games left: {left} of {}.", games.len())
+            };
+            let stop = if pause.reason.ends_with('?') { "" } else { "." };
+            let message = format!("{}{stop}{left} Continue with: {resume}", pause.reason);
+            let never_worked = pause.cause == PauseCause::Setup
+                && games.iter().all(|game| game.plies as usize <= game.setup.opening.len() + 1);
             Some(match never_worked {
                 true => Error::BadInput(format!("{message} (or drop the run with `cancel {id}`)")),
                 false => Error::Failed(message),
@@ -159,6 +184,7 @@ impl Watcher<'_> {
     async fn take(&mut self, update: Update) -> Result {
         match (update, &mut self.unreported) {
             (Update::Moved { game, plies }, _) => self.progress.moved(game, plies),
+            (Update::Rated(standings), _) => self.progress.rated(&standings),
             (Update::Paused(game), _) => self.progress.paused(game),
             (Update::Over(game), Some(unreported)) => unreported.push(game),
             (Update::Over(game), None) => self.report(game).await?,

@@ -1,6 +1,7 @@
 //! The `plyground` command.
 
 mod app;
+mod board_files;
 mod cli;
 mod commands;
 mod error;

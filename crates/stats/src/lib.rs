@@ -1,5 +1,13 @@
 //! The arithmetic of scores and ratings.
 
+pub mod accuracy;
+mod fit;
+mod pacer;
+mod results;
 mod score;
+mod solve;
 
+pub use fit::{Difference, Fit, Rating, expected_score};
+pub use pacer::{Advice, Pacer, Slot, Stop, Trial};
+pub use results::{Outcome, Results};
 pub use score::Score;

@@ -17,10 +17,13 @@ impl Score {
         self.wins + self.draws + self.losses
     }
 
-    /// Points a game, a draw being half a win.
+    /// A draw is half a win.
+    pub fn points(&self) -> f64 {
+        f64::from(self.wins) + f64::from(self.draws) / 2.0
+    }
+
     pub fn mean(&self) -> Option<f64> {
-        let points = f64::from(self.wins) + f64::from(self.draws) / 2.0;
-        (self.games() > 0).then(|| points / f64::from(self.games()))
+        (self.games() > 0).then(|| self.points() / f64::from(self.games()))
     }
 
     /// Of the mean, from the sample variance. One game says nothing about it.

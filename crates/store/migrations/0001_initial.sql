@@ -30,8 +30,11 @@ CREATE TABLE entrants (
     run_id     BIGINT NOT NULL REFERENCES runs (id),
     name       TEXT   NOT NULL,
     contestant TEXT   NOT NULL,
-    config     TEXT   NOT NULL -- JSON
+    config     TEXT   NOT NULL, -- JSON
+    is_timed   BIGINT NOT NULL  -- 1 if a busy machine would weaken it.
 );
+
+CREATE INDEX entrants_by_run ON entrants (run_id);
 
 -- From `status` on, a summary of the game's events, written in the same transaction as they are.
 CREATE TABLE games (
@@ -46,6 +49,7 @@ CREATE TABLE games (
     era           BIGINT NOT NULL,
     created_at    BIGINT NOT NULL,
     started_at    BIGINT,
+    fingerprint   BYTES, -- Of an imported game, so that it is imported once.
     owner_id      BIGINT,
     fence         BIGINT NOT NULL DEFAULT 0, -- Rises with each claim.
     status        TEXT   NOT NULL DEFAULT 'queued',
@@ -56,8 +60,24 @@ CREATE TABLE games (
     plies         BIGINT NOT NULL DEFAULT 0,
     invalid_white BIGINT NOT NULL DEFAULT 0,
     invalid_black BIGINT NOT NULL DEFAULT 0,
+    moves_white   BIGINT NOT NULL DEFAULT 0, -- Those that the player chose: not the book's.
+    moves_black   BIGINT NOT NULL DEFAULT 0,
+    ms_white      BIGINT NOT NULL DEFAULT 0,
+    ms_black      BIGINT NOT NULL DEFAULT 0,
+    luck          BIGINT NOT NULL DEFAULT 0, -- Millionths of a point, added to White's for rating.
     ended_at      BIGINT,
     UNIQUE (run_id, number)
+);
+
+CREATE UNIQUE INDEX imported_games ON games (fingerprint) WHERE fingerprint IS NOT NULL;
+CREATE INDEX held_games ON games (owner_id) WHERE owner_id IS NOT NULL;
+
+-- Stockfish's view of a finished game. Accuracies are in hundredths of a percent.
+CREATE TABLE analyses (
+    game_id        SERIAL_KEY REFERENCES games (id),
+    accuracy_white BIGINT,
+    accuracy_black BIGINT,
+    analysis       BYTES NOT NULL -- JSON, compressed
 );
 
 -- The log. A live game gains a block with each save, and a finished one is packed into one.
@@ -114,12 +134,13 @@ CREATE TABLE seat_totals (
     PRIMARY KEY (game_id, side)
 ) KEYED_ROWS;
 
--- What counts against the budget of a day, run or game. A call of unknown cost counts as reserved.
+-- What counts against the budget of a day, run or game.
 CREATE TABLE accounts (
-    scope TEXT   NOT NULL,
-    id    BIGINT NOT NULL,
-    spent BIGINT NOT NULL,
-    held  BIGINT NOT NULL,
+    scope   TEXT   NOT NULL,
+    id      BIGINT NOT NULL,
+    spent   BIGINT NOT NULL,
+    assumed BIGINT NOT NULL, -- The reservations of calls whose cost never became known.
+    held    BIGINT NOT NULL,
     PRIMARY KEY (scope, id)
 ) KEYED_ROWS;
 

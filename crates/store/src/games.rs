@@ -9,7 +9,7 @@ use crate::{
     EntrantId, GameId, Result, RunId, Store, StoreError, blocks, now_ms, owners, row::Columns,
 };
 
-const TOTALS: [&str; 10] = [
+pub(crate) const TOTALS: [&str; 10] = [
     "calls",
     "latency_ms",
     "known_cost",
@@ -76,6 +76,8 @@ pub struct GameRecord {
     /// Why the game is on no leaderboard, if it is not.
     pub unranked: Option<String>,
     pub plies: u32,
+    /// What to add to White's score for rating, in millionths of a point.
+    pub luck: i64,
     pub created_at: i64,
     pub started_at: Option<i64>,
     pub ended_at: Option<i64>,
@@ -99,6 +101,8 @@ pub struct GameFilter {
     pub result: Option<GameResult>,
     pub ending: Option<Ending>,
     pub since: Option<i64>,
+    /// Only games that are over, have moves and have no analysis.
+    pub unanalysed: bool,
     /// Only games with a greater id: for reading in pages.
     pub after: Option<GameId>,
     pub limit: Option<u32>,
@@ -123,6 +127,10 @@ impl GameStatus {
 impl GameRecord {
     pub fn is_scored(&self) -> bool {
         self.ending.is_some_and(Ending::is_scored)
+    }
+
+    pub fn side_of(&self, entrant: EntrantId) -> Option<Side> {
+        Side::BOTH.into_iter().find(|side| self.seats[*side].entrant == entrant)
     }
 
     /// Of both seats' calls.
@@ -181,6 +189,9 @@ impl Store {
         for (test, place) in tests.chain(texts.iter().map(|(test, _)| (*test).to_owned())).zip(1..)
         {
             sql += &format!(" AND {}", test.replace('?', &format!("${place}")));
+        }
+        if filter.unanalysed {
+            sql += " AND g.ending IS NOT NULL AND g.plies > 0 AND NOT EXISTS (SELECT 1 FROM analyses a WHERE a.game_id = g.id)";
         }
         sql += if filter.newest { " ORDER BY g.id DESC" } else { " ORDER BY g.id" };
         sql.extend(filter.limit.map(|limit| format!(" LIMIT {limit}")));
@@ -256,6 +267,7 @@ fn game_record(row: &AnyRow) -> Result<GameRecord> {
         detail: row.try_get("detail")?,
         unranked: row.try_get("unranked")?,
         plies: row.count("plies")?,
+        luck: row.try_get("luck")?,
         created_at: row.try_get("created_at")?,
         started_at: row.try_get("started_at")?,
         ended_at: row.try_get("ended_at")?,
@@ -274,13 +286,19 @@ fn seat(row: &AnyRow, side: Side) -> Result<Seat> {
         entrant: EntrantId(row.try_get(column("id").as_str())?),
         name: row.try_get(column("name").as_str())?,
         invalid_moves: row.count(&format!("invalid_{side}"))?,
-        totals: Totals {
-            calls: row.count(&column("calls"))?,
-            usage: row.usage(&column(""))?,
-            latency_ms: row.count(&column("latency_ms"))?,
-            known_cost: row.usd(&column("known_cost"))?.unwrap_or_default(),
-            unpriced_answers: row.count(&column("unpriced_answers"))?,
-            unpriced_failures: row.count(&column("unpriced_failures"))?,
-        },
+        totals: totals(row, &column(""))?,
+    })
+}
+
+/// From the [`TOTALS`] columns, whose names start with `prefix`.
+pub(crate) fn totals(row: &AnyRow, prefix: &str) -> Result<Totals> {
+    let column = |name: &str| format!("{prefix}{name}");
+    Ok(Totals {
+        calls: row.count(&column("calls"))?,
+        usage: row.usage(prefix)?,
+        latency_ms: row.count(&column("latency_ms"))?,
+        known_cost: row.usd(&column("known_cost"))?.unwrap_or_default(),
+        unpriced_answers: row.count(&column("unpriced_answers"))?,
+        unpriced_failures: row.count(&column("unpriced_failures"))?,
     })
 }

@@ -129,6 +129,9 @@ struct Summary {
     unranked: Option<String>,
     plies: u32,
     invalid_moves: BySide<u32>,
+    /// Of the moves that each side chose: how many, and how long they took.
+    thinking: BySide<(i64, i64)>,
+    luck: i64,
 }
 
 impl Summary {
@@ -141,7 +144,16 @@ impl Summary {
             (None, Some((_, reason))) => (GameStatus::Paused, Some(reason)),
             (None, None) => (GameStatus::Running, None),
         };
+        let mut thinking = BySide::<(i64, i64)>::default();
+        let moves = game.events().iter().filter_map(|event| {
+            if let Event::Move { side, ms, .. } = event { Some((*side, *ms)) } else { None }
+        });
+        for (side, ms) in moves.skip(game.setup().opening.len()) {
+            thinking[side] = (thinking[side].0 + 1, thinking[side].1 + ms as i64);
+        }
         Summary {
+            thinking,
+            luck: game.luck_correction(),
             status,
             result: game.outcome().map(|outcome| outcome.result).unwrap_or_default(),
             ending: game.outcome().map(|outcome| outcome.ending.into()),
@@ -160,7 +172,8 @@ impl Summary {
         let update = sqlx::query(
             "UPDATE games
              SET status = $1, result = $2, ending = $3, detail = $4, unranked = COALESCE(unranked, $5),
-                 plies = $6, invalid_white = $7, invalid_black = $8, ended_at = $9, owner_id = $10
+                 plies = $6, invalid_white = $7, invalid_black = $8, ended_at = $9, owner_id = $10,
+                 moves_white = $13, ms_white = $14, moves_black = $15, ms_black = $16, luck = $17
              WHERE id = $11 AND fence = $12 AND status = 'running'",
         )
         .bind(<&str>::from(self.status))
@@ -174,7 +187,8 @@ impl Summary {
         .bind(self.status.is_over().then(now_ms))
         .bind((self.status == GameStatus::Running).then_some(lease.owner.id))
         .bind(lease.game.0)
-        .bind(lease.fence);
+        .bind(lease.fence)
+.bind(self.thinking.white.0).bind(self.thinking.white.1).bind(self.thinking.black.0).bind(self.thinking.black.1).bind(self.luck);
         Ok(update.execute(db).await?.rows_affected() == 1)
     }
 }

@@ -34,8 +34,9 @@ pub struct Caps {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Account {
-    /// Costs, and the reservations of calls whose cost never became known.
     pub spent: Usd,
+    /// The reservations of calls whose cost never became known. They may have been billed in full.
+    pub assumed: Usd,
     /// Reserved for calls in flight.
     pub held: Usd,
 }
@@ -60,7 +61,7 @@ pub enum Reservation {
     Exhausted {
         scope: Scope,
         cap: Usd,
-        spent: Usd,
+        account: Account,
     },
     Halted(String),
 }
@@ -137,8 +138,7 @@ impl Store {
     }
 
     pub async fn spent_today(&self) -> Result<Account> {
-        let select =
-            sqlx::query("SELECT spent, held FROM accounts WHERE scope = 'day' AND id = $1");
+        let select = sqlx::query("SELECT * FROM accounts WHERE scope = 'day' AND id = $1");
         let row = select.bind(now_ms() / DAY_MS).fetch_optional(self.db.pool()).await?;
         row.as_ref().map_or(Ok(Account::default()), account)
     }
@@ -198,7 +198,7 @@ impl Payer {
 
     async fn accounts(&self, db: &mut AnyConnection) -> Result<Vec<(Scope, Account)>> {
         let select = sqlx::query(
-            "SELECT scope, spent, held FROM accounts
+            "SELECT * FROM accounts
              WHERE (scope = 'day' AND id = $1) OR (scope = 'run' AND id = $2) OR (scope = 'game' AND id = $3)",
         );
         let rows = select.bind(self.day).bind(self.run).bind(self.game).fetch_all(db).await?;
@@ -210,12 +210,18 @@ impl Payer {
             return Ok(());
         }
         let upsert = sqlx::query(
-            "INSERT INTO accounts VALUES ('day', $1, $4, $5), ('run', $2, $4, $5), ('game', $3, $4, $5)
+            "INSERT INTO accounts AS a
+             VALUES ('day', $1, $4, $5, $6), ('run', $2, $4, $5, $6), ('game', $3, $4, $5, $6)
              ON CONFLICT (scope, id)
-             DO UPDATE SET spent = accounts.spent + excluded.spent, held = accounts.held + excluded.held",
+             DO UPDATE SET spent = a.spent + $4, assumed = a.assumed + $5, held = a.held + $6",
         );
         let upsert = upsert.bind(self.day).bind(self.run).bind(self.game);
-        upsert.bind(change.spent.picos()).bind(change.held.picos()).execute(db).await?;
+        upsert
+            .bind(change.spent.picos())
+            .bind(change.assumed.picos())
+            .bind(change.held.picos())
+            .execute(db)
+            .await?;
         Ok(())
     }
 
@@ -265,7 +271,7 @@ async fn reserve(db: &mut AnyConnection, request: ReserveRequest) -> Result<Opti
     {
         return Ok(Some(refusal));
     }
-    payer.charge(db, Account { spent: Usd::ZERO, held: amount }).await?;
+    payer.charge(db, Account { held: amount, ..Account::default() }).await?;
     let insert = sqlx::query_scalar(
         "INSERT INTO calls (run_id, game_id, side, ply, started_at, owner_id, reserved, state)
          VALUES ($1, $2, $3, $4, $5, $6, $7, 'reserved') RETURNING id",
@@ -284,9 +290,10 @@ fn refusal(request: &ReserveRequest, accounts: &[(Scope, Account)]) -> Option<Re
     let mut must_wait = false;
     for (scope, cap) in request.caps.iter() {
         let found = accounts.iter().find(|(of, _)| *of == scope);
-        let Account { spent, held } = found.map(|(_, account)| *account).unwrap_or_default();
+        let account = found.map(|(_, account)| *account).unwrap_or_default();
+        let (spent, held) = (account.spent + account.assumed, account.held);
         if spent + request.amount > cap {
-            return Some(Reservation::Exhausted { scope, cap, spent });
+            return Some(Reservation::Exhausted { scope, cap, account });
         }
         let is_shared = matches!(scope, Scope::Run | Scope::Day);
         let for_others = if is_shared { held.max(request.headroom) } else { held };
@@ -330,10 +337,10 @@ async fn settle(
     let tokens = token_columns(usage).map(|count| call.usage.map(|_| count));
     tokens.into_iter().fold(update, |update, count| update.bind(count)).execute(&mut *db).await?;
 
-    let charged = call.cost.unwrap_or(reserved);
+    let (spent, assumed) = call.cost.map_or((Usd::ZERO, reserved), |cost| (cost, Usd::ZERO));
     let change = match was_written_off {
-        true => Account { spent: charged - reserved, held: Usd::ZERO },
-        false => Account { spent: charged, held: Usd::ZERO - reserved },
+        true => Account { spent, assumed: assumed - reserved, held: Usd::ZERO },
+        false => Account { spent, assumed, held: Usd::ZERO - reserved },
     };
     payer.charge(db, change).await?;
 
@@ -348,7 +355,7 @@ async fn settle(
     payer.add_totals(db, sums, usage).await
 }
 
-/// A dead owner's calls in flight may have been billed in full, so they count as spent.
+/// A dead owner's calls in flight may have been billed in full, so they go on counting.
 pub(crate) async fn write_off(db: &mut AnyConnection, owner_id: i64) -> Result<()> {
     let orphans = sqlx::query(
         "UPDATE calls SET owner_id = NULL, state = 'orphaned' WHERE owner_id = $1
@@ -356,17 +363,17 @@ pub(crate) async fn write_off(db: &mut AnyConnection, owner_id: i64) -> Result<(
     );
     for call in orphans.bind(owner_id).fetch_all(&mut *db).await? {
         let (payer, reserved) = (Payer::of(&call)?, call.usd("reserved")?.unwrap_or_default());
-        payer.charge(db, Account { spent: reserved, held: Usd::ZERO - reserved }).await?;
+        payer
+            .charge(db, Account { spent: Usd::ZERO, assumed: reserved, held: Usd::ZERO - reserved })
+            .await?;
         payer.add_totals(db, [1, 0, 0, 0, 1], Usage::default()).await?;
     }
     Ok(())
 }
 
 fn account(row: &AnyRow) -> Result<Account> {
-    Ok(Account {
-        spent: row.usd("spent")?.unwrap_or_default(),
-        held: row.usd("held")?.unwrap_or_default(),
-    })
+    let amount = |column| row.usd(column).map(Option::unwrap_or_default);
+    Ok(Account { spent: amount("spent")?, assumed: amount("assumed")?, held: amount("held")? })
 }
 
 fn token_columns(usage: Usage) -> [i64; 5] {

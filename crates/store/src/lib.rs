@@ -2,6 +2,7 @@
 //!
 //! Every query is shared by both databases. What differs is under `db`.
 
+mod analyses;
 mod blocks;
 mod calls;
 mod catalogue;
@@ -10,11 +11,13 @@ mod delta;
 mod error;
 mod games;
 mod id;
+mod imports;
 mod leases;
 mod ledger;
 mod owners;
 mod row;
 mod runs;
+mod standings;
 
 use std::sync::Arc;
 
@@ -24,10 +27,12 @@ pub use db::Location;
 pub use error::StoreError;
 pub use games::{GameFilter, GameRecord, GameStatus, NewGame, Seat};
 pub use id::{CallId, EntrantId, GameId, RunId};
+pub use imports::{IMPORTED_BOARD, Import, ImportedGame};
 pub use leases::{Lease, LeasedGame};
 pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settlement};
 pub use owners::Owner;
 pub use runs::{EntrantRecord, NewEntrant, NewRun, RunRecord, RunStatus};
+pub use standings::{RatedGame, SeatSums};
 
 type Result<T> = std::result::Result<T, StoreError>;
 

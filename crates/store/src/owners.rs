@@ -52,6 +52,18 @@ impl Store {
             .await
     }
 
+    /// Whether a game with a clock is being played on this machine, by any process.
+    pub async fn is_timing_a_game(&self) -> Result<bool> {
+        let select = sqlx::query(
+            "SELECT DISTINCT o.machine, o.pid FROM live_owners o
+             JOIN games g ON g.owner_id = o.id
+             JOIN entrants e ON e.id IN (g.white_id, g.black_id)
+             WHERE o.machine = $1 AND e.is_timed = 1",
+        );
+        let owners = select.bind(machine()).fetch_all(self.db.pool()).await?;
+        owners.iter().try_fold(false, |any, owner| Ok(any || is_alive(owner)?))
+    }
+
     /// Gives up all that `owner` holds.
     pub async fn deregister(&self, owner: Owner) -> Result<()> {
         self.db.write_alone(move |db| Box::pin(remove(db, owner.id))).await

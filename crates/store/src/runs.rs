@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use sqlx::{Row, any::AnyRow};
+use sqlx::{AnyConnection, Row, any::AnyRow};
 
 use crate::{
-    EntrantId, NewGame, Owner, Result, RunId, Store, games, now_ms, owners,
+    EntrantId, GameId, NewGame, Owner, Result, RunId, Store, games, now_ms, owners,
     row::{Columns, storable},
 };
 
@@ -23,12 +23,15 @@ pub struct NewEntrant {
     /// All that must be equal for two entrants to share a rating.
     pub contestant: String,
     pub config: Value,
+    /// A busy machine would weaken it.
+    pub is_timed: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct EntrantRecord {
     pub id: EntrantId,
     pub name: String,
+    pub contestant: String,
     pub config: Value,
 }
 
@@ -71,15 +74,7 @@ impl Store {
 
                     let mut entrants = Vec::new();
                     for entrant in run.entrants {
-                        let inserted = sqlx::query_scalar(
-                            "INSERT INTO entrants (run_id, name, contestant, config)
-                             VALUES ($1, $2, $3, $4) RETURNING id",
-                        )
-                        .bind(id.0)
-                        .bind(storable(&entrant.name))
-                        .bind(storable(&entrant.contestant))
-                        .bind(entrant.config.to_string());
-                        entrants.push(EntrantId(inserted.fetch_one(&mut *db).await?));
+                        entrants.push(insert_entrant(db, id, entrant).await?);
                     }
                     for game in run.games {
                         games::insert(db, id, game.with_players(|index| entrants[index])).await?;
@@ -137,14 +132,25 @@ impl Store {
 
     /// In the order in which they were given.
     pub async fn entrants(&self, run: RunId) -> Result<Vec<EntrantRecord>> {
-        let select =
-            sqlx::query("SELECT id, name, config FROM entrants WHERE run_id = $1 ORDER BY id");
-        let rows = select.bind(run.0).fetch_all(self.db.pool()).await?;
-        let record = |row: &AnyRow| {
-            let (id, name) = (EntrantId(row.try_get("id")?), row.try_get("name")?);
-            Ok(EntrantRecord { id, name, config: row.json("config")? })
-        };
-        rows.iter().map(record).collect()
+        let select = sqlx::query("SELECT * FROM entrants WHERE run_id = $1 ORDER BY id");
+        select.bind(run.0).fetch_all(self.db.pool()).await?.iter().map(entrant_record).collect()
+    }
+
+    /// Of every run, oldest first.
+    pub async fn all_entrants(&self) -> Result<Vec<EntrantRecord>> {
+        let select = sqlx::query("SELECT * FROM entrants ORDER BY id");
+        select.fetch_all(self.db.pool()).await?.iter().map(entrant_record).collect()
+    }
+
+    /// Adds a game to a run that chooses its games as it goes.
+    pub async fn add_game(&self, run: RunId, game: NewGame<EntrantId>) -> Result<GameId> {
+        self.db.write(move |db| Box::pin(games::insert(db, run, game))).await
+    }
+
+    /// How many games a run has, without reading them.
+    pub async fn count_games(&self, run: RunId) -> Result<i64> {
+        let count = sqlx::query_scalar("SELECT count(*) FROM games WHERE run_id = $1");
+        Ok(count.bind(run.0).fetch_one(self.db.pool()).await?)
     }
 
     async fn select_runs(&self, only: Option<RunId>) -> Result<Vec<RunRecord>> {
@@ -157,6 +163,32 @@ impl Store {
         .await?;
         rows.iter().map(run_record).collect()
     }
+}
+
+pub(crate) async fn insert_entrant(
+    db: &mut AnyConnection,
+    run: RunId,
+    entrant: NewEntrant,
+) -> Result<EntrantId> {
+    let insert = sqlx::query_scalar(
+        "INSERT INTO entrants (run_id, name, contestant, config, is_timed)
+         VALUES ($1, $2, $3, $4, $5) RETURNING id",
+    )
+    .bind(run.0)
+    .bind(storable(&entrant.name))
+    .bind(storable(&entrant.contestant))
+    .bind(entrant.config.to_string())
+    .bind(i64::from(entrant.is_timed));
+    Ok(EntrantId(insert.fetch_one(db).await?))
+}
+
+fn entrant_record(row: &AnyRow) -> Result<EntrantRecord> {
+    Ok(EntrantRecord {
+        id: EntrantId(row.try_get("id")?),
+        name: row.try_get("name")?,
+        contestant: row.try_get("contestant")?,
+        config: row.json("config")?,
+    })
 }
 
 fn run_record(row: &AnyRow) -> Result<RunRecord> {

@@ -3,6 +3,7 @@
 mod evaluation;
 mod search;
 
+use plyground_game::Game;
 use rand_chacha::{
     ChaCha8Rng,
     rand_core::{Rng, SeedableRng},
@@ -10,12 +11,14 @@ use rand_chacha::{
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, MoveList, Position};
 
+pub use search::appraise;
+
 /// A shallow search that is sometimes replaced by a random move.
 ///
 /// ```
 /// use plyground_engine::Bot;
 ///
-/// let start = Default::default();
+/// let start = plyground_game::Game::new(Default::default());
 /// assert_eq!(Bot::RANDOM.choose(&start, 7), Bot::RANDOM.choose(&start, 7));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,24 +29,64 @@ pub struct Bot {
     pub random_per_mille: u32,
 }
 
+/// A bot's move, and how its dice fell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Choice {
+    pub chosen: Move,
+    /// The bot's chances after this move, less their average over all that it might have played.
+    /// Over a game these sum to zero on average, whoever the opponent is, and yet say much about
+    /// who won. So subtracting them makes a rating tighter without moving it.
+    pub luck: f64,
+}
+
 impl Bot {
     pub const RANDOM: Bot = Bot { depth: 1, random_per_mille: 1_000 };
 
-    /// The move for a position, or `None` if there is none. It depends only on the seed and the
-    /// position's ply, so a resumed game goes on as it would have.
-    pub fn choose(&self, position: &Chess, seed: u64) -> Option<Move> {
+    /// The move for a game in play. It depends only on the seed and the moves so far, so a resumed
+    /// game goes on as it would have.
+    pub fn choose(&self, game: &Game, seed: u64) -> Move {
+        let moves = ordered_moves(game.position());
+        let (is_random, pick) = self.roll(game.position(), seed);
+        let candidates =
+            if is_random { moves } else { search::best_moves(game, &moves, self.depth) };
+        candidates[pick % candidates.len()]
+    }
+
+    /// The same move as [`Bot::choose`], with its luck.
+    pub fn choose_with_luck(&self, game: &Game, seed: u64) -> Choice {
+        let position = game.position();
+        let moves = ordered_moves(position);
+        let (is_random, pick) = self.roll(position, seed);
+        let best = if *self == Bot::RANDOM {
+            moves.clone()
+        } else {
+            search::best_moves(game, &moves, self.depth)
+        };
+        let candidates = if is_random { &moves } else { &best };
+        let chosen = candidates[pick % candidates.len()];
+
+        // The more a bot blunders, the less a lead is worth and the less one move decides. Both
+        // lines were fitted to games between rungs. A poor fit would cost precision, not truth.
+        let random_share = f64::from(self.random_per_mille) / 1_000.0;
+        let (scale, weight) = (400.0 + 1_000.0 * random_share, 1.0 - 0.85 * random_share);
+        let chances =
+            |candidate| 1.0 / (1.0 + (-f64::from(appraise(position, candidate, 1)) / scale).exp());
+        let mean =
+            |list: &MoveList| list.iter().copied().map(chances).sum::<f64>() / list.len() as f64;
+        let expected = random_share * mean(&moves) + (1.0 - random_share) * mean(&best);
+        Choice { chosen, luck: weight * (chances(chosen) - expected) }
+    }
+
+    /// Whether to move at random, and a number with which to pick among equals.
+    fn roll(&self, position: &Chess, seed: u64) -> (bool, usize) {
         let mut dice = ChaCha8Rng::seed_from_u64(seed);
         dice.set_stream(2 * u64::from(position.fullmoves().get()) + position.turn() as u64);
-        let moves = ordered_moves(position);
-        let is_random = dice.next_u32() % 1_000 < self.random_per_mille;
-        let candidates =
-            if is_random { moves } else { search::best_moves(position, &moves, self.depth) };
-        candidates.get((dice.next_u32() as usize).checked_rem(candidates.len())?).copied()
+        (dice.next_u32() % 1_000 < self.random_per_mille, dice.next_u32() as usize)
     }
 }
 
 /// In an order of our own, so that a new move generator cannot change what a seed plays.
-fn ordered_moves(position: &Chess) -> MoveList {
+pub(crate) fn ordered_moves(position: &Chess) -> MoveList {
     let mut moves = position.legal_moves();
     moves.sort_unstable_by_key(|candidate| {
         (candidate.from(), candidate.to(), candidate.promotion())

@@ -37,6 +37,17 @@ pub async fn identify(path: &Path) -> Result<Identity, EngineError> {
     Ok(identity)
 }
 
+impl Search {
+    /// The kind (`cp` or `mate`) and number of the last exact score, from the mover's side.
+    pub fn score(&self) -> Option<(&str, i32)> {
+        let exact = self.lines.iter().rev().filter(|line| !line.contains("bound"));
+        exact.chain(self.lines.iter().rev()).find_map(|line| {
+            let mut words = line.split_once(" score ")?.1.split_whitespace();
+            Some((words.next()?, words.next()?.parse().ok()?))
+        })
+    }
+}
+
 impl Session {
     pub(super) async fn start(config: &EngineConfig) -> Result<Session, EngineError> {
         let (mut session, _) = Session::greet(&config.path).await?;

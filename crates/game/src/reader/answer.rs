@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 use shakmaty::Chess;
 
 use super::words::{self, Word, regex};
@@ -10,12 +10,14 @@ use super::words::{self, Word, regex};
 /// How far after a marker its answer may lie. The bound keeps reading linear in the reply's size.
 const ANSWER_MAX_BYTES: usize = 400;
 
-/// `MOVE:` and its kin: a label that opens a line, a JSON key, an XML tag or a LaTeX box.
+/// `MOVE:` and its kin: a label, a JSON key, an XML tag or a LaTeX box.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
         r"(?P<asked>\bMOVE[*_` ]*:)",
-        r"|(?im:^[ \t>#*_`-]*(?:(?:my|the|final|best|chosen|selected|next)[ _]?)*(?:move|answer)[*_` ]*[:=])",
-        r#"|(?i:["'](?:(?:my|final|best|chosen|selected|next)_?)?(?:move(?:_san|_uci)?|answer|san|uci)["']\s*:)"#,
+        r"|(?im:^[ \t>#*_`-]*(?:(?:the|best|chosen|selected)[ _]?)*(?:move|answer)[*_` ]*[:=])",
+        r"|(?i:\b(?:my|final)[ _](?:move|answer)[*_` ]*(?:[:=]|is\b))",
+        r"|(?i:(?:[.,;!]|\bbut|\bso) +[*_`]*(?:move|answer)[*_` ]*:)",
+        r#"|(?P<key>(?i:["'](?:(?:my|final|best|chosen|selected|next)_?)?(?:move(?:_san|_uci)?|answer|san|uci)["']\s*:))"#,
         r"|(?i:<(?:(?:final|best|chess)_?)?(?:move|answer)>)",
         r"|\\(?:boxed|fbox)\b",
     ))
@@ -27,7 +29,7 @@ static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
         r"(?im)\b(?:my|final|chosen|the best) (?:(?:next|final|best) )?(?:move|answer|choice)[*_` ]*(?:is\b|will be\b|:)",
         r"|\b(?:I|I'll|I will|I'd|I would|I am going to|I'm going to|let's|let me) ",
         r"(?:play|choose to play|choose|pick|select|go with|go for|respond with|reply with|reply|move)\b",
-        r"|(?:^|[.!] +)[*_`]*(?:move\b|answer:)|\bbestmove\b",
+        r"|(?:^|[.!] +)[*_`]*(?:move\b|(?:the )?next move:)|\bbestmove\b",
     ))
 });
 
@@ -68,11 +70,11 @@ pub(super) fn find(text: &str, position: &Chess) -> Vec<String> {
 }
 
 fn labelled(text: &str, position: &Chess) -> Option<Vec<String>> {
-    let labels: Vec<_> = LABEL.captures_iter(text).collect();
-    labels.iter().rev().find_map(|label| {
+    labels(text).iter().rev().find_map(|label| {
         let line = line_after(text, label.get(0)?.end());
         let words = words::split(line, position);
         let found = leading(&words, position)
+            .or_else(|| botched(&words))
             .or_else(|| declared(line, position))
             .or_else(|| emphasised(line, position));
         if found.is_some() || label.name("asked").is_none() {
@@ -85,6 +87,35 @@ fn labelled(text: &str, position: &Chess) -> Option<Vec<String>> {
     })
 }
 
+/// Of JSON keys, only the outermost: those further in are alternatives or variations.
+fn labels(text: &str) -> Vec<Captures<'_>> {
+    let (mut depth, mut read) = (0, 0);
+    let with_depth = LABEL.captures_iter(text).map(|label| {
+        let key = label.name("key").map(|key| {
+            let passed = &text[std::mem::replace(&mut read, key.start())..key.start()];
+            depth += passed.matches('{').count() as i64 - passed.matches('}').count() as i64;
+            depth
+        });
+        (label, key)
+    });
+    let labels: Vec<_> = with_depth.collect();
+    let outermost = labels.iter().filter_map(|(_, depth)| *depth).min();
+    labels
+        .into_iter()
+        .filter(|(_, depth)| depth.is_none() || *depth == outermost)
+        .map(|(label, _)| label)
+        .collect()
+}
+
+/// A first word such as `Ke9` was meant as the move, so nothing else may stand in for it.
+fn botched(words: &[Word]) -> Option<Vec<String>> {
+    static SHAPE: LazyLock<Regex> = LazyLock::new(|| regex(r"^[a-z][-a-z0-9]{0,4}[0-9]$"));
+    match words.first()? {
+        Word::Other(word) if SHAPE.is_match(word) => Some(vec![word.clone()]),
+        _ => None,
+    }
+}
+
 fn declared(text: &str, position: &Chess) -> Option<Vec<String>> {
     let declarations: Vec<_> = DECLARATION.find_iter(text).collect();
     declarations.iter().rev().find_map(|declaration| {
@@ -94,7 +125,8 @@ fn declared(text: &str, position: &Chess) -> Option<Vec<String>> {
         }
         let words = words::split(line_after(text, declaration.end()), position);
         let is_filler = |word: &&Word| is_any(word, &["the", "my", "move", "to", "play"]);
-        leading(&words[words.iter().take_while(is_filler).count()..], position)
+        let words = &words[words.iter().take_while(is_filler).count()..];
+        leading(words, position).or_else(|| botched(words))
     })
 }
 
@@ -111,6 +143,10 @@ fn alone_on_lines(text: &str, position: &Chess) -> Option<Vec<String>> {
 }
 
 fn emphasised(text: &str, position: &Chess) -> Option<Vec<String>> {
+    // JSON quotes every string, which stresses none.
+    if text.contains("\":") {
+        return None;
+    }
     EMPHASIS.find_iter(text).filter_map(|span| only_moves(span.as_str(), position)).last()
 }
 

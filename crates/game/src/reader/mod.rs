@@ -4,7 +4,7 @@ mod answer;
 mod notation;
 mod words;
 
-use shakmaty::{Chess, Move, uci::UciMove};
+use shakmaty::{Chess, Move, san::SanPlus, uci::UciMove};
 
 use crate::InvalidMove;
 
@@ -45,6 +45,12 @@ pub fn read_continuation(text: &str, position: &Chess) -> Result<Move, InvalidMo
         Some(words::Word::Move { notation, .. }) => notation::resolve(&notation, position),
         _ => Err(InvalidMove::unreadable(text.trim().lines().next().unwrap_or_default())),
     }
+}
+
+/// Reads one word of a PGN's moves.
+pub(crate) fn read_word(word: &str, position: &Chess) -> Result<Move, InvalidMove> {
+    let standard = word.parse::<SanPlus>().ok().and_then(|san| san.san.to_move(position).ok());
+    standard.map_or_else(|| read_continuation(word, position), Ok)
 }
 
 /// Reads an engine's move: UCI, also with a capital promotion or castling as king takes rook.

@@ -37,6 +37,8 @@ pub(super) fn normalize(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
+            // Outside castling, the long dash sets off a remark.
+            '—' if !plain.ends_with(['O', '0']) => plain.push(' '),
             '♔' | '♚' => plain.push('K'),
             '♕' | '♛' => plain.push('Q'),
             '♖' | '♜' => plain.push('R'),
@@ -114,13 +116,13 @@ fn push_move(words: &mut Vec<Word>, notation: &str, ply: Option<u64>, position: 
     }
 }
 
-/// Turns "knight to f3", "e2 to e4" and "castle kingside" into notation.
+/// Turns "knight to f3", "N f3", "e2 to e4" and "castle kingside" into notation.
 fn join_phrases(line: &str) -> String {
     static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
         regex(concat!(
-            r"(?i)\b(?:(?P<piece>king|queen|rook|bishop|knight|pawn) +(?:(?:from|on|at) +)?)?",
+            r"(?i)\b(?:(?P<piece>king|queen|rook|bishop|knight|pawn) +(?P<place>(?:from|on|at) +)?)?",
             r"(?:(?P<from>[KQRBN]?[a-h][1-8]|(?-i:[KQRBN])) +)?",
-            r"(?P<link>to|takes|captures|x) +(?:on +)?(?P<to>[a-h][1-8](?:=?[qrbn])?)\b",
+            r"(?P<link>(?:to|takes|captures) +(?:on +)?|x *)?(?P<to>[a-h][1-8](?:=?[qrbn])?)\b",
         ))
     });
     static CASTLING: LazyLock<Regex> = LazyLock::new(|| {
@@ -129,13 +131,21 @@ fn join_phrases(line: &str) -> String {
 
     let joined = PHRASE.replace_all(line, |parts: &Captures<'_>| {
         let from = parts.name("from").map_or("", |from| from.as_str());
+        let link = parts.name("link").map(|link| link.as_str().to_ascii_lowercase());
         let letter = match parts.name("piece").map(|name| name.as_str().to_ascii_uppercase()) {
-            None if from.is_empty() => return parts[0].to_owned(),
+            // Without a piece's name or lone letter, only a linking word joins two squares.
+            None if from.is_empty() || from.len() > 1 && link.is_none() => {
+                return parts[0].to_owned();
+            }
+            // "The knight on f3" is a place.
+            Some(_) if link.is_none() && parts.name("place").is_some() && from.is_empty() => {
+                return parts[0].to_owned();
+            }
             Some(name) if name == "KNIGHT" => "N".to_owned(),
             Some(name) => name[..1].to_owned(),
             None => String::new(),
         };
-        let capture = if parts["link"].eq_ignore_ascii_case("to") { "" } else { "x" };
+        let capture = if link.is_some_and(|link| !link.starts_with("to")) { "x" } else { "" };
         format!("{letter}{from}{capture}{}", &parts["to"])
     });
     let castle = |parts: &Captures<'_>| if parts.name("short").is_some() { "O-O" } else { "O-O-O" };

@@ -25,7 +25,9 @@ fn notations() {
         "Nf3", "g1f3", "Ng1f3", "Ng1-f3", "g1-f3", "G1F3", "nf3", "NF3", "Ngf3", "N1f3", "Nxf3",
         "Nf3+", "Nf3#", "Nf3!?", "Nf3.", "1. Nf3", "1.Nf3", "♘f3", "♞f3", "g1 f3", "g1 to f3",
         "g1 -> f3", "g1→f3", "Ng1–f3", "knight to f3", "Knight from g1 to f3", "  Nf3\r\n",
-        "Nf3 (g1f3)", "1. Nf3 d5 2. d4",
+        "Nf3 (g1f3)", "1. Nf3 d5 2. d4", "MOVE: Knight f3", "MOVE: ♘ f3", "MOVE: N f3", "g1 - f3",
+        r#"{"from":"g1","to":"f3"}"#, r#"{"piece": "knight", "to": "f3"}"#, "MOVE: Nf3—developing",
+        "I considered e4, but Move: Nf3", "Next move: Nf3",
     ]);
     check(&opening(""), Ok("b2b4"), &["b4", "B4", "b2b4", "B2B4", "Pb4", "♙b4", "pawn to b4"]);
     check(
@@ -84,6 +86,8 @@ fn the_last_marked_answer_wins() {
         "MOVE: d4\n\nThat is the MOVE: <move> format.", "MOVE: d4\n\n**c4**", "MOVE: d4 - c4 is next",
         "<think>MOVE: e4</think>d4", "MOVE: d4\n<thinking>MOVE: e4</thinking>",
         "MOVE: e4</think>\nd4", "MOVE: d4 <think>or MOVE: e4", "I considered **e4**, but I play d4.",
+         "MOVE: e4\n\nWait, that is bad. Final answer: d4", "MOVE: d4\n\nThe next move: d5 is expected",
+        r#"{"move":"d4","alternatives":[{"move":"e4"}]}"#,
         "If I play e4 it gets sharp, so I choose d4.", "**d4** controls e5 and prepares c4.",
     ]);
 }
@@ -104,8 +108,11 @@ fn never_guesses() {
     #[rustfmt::skip]
     check(&start, Err(Unreadable), &[
         "", "I resign", "MOVE: <move>", "e4 is good.\nMOVE: z9", "MOVE: e4\nMOVE: pass", "e9", "0000",
+        "Move: Ke9\nThough e4 is good", "<move>Ke9</move> e4 is good", "MOVE: Ke9 (e4 is good too)",
         "<think>MOVE: e4</think>", "<think>MOVE: e4", "The e4 square matters.", "I will not play e4.",
     ]);
+
+    check(&start, Err(Blocked), &["MOVE: Bishop c4", "My move is Ke2.\nAlternatives:\ne4"]);
 
     let two_knights = game_from("4k3/8/8/8/8/5N2/8/1N2K3 w - - 0 1");
     check(&two_knights, Err(Ambiguous), &["Nd2", "nd2"]);
@@ -118,7 +125,7 @@ fn never_guesses() {
 fn b_is_a_bishop_or_a_file_by_its_case_when_both_fit() {
     let both = game_from("4k3/8/8/8/2p5/1P6/8/4KB2 w - - 0 1");
     check(&both, Ok("b3c4"), &["bxc4", "bc4"]);
-    check(&both, Ok("f1c4"), &["Bxc4", "Bc4"]);
+    check(&both, Ok("f1c4"), &["Bxc4", "Bc4", "MOVE: B xc4"]);
     check(&both, Err(Ambiguous), &["BXC4"]);
     check(&game_from("4k3/8/8/8/2p5/8/8/4KB2 w - - 0 1"), Ok("f1c4"), &["bxc4", "BXC4"]);
 }

@@ -139,7 +139,7 @@ fn legal_moves_do_not_give_away_a_mate() {
 fn pgn_numbers_a_black_start_and_escapes_its_tags() {
     let game = play(game_from("7k/8/8/8/8/8/8/KR6 b - - 0 12"), "Kg8 Rb7 Kf8");
     assert_eq!(
-        pgn(&game, &[("White", "a \"b\" \\\n[c]".to_owned())], &[]),
+        pgn(&game, &[("White", "a \"b\" \\\n[c]".to_owned())], &[], &[]),
         "[White \"a \\\"b\\\" \\\\ [c]\"]\n[Result \"*\"]\n[SetUp \"1\"]\n\
          [FEN \"7k/8/8/8/8/8/8/KR6 b - - 0 12\"]\n[Termination \"unterminated\"]\n\
          [PlyCount \"3\"]\n\n12... Kg8 13. Rb7 Kf8 *\n\n"

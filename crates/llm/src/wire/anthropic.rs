@@ -86,7 +86,7 @@ fn turns(messages: &[Message]) -> Vec<Value> {
                 let result = json!({"type": "tool_result", "tool_use_id": id, "content": text, "is_error": is_error});
                 push_user_parts(&mut turns, "content", vec![result]);
             }
-            Message::Assistant { native: blocks @ Value::Array(_), .. } => {
+            Message::Assistant { native: blocks, .. } if blocks.is_array() => {
                 turns.push(json!({"role": "assistant", "content": blocks}));
             }
             Message::Assistant { text, .. } => {

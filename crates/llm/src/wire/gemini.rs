@@ -85,7 +85,7 @@ fn turns(messages: &[Message]) -> Vec<Value> {
                 let part = json!({"functionResponse": Value::from(response)});
                 push_user_parts(&mut turns, "parts", vec![part]);
             }
-            Message::Assistant { native: parts @ Value::Array(_), .. } => {
+            Message::Assistant { native: parts, .. } if parts.is_array() => {
                 turns.push(json!({"role": "model", "parts": parts}));
             }
             Message::Assistant { text, .. } => {

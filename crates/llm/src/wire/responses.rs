@@ -55,7 +55,7 @@ fn input_items(message: &Message) -> Vec<Value> {
         Message::ToolResult { id, text, .. } => {
             vec![json!({"type": "function_call_output", "call_id": id, "output": text})]
         }
-        Message::Assistant { native: Value::Array(output), .. } => output.clone(),
+        Message::Assistant { native, .. } if native.is_array() => items(native).to_vec(),
         Message::Assistant { text, .. } => {
             let content = json!([{"type": "output_text", "text": text}]);
             vec![json!({"type": "message", "role": "assistant", "content": content})]

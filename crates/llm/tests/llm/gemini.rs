@@ -54,6 +54,13 @@ async fn an_unfinished_reply_is_continued_and_each_request_is_billed() {
 }
 
 #[tokio::test]
+async fn a_reply_that_never_ends_counts_as_cut_off() {
+    let mut chat = Chat::new(Provider::Gemini, "m", vec![Act::events(&[end("CONTINUATION")]); 9]);
+    assert!(chat.ask().await.unwrap().truncated);
+    assert_eq!(chat.provider.call_count(), 4);
+}
+
+#[tokio::test]
 async fn failures_inside_a_200_are_classified() {
     let bare_error = "data: {}\n\n{\n \"error\": {\n  \"code\": 429,\n  \"status\": \"RESOURCE_EXHAUSTED\"\n }\n}\n";
     for (act, expected) in [

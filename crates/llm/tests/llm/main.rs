@@ -92,7 +92,7 @@ impl Chat {
     async fn echo(&mut self) -> (Answer, Value) {
         let answer = self.ask().await.unwrap();
         let Answer { text, tool_calls, native, .. } = answer.clone();
-        self.conversation.push(Message::Assistant { text, tool_calls, native });
+        self.conversation.push(Message::Assistant { text, tool_calls, native: native.into() });
         for call in answer.tool_calls.iter().cloned() {
             self.conversation.push(Message::ToolResult {
                 id: call.id,

@@ -154,11 +154,9 @@ impl ModelPlayer {
 
     fn act_on(&mut self, answer: Answer, game: &mut Game) {
         let config = &self.entrant.config;
-        if let Some((pin, host)) = config.model.pin.as_ref().zip(answer.served_by.as_deref())
-            && !pin.is_served_by(host)
+        if let Some(reason) = answer.served_by.as_deref().and_then(|host| self.why_wrong_host(host))
+            && !game.events().iter().any(|event| matches!(event, Event::Unranked { .. }))
         {
-            let reason =
-                format!("{} was served by {host}, not by the pinned {}", config.name, pin.tag);
             game.note(Event::Unranked { reason });
         }
 
@@ -183,6 +181,20 @@ impl ModelPlayer {
         }
     }
 
+    /// A seat that could pin no endpoint must at least keep to one host.
+    fn why_wrong_host(&self, host: &str) -> Option<String> {
+        let ModelConfig { name, model, .. } = &self.entrant.config;
+        match (&model.pin, self.transcript.first_host.as_deref()) {
+            (Some(pin), _) if !pin.is_served_by(host) => {
+                Some(format!("{name} was served by {host}, not by the pinned {}", pin.tag))
+            }
+            (None, Some(first)) if first != host => {
+                Some(format!("{name} was served by both {first} and {host}"))
+            }
+            _ => None,
+        }
+    }
+
     fn reply(&self, answer: Answer) -> Reply {
         // A base model always runs into its limit: it would go on with the opponent's move.
         let has_whole_word = answer.text.trim_start().contains(char::is_whitespace);
@@ -201,7 +213,8 @@ impl ModelPlayer {
             input_tokens: answer.usage.map(|usage| usage.input_tokens),
             output_tokens: answer.usage.map(|usage| usage.output_tokens),
             ms: answer.latency.as_millis() as u64,
-            native: if has_stray_calls { Default::default() } else { answer.native },
+            native: if has_stray_calls { Default::default() } else { answer.native.into() },
+            served_by: answer.served_by,
         }
     }
 

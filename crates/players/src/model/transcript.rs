@@ -16,6 +16,7 @@ pub(super) struct Transcript {
     /// What the opponent has said since this seat's last prompt.
     pub(super) heard: Vec<String>,
     pub(super) last_remark: String,
+    pub(super) first_host: Option<String>,
 }
 
 /// What has passed in the seat's current turn.
@@ -42,8 +43,16 @@ pub(super) enum Next {
 
 impl Transcript {
     pub(super) fn new(side: Side, conversation: Conversation) -> Transcript {
-        let (heard, last_remark) = Default::default();
-        Transcript { side, events_read: 0, conversation, turn: Turn::default(), heard, last_remark }
+        let (heard, last_remark, first_host) = Default::default();
+        Transcript {
+            side,
+            events_read: 0,
+            conversation,
+            turn: Turn::default(),
+            heard,
+            last_remark,
+            first_host,
+        }
     }
 
     /// `window` is the model's, if known: a count beyond it is a host's mistake.
@@ -90,6 +99,7 @@ impl Transcript {
     }
 
     fn read_reply(&mut self, reply: &Reply, window: Option<u64>) {
+        self.first_host = self.first_host.take().or(reply.served_by.clone());
         let (message, output_tokens) = if reply.truncated {
             self.turn.next = Next::WasCutOff;
             let text = prompts::truncated_reply();

@@ -24,6 +24,9 @@ pub(crate) async fn run(app: &App, Args { run: id }: Args) -> Result {
     }
     match app.json {
         true => show::json(&json!({"run": id, "cancelled": cancelled})),
-        false => show::line(format!("Cancelled {cancelled} unfinished games of run {id}.")),
+        false => show::line(format!(
+            "Cancelled {} of run {id}.",
+            show::plural(cancelled, "unfinished game")
+        )),
     }
 }

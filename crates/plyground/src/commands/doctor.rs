@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use plyground_engine::{OptionKind, find_stockfish};
+use plyground_engine::OptionKind;
 use plyground_llm::Provider;
 use plyground_players::Identities;
 use plyground_store::Location;
@@ -70,12 +70,11 @@ async fn database(app: &App) -> Result<String> {
         writable_folder(Path::new(".").join(path).parent().unwrap_or(path), "choose another --db")?;
         return Ok(format!("{} will be created on first use", app.location));
     }
-    Ok(format!("{}, {} runs", app.location, app.store().await?.runs().await?.len()))
+    Ok(format!("{}, {}", app.location, show::plural(app.store().await?.runs().await?.len(), "run")))
 }
 
 async fn stockfish(app: &App, flag: Option<PathBuf>) -> Result<String> {
-    let path = find_stockfish(app.settings.stockfish(flag).as_deref())
-        .map_err(|error| Error::Failed(error.to_string()))?;
+    let path = app.stockfish(flag)?;
     let identity = Identities::default().of(&path).await.map_err(Error::Failed)?;
     let range = match identity.option("UCI_Elo") {
         Some(OptionKind::Spin(range)) => format!("Elo {} to {}", range.start(), range.end()),

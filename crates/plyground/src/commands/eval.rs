@@ -140,6 +140,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
             players,
             fixtures,
             files,
+            rating: None,
             play: &args.play,
             models: &args.models,
         },

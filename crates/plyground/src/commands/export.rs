@@ -106,7 +106,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     if app.json {
         return show::json(&json!({"exported": exported, "output": path.to_string_lossy()}));
     }
-    show::note(format!("Wrote {exported} games to {}", path.display()));
+    show::note(format!("Wrote {} to {}", show::plural(exported, "game"), path.display()));
     Ok(())
 }
 
@@ -136,7 +136,9 @@ async fn write(
 ) -> Result<usize> {
     let mut out = BufWriter::new(out);
     if format == Format::Csv {
-        write_csv_row(&mut out, CSV_COLUMNS.iter().map(|column| column.replace('/', "_")))?;
+        let names: Vec<_> =
+            CSV_COLUMNS.iter().map(|column| Value::from(column.replace('/', "_"))).collect();
+        show::csv_row(&mut out, names.iter())?;
     }
     let is_paged = filter.limit.is_none();
     filter.limit = filter.limit.or(Some(GAMES_PER_PAGE));
@@ -166,7 +168,9 @@ async fn write_game(
 ) -> Result {
     match format {
         Format::Pgn => {
-            out.write_all(pgn_of(record, &load_game(store, record).await?.1).as_bytes())?
+            let ((_, game), analysis) =
+                (load_game(store, record).await?, store.analysis(record.id).await?);
+            out.write_all(pgn_of(record, &game, analysis.as_ref()).as_bytes())?;
         }
         Format::Jsonl => {
             let game =
@@ -176,29 +180,9 @@ async fn write_game(
         }
         Format::Csv => {
             let game = json!(GameView::from(record));
-            write_csv_row(
-                out,
-                CSV_COLUMNS.iter().map(|column| csv_cell(game.pointer(&format!("/{column}")))),
-            )?;
+            let value = |column| game.pointer(&format!("/{column}")).unwrap_or(&Value::Null);
+            show::csv_row(out, CSV_COLUMNS.iter().map(value))?;
         }
     }
     Ok(())
-}
-
-fn write_csv_row(out: &mut impl Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
-    let mut row = csv::Writer::from_writer(Vec::new());
-    row.write_record(cells)?;
-    out.write_all(&row.into_inner().map_err(|failure| failure.into_error())?)
-}
-
-fn csv_cell(value: Option<&Value>) -> String {
-    match value {
-        None | Some(Value::Null) => String::new(),
-        // A spreadsheet would run it as a formula.
-        Some(Value::String(text)) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
-            format!("'{}", show::inert(text))
-        }
-        Some(Value::String(text)) => show::inert(text),
-        Some(other) => other.to_string(),
-    }
 }

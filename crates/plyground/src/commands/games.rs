@@ -1,18 +1,13 @@
 use std::io::{self, IsTerminal, Write};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use plyground_arena::{GameView, load_game, pgn_of, timestamp};
+use plyground_arena::{Analysis, GameView, load_game, pgn_of, timestamp};
 use plyground_game::{Entry, Side};
 use plyground_meter::{Usage, Usd};
 use plyground_store::{CallRecord, CallState, GameId};
 use serde::Serialize;
 
-use crate::{
-    app::App,
-    error::{Error, Result},
-    flags::FilterFlags,
-    show,
-};
+use crate::{app::App, error::Result, flags::FilterFlags, show};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -46,6 +41,7 @@ struct Details<'a> {
     game: GameView<'a>,
     pgn: String,
     events: Vec<Entry>,
+    analysis: Option<Analysis>,
     #[serde(skip_serializing_if = "Option::is_none")]
     calls: Option<Vec<CallView>>,
 }
@@ -91,14 +87,8 @@ async fn list(app: &App, filter: FilterFlags) -> Result {
 
 async fn show_one(app: &App, id: GameId, with_calls: bool, transcript: bool) -> Result {
     let store = app.store().await?;
-    let missing = || {
-        Error::BadInput(format!(
-            "there is no game {id} in {}; see: {}",
-            app.location,
-            app.command_line("games list")
-        ))
-    };
-    let record = store.game(id).await?.ok_or_else(missing)?;
+    let record = super::find_game(app, id).await?;
+    let analysis: Option<Analysis> = store.analysis(id).await?;
     let (events, game) = load_game(store, &record).await?;
     let calls = if with_calls { Some(store.calls(id).await?) } else { None };
     if app.json {
@@ -107,12 +97,13 @@ async fn show_one(app: &App, id: GameId, with_calls: bool, transcript: bool) -> 
             .transpose()?;
         return show::json(&Details {
             game: (&record).into(),
-            pgn: pgn_of(&record, &game),
+            pgn: pgn_of(&record, &game, analysis.as_ref()),
             events,
+            analysis,
             calls,
         });
     }
-    show::game_details(&record, &events, &game, transcript)?;
+    show::game_details(&record, &events, &game, analysis.as_ref(), transcript)?;
     calls.into_iter().flatten().try_for_each(|call| print_call(&call?))
 }
 

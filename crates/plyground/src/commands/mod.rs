@@ -1,17 +1,25 @@
 //! One file for each command.
 
+pub(crate) mod analyse;
+pub(crate) mod calibrate;
 pub(crate) mod cancel;
+pub(crate) mod compare;
 pub(crate) mod doctor;
 pub(crate) mod eval;
 pub(crate) mod export;
 pub(crate) mod games;
 pub(crate) mod halt;
+pub(crate) mod import;
+pub(crate) mod leaderboard;
 pub(crate) mod models;
 pub(crate) mod play;
+pub(crate) mod rate;
+pub(crate) mod report;
 pub(crate) mod resume;
 pub(crate) mod status;
+pub(crate) mod worker;
 
-use plyground_store::{RunId, RunRecord};
+use plyground_store::{GameId, GameRecord, RunId, RunRecord};
 
 use crate::{
     app::App,
@@ -27,6 +35,17 @@ async fn find_run(app: &App, id: RunId) -> Result<RunRecord> {
         ))
     };
     app.store().await?.run(id).await?.ok_or_else(missing)
+}
+
+async fn find_game(app: &App, id: GameId) -> Result<GameRecord> {
+    let missing = || {
+        Error::BadInput(format!(
+            "there is no game {id} in {}; see: {}",
+            app.location,
+            app.command_line("games list")
+        ))
+    };
+    app.store().await?.game(id).await?.ok_or_else(missing)
 }
 
 fn held_by_another(id: RunId) -> Error {

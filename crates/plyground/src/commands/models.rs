@@ -145,7 +145,7 @@ fn describe(source: &str, report: SyncReport) -> String {
             format!("{source}: the reply was empty, so nothing changed.")
         }
         SyncReport { fetched, added, updated, missing, disabled } => format!(
-            "{source}: {fetched} models, {added} new, {updated} changed, {missing} no longer listed, {disabled} disabled."
+            "{source}: {fetched} listed, {added} new, {updated} changed, {missing} no longer listed, {disabled} disabled."
         ),
     }
 }
@@ -224,6 +224,7 @@ fn endpoint_row(model: &str, endpoint: &Endpoint) -> Vec<String> {
 async fn list(app: &App, args: ListArgs) -> Result {
     let mut entries = served(app, &args).await?;
     entries.extend(app.catalogue().await?.entries().await?);
+    let is_empty = entries.is_empty();
     let search = args.search.unwrap_or_default().to_lowercase();
     entries.retain(|entry| {
         (args.all || entry.enabled)
@@ -234,8 +235,9 @@ async fn list(app: &App, args: ListArgs) -> Result {
     let models: Vec<_> = entries.into_iter().map(model_view).collect();
     match models.as_slice() {
         _ if app.json => show::json(&json!({"models": models})),
+        [] if !is_empty => show::line("No model passes those filters."),
         [] => show::line(format!(
-            "No such models. Fetch them with: {}",
+            "No models are known. Fetch them with: {}",
             app.command_line("models sync")
         )),
         _ => show::table(

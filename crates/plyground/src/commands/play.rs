@@ -54,18 +54,8 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     let resolve = |spec: &Option<String>| {
         Ok(resolver.resolve(&spec.as_deref().unwrap_or("scripted").parse()?)?)
     };
-    let mut players =
+    let players =
         [&args.white, &args.black].into_iter().map(resolve).collect::<Result<Vec<_>>>()?;
-
-    // Two settings of one model would be impossible to tell apart by its name alone.
-    if players[0].name() == players[1].name() && players[0].contestant() != players[1].contestant()
-    {
-        for player in &mut players {
-            if let PlayerConfig::Model(config) = player {
-                config.name = config.contestant();
-            }
-        }
-    }
 
     let can_talk = |player: &PlayerConfig| {
         player.as_model().is_some_and(|model| model.protocol == Protocol::Tools)
@@ -83,6 +73,9 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     };
     let fixtures = (0..args.games as usize).map(fixture).collect();
     let (play, models) = (&args.play, &args.models);
-    launch::start(app, NewRun { command: "play", players, fixtures, files: None, play, models })
-        .await
+    launch::start(
+        app,
+        NewRun { command: "play", players, fixtures, files: None, rating: None, play, models },
+    )
+    .await
 }

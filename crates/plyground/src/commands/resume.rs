@@ -1,11 +1,10 @@
 use std::collections::HashSet;
 
 use plyground_arena::{Arena, Cast, Fixture, Plan};
-use plyground_engine::find_stockfish;
 use plyground_game::{BySide, Setup};
 use plyground_llm::Provider;
 use plyground_players::{ModelConfig, ModelDefaults, PlayerConfig};
-use plyground_store::{GameFilter, RunId, RunRecord, RunStatus};
+use plyground_store::{GameFilter, Import, RunId, RunRecord, RunStatus};
 use tokio_util::sync::CancellationToken;
 
 use super::{find_run, held_by_another};
@@ -60,7 +59,9 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     if resumptions.is_empty() {
         show::note("Nothing to resume: every game is over.");
         let mut finished = Vec::new();
-        if let Some(id) = args.run {
+        for RunRecord { id, .. } in
+            runs.into_iter().filter(|run| args.run.is_some() && run.command != Import::COMMAND)
+        {
             finished.push(Played {
                 id,
                 games: store.games(&GameFilter::of_run(id)).await?,
@@ -129,9 +130,7 @@ impl Resumption {
             )));
         }
         let cast = Cast::new(self.players, &self.plan, &|config| keys.find(config))?;
-        if let Some(next) = self.unfinished.first() {
-            cast.check_caps(&self.plan.caps(), &next.setup)?;
-        }
+        cast.check_caps(&self.plan.caps())?;
         let run = arena
             .reopen(self.id, self.plan, cast)
             .await?
@@ -197,14 +196,13 @@ fn amend(app: &App, args: &Args, runs: &mut [Resumption]) -> Result {
         for player in players {
             match player {
                 PlayerConfig::Model(config) if config.model.provider != Provider::Scripted => {
-                    amend_model(&given, config)
+                    amend_model(&given, config);
+                    config.key_variable.take_if(|_| args.models.api_key.is_some());
                 }
                 PlayerConfig::Engine(seat)
                     if seat.is_stockfish && (flags.stockfish.is_some() || !seat.path.exists()) =>
                 {
-                    let found =
-                        find_stockfish(app.settings.stockfish(flags.stockfish.clone()).as_deref());
-                    seat.path = found.map_err(|error| Error::BadInput(error.to_string()))?;
+                    seat.path = app.stockfish(flags.stockfish.clone())?;
                 }
                 _ => {}
             }

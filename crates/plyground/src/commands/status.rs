@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use plyground_arena::{TotalsView, timestamp};
 use plyground_meter::{Totals, Usd};
 use plyground_store::{
-    GameFilter, GameId, GameRecord, GameStatus, RunId, RunRecord, RunStatus, Store,
+    GameFilter, GameId, GameRecord, GameStatus, Import, RunId, RunRecord, RunStatus, Store,
 };
 use serde::Serialize;
 
@@ -12,8 +12,10 @@ use crate::{app::App, error::Result, show};
 #[derive(Serialize)]
 struct Status {
     runs: Vec<RunView>,
-    /// What counts against the day's budget. `None` if only calls of unknown price were made.
+    /// `None` if only calls of unknown price were made.
     spent_today_usd: Option<Usd>,
+    /// The most that calls which broke off can have cost. It counts against the day's budget too.
+    assumed_today_usd: Usd,
     reserved_usd: Usd,
     unpriced_calls_today: i64,
     day_budget_usd: Option<Usd>,
@@ -55,6 +57,7 @@ pub(crate) async fn run(app: &App) -> Result {
         runs,
         spent_today_usd: Some(today.spent)
             .filter(|spent| *spent > Usd::ZERO || unpriced_calls_today == 0),
+        assumed_today_usd: today.assumed,
         reserved_usd: today.held,
         unpriced_calls_today,
         day_budget_usd: app.settings.caps().day,
@@ -64,7 +67,11 @@ pub(crate) async fn run(app: &App) -> Result {
 }
 
 async fn run_view(store: &Store, run: RunRecord) -> Result<RunView> {
-    let games = store.games(&GameFilter::of_run(run.id)).await?;
+    // An import may hold millions of games, all over and none paid for.
+    let (games, imported) = match run.command == Import::COMMAND {
+        true => (Vec::new(), store.count_games(run.id).await? as usize),
+        false => (store.games(&GameFilter::of_run(run.id)).await?, 0),
+    };
     let with = |status| games.iter().filter(move |game| game.status == status);
     let pause = |game: &GameRecord| PauseView {
         game: game.id,
@@ -77,8 +84,8 @@ async fn run_view(store: &Store, run: RunRecord) -> Result<RunView> {
         status: run.status,
         created_at: timestamp(run.created_at).to_string(),
         players: store.entrants(run.id).await?.into_iter().map(|entrant| entrant.name).collect(),
-        planned: games.len(),
-        finished: with(GameStatus::Finished).count(),
+        planned: games.len() + imported,
+        finished: with(GameStatus::Finished).count() + imported,
         abandoned: with(GameStatus::Abandoned).count(),
         pauses: with(GameStatus::Paused).map(pause).collect(),
         totals_view: totals.into(),
@@ -101,9 +108,13 @@ fn print(app: &App, status: &Status) -> Result {
     }
     show::line("")?;
     for run in &status.runs {
-        let mut by_reason: BTreeMap<&str, usize> = BTreeMap::new();
-        run.pauses.iter().for_each(|pause| *by_reason.entry(&pause.reason).or_default() += 1);
-        for (reason, games) in by_reason {
+        // Reasons that differ only in their figures are one reason.
+        let mut by_reason: BTreeMap<String, (&str, usize)> = BTreeMap::new();
+        for PauseView { reason, .. } in &run.pauses {
+            let gist = reason.split(" (").next().unwrap_or(reason).to_owned();
+            by_reason.entry(gist).or_insert((reason, 0)).1 += 1;
+        }
+        for (reason, games) in by_reason.into_values() {
             show::line(format!("Run {}, {games} paused: {reason}", run.id))?;
         }
     }
@@ -118,6 +129,8 @@ fn print(app: &App, status: &Status) -> Result {
     }
     let extras = [
         status.day_budget_usd.map(|cap| format!(" of {cap}")),
+        (status.assumed_today_usd > Usd::ZERO)
+            .then(|| format!(", and up to {} on calls that broke off", status.assumed_today_usd)),
         (status.reserved_usd > Usd::ZERO)
             .then(|| format!(", with {} reserved", status.reserved_usd)),
         (status.unpriced_calls_today > 0)
@@ -129,6 +142,8 @@ fn print(app: &App, status: &Status) -> Result {
 
 fn row(run: &RunView) -> Vec<String> {
     let players = match run.players.as_slice() {
+        all if run.command == Import::COMMAND => show::plural(all.len(), "player"),
+        [first, ..] if run.command == "rate" => format!("{first} on the ladder"),
         [first, second] => format!("{first} v {second}"),
         [first, others @ ..] => format!("{first} v {} others", others.len()),
         [] => String::new(),

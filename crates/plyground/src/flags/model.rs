@@ -15,7 +15,7 @@ use crate::{
 const MOST_TOKENS: u32 = 100_000_000;
 
 // Flags that may hold a secret are plain strings here, because clap quotes a value that it refuses.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Models")]
 pub(crate) struct ModelFlags {
     /// openai, anthropic, gemini, openrouter, deepseek, kimi, ollama, vllm, llamacpp or custom
@@ -38,9 +38,9 @@ pub(crate) struct ModelFlags {
     #[arg(long, value_parser = parse_protocol)]
     protocol: Option<Protocol>,
 
-    /// none, minimal, low, medium, high, xhigh or max [default: the provider's]
-    #[arg(long, value_name = "EFFORT", value_parser = parse_effort)]
-    reasoning_effort: Option<Effort>,
+    /// none, minimal, low, medium, high, xhigh or max; `rate` takes a list [default: the provider's]
+    #[arg(long, value_name = "EFFORT", value_parser = parse_effort, value_delimiter = ',')]
+    pub(crate) reasoning_effort: Vec<Effort>,
 
     /// Not sent unless given
     #[arg(long, value_name = "T", value_parser = parse_temperature, allow_negative_numbers = true)]
@@ -74,6 +74,11 @@ pub(crate) struct ModelFlags {
 impl ModelFlags {
     /// Exactly what was given: the caller fills in its default protocol.
     pub(crate) fn defaults(&self) -> Result<ModelDefaults> {
+        if self.reasoning_effort.len() > 1 {
+            return Err(Error::BadInput(
+                "only `rate` takes several efforts; give --reasoning-effort one".to_owned(),
+            ));
+        }
         let base_url = self.base_url.as_deref().map(parse_base_url).transpose();
         let read_prompt = |path: &PathBuf| match text::read(path)?.trim() {
             "" => Err(format!("'{}' is empty; write the prompt in it", path.display())),
@@ -84,7 +89,7 @@ impl ModelFlags {
             provider: self.provider,
             base_url: base_url.map_err(|fix| Error::BadInput(format!("--base-url: {fix}")))?,
             protocol: self.protocol,
-            effort: self.reasoning_effort,
+            effort: self.reasoning_effort.first().copied(),
             temperature: self.temperature,
             max_tokens: self.max_tokens.map(u64::from),
             context_window: self.context_window.map(u64::from),

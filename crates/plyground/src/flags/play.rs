@@ -70,8 +70,17 @@ impl PlayFlags {
         }
     }
 
+    /// For a command that needs the seed before its plan is made.
+    pub(crate) fn fix_seed(&mut self) -> u64 {
+        *self.seed.get_or_insert_with(random_seed)
+    }
+
     pub(crate) fn setup(&self, fen: Option<StartPosition>) -> Setup {
-        Setup { fen, max_plies: self.max_plies.unwrap_or(rules::DEFAULT_MAX_PLIES) }
+        Setup {
+            fen,
+            max_plies: self.max_plies.unwrap_or(rules::DEFAULT_MAX_PLIES),
+            ..Setup::default()
+        }
     }
 
     pub(crate) fn plan(
@@ -81,8 +90,7 @@ impl PlayFlags {
         files: Option<GameFiles>,
     ) -> Plan {
         Plan {
-            // Small enough to retype, and for any JSON reader.
-            seed: self.seed.unwrap_or_else(|| rand::random::<u32>().into()),
+            seed: self.seed.unwrap_or_else(random_seed),
             concurrency: self
                 .concurrency
                 .map_or_else(|| Cast::default_concurrency(players), |n| n as usize),
@@ -90,8 +98,14 @@ impl PlayFlags {
             own_caps: self.caps(),
             default_caps: settings.caps(),
             files,
+            rating: None,
         }
     }
+}
+
+/// Small enough to retype, and for any JSON reader.
+fn random_seed() -> u64 {
+    rand::random::<u32>().into()
 }
 
 /// `90s`, `10m`, `1h30m`, or a bare number of seconds.

@@ -7,6 +7,12 @@ pub(crate) fn count(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
+/// `1 game`, `1,200 games`.
+pub(crate) fn plural(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or_default();
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
 pub(crate) fn cost(amount: Option<Usd>) -> String {
     amount.map_or_else(|| "unknown".to_owned(), |amount| amount.to_string())
 }
@@ -23,12 +29,12 @@ pub(crate) fn totals_line(totals: &Totals) -> String {
         tokens => format!(" ({} reasoning)", count(tokens)),
     };
     let left_out = match (totals.cost(), totals.unpriced_calls()) {
-        (Some(_), calls @ 1..) => format!(" and {calls} broken calls of unknown cost"),
+        (Some(_), calls @ 1..) => format!(" and {} of unknown cost", plural(calls, "broken call")),
         _ => String::new(),
     };
     format!(
-        "{} calls, {} tokens in ({:.0}% cached) and {} out{reasoning}, {:.2} s a call, cost {}{left_out}",
-        count(totals.calls),
+        "{}, {} tokens in ({:.0}% cached) and {} out{reasoning}, {:.2} s a call, cost {}{left_out}",
+        plural(totals.calls, "call"),
         count(usage.input_tokens),
         100.0 * usage.cache_hit_rate().unwrap_or(0.0),
         count(usage.output_tokens),

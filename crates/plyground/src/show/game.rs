@@ -1,9 +1,10 @@
 //! Games for people: many in a table, or one at length.
 
+use plyground_arena::Analysis;
 use plyground_game::{Entry, Event, Game, Outcome, Side, diagram};
 use plyground_store::GameRecord;
 
-use super::{cost, line, totals_line};
+use super::{cost, line, plural, totals_line};
 use crate::error::Result;
 
 pub(crate) fn game_table(games: &[GameRecord]) -> Result {
@@ -41,6 +42,7 @@ pub(crate) fn game_details(
     record: &GameRecord,
     entries: &[Entry],
     game: &Game,
+    analysis: Option<&Analysis>,
     transcript: bool,
 ) -> Result {
     line(format!(
@@ -57,11 +59,15 @@ pub(crate) fn game_details(
         } else {
             String::new()
         };
+        let accuracy = analysis
+            .and_then(|analysis| analysis.accuracy[side])
+            .map(|percent| format!(", accuracy {percent:.1}%"))
+            .unwrap_or_default();
         line(format!(
-            "{}: {} ({} invalid moves{calls})",
+            "{}: {} ({}{accuracy}{calls})",
             side.title(),
             seat.name,
-            seat.invalid_moves
+            plural(seat.invalid_moves, "invalid move")
         ))?;
     }
     line(match &record.unranked {
@@ -70,10 +76,15 @@ pub(crate) fn game_details(
     })?;
 
     let mut number = record.setup.first_move_number();
+    let mut judged = analysis.iter().flat_map(|analysis| &analysis.moves);
     for Entry { event, .. } in entries {
         if let Event::Move { side, san, .. } = event {
             let label = format!("{number}{}", if *side == Side::White { ".  " } else { "..." });
-            line(format!("{label:>6} {san}"))?;
+            let judged = judged
+                .next()
+                .map(|played| [played.eval_text(), played.remark()].map(Option::unwrap_or_default));
+            let [eval, remark] = judged.unwrap_or_default();
+            line(format!("{label:>6} {san:<8}{eval:>7}  {remark}").trim_end())?;
             number += u64::from(*side == Side::Black);
         } else if let Some(text) = remark(event).or_else(|| transcript.then(|| exchange(event))?) {
             text.lines().try_for_each(|text| line(format!("       | {text}")))?;

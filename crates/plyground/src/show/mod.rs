@@ -1,10 +1,14 @@
 //! Everything that is printed. Results go to standard output and the rest to standard error.
 //! What a model or an engine wrote is made inert on its way to either.
 
+mod calibration;
+mod documents;
 mod format;
 mod game;
+mod leaderboard;
 mod plan;
 mod progress;
+mod rating;
 mod results;
 
 use std::io::{self, Write};
@@ -13,10 +17,13 @@ use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
 use crate::error::Result;
-pub(crate) use format::{cost, count, or_dash, totals_line};
+pub(crate) use documents::{csv_row, markdown_table};
+pub(crate) use format::{cost, count, or_dash, plural, totals_line};
 pub(crate) use game::{game_details, game_table};
+pub(crate) use leaderboard::{leaderboard, row_name};
 pub(crate) use plan::dry_run;
 pub(crate) use progress::Progress;
+pub(crate) use rating::rating_text;
 pub(crate) use results::results;
 
 /// Prints a line of the result.

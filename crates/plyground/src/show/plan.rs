@@ -9,7 +9,11 @@ use crate::{app::App, error::Result};
 
 pub(crate) async fn dry_run(app: &App, plan: &Plan, cast: &Cast, fixtures: &[Fixture]) -> Result {
     let players = cast.introduce().await?;
-    let names = |fixture: &Fixture| BySide::from_fn(|side| players[fixture.players[side]].name());
+    let name = |at: usize| match &plan.rating {
+        Some(rating) if at >= rating.contestants => "the ladder".to_owned(),
+        _ => players[at].name(),
+    };
+    let names = |fixture: &Fixture| BySide::from_fn(|side| name(fixture.players[side]));
     let estimate = Estimate::of(cast, fixtures);
     if app.json {
         return super::json(&json!({
@@ -34,14 +38,21 @@ pub(crate) async fn dry_run(app: &App, plan: &Plan, cast: &Cast, fixtures: &[Fix
         }
     }
     line(format!(
-        "Dry run: {} games, {} at once. Nothing was played.\n",
-        fixtures.len(),
+        "Dry run: {}, {} at once. Nothing was played.\n",
+        super::plural(fixtures.len(), "game"),
         plan.concurrency
     ))?;
     let rows = pairings
         .into_iter()
         .map(|(names, games)| vec![names.white, names.black, games.to_string()]);
-    super::table(&["White", "Black", ">Games"], rows)?;
+    super::table(
+        if plan.rating.is_some() {
+            &["Player", "Opponent", ">Games, about"]
+        } else {
+            &["White", "Black", ">Games"]
+        },
+        rows,
+    )?;
     line("")?;
     for config in players.iter().filter_map(|player| player.as_model()) {
         let model = &config.model;

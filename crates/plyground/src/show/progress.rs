@@ -6,10 +6,11 @@ use std::{
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use plyground_arena::Standing;
 use plyground_meter::Totals;
 use plyground_store::{GameId, GameRecord, RunId};
 
-use super::{game::verdict, note};
+use super::{game::verdict, note, plural, rating_text};
 
 /// Without a terminal, a line says that we are alive if no game has ended for this long.
 const QUIET_INTERVAL: Duration = Duration::from_secs(30);
@@ -24,14 +25,24 @@ pub(crate) struct Progress {
     planned: usize,
     spent: Totals,
     plies: BTreeMap<GameId, u32>,
+    /// The scored games of each contestant when its rating was last shown.
+    rated_after: Vec<u32>,
     last_line: Instant,
 }
 
 impl Progress {
-    pub(crate) fn new(run: RunId, games: &[GameRecord], wants_bar: bool) -> Progress {
+    pub(crate) fn new(
+        run: RunId,
+        games: &[GameRecord],
+        is_fixed: bool,
+        wants_bar: bool,
+    ) -> Progress {
         let over = || games.iter().filter(|game| game.status.is_over());
         let (done, planned) = (over().count(), games.len());
-        note(format!("Run {run}: {} of {planned} games to play", planned - done));
+        note(match is_fixed {
+            true => format!("Run {run}: {} of {planned} games to play", planned - done),
+            false => format!("Run {run}: rating against the ladder"),
+        });
         let bar = (wants_bar && io::stderr().is_terminal()).then(|| {
             let style = ProgressStyle::with_template(
                 "{spinner} {bar:20} {pos}/{len} games, {elapsed}  {wide_msg}",
@@ -41,7 +52,15 @@ impl Progress {
             BARS.add(bar.with_position(done as u64))
         });
         let spent = over().map(GameRecord::totals).sum();
-        Progress { bar, done, planned, spent, plies: BTreeMap::new(), last_line: Instant::now() }
+        Progress {
+            bar,
+            done,
+            planned,
+            spent,
+            plies: BTreeMap::new(),
+            rated_after: Vec::new(),
+            last_line: Instant::now(),
+        }
     }
 
     pub(crate) fn moved(&mut self, game: GameId, plies: u32) {
@@ -66,6 +85,31 @@ impl Progress {
         ));
     }
 
+    /// Shows each rating that has moved, and what is left to pay.
+    pub(crate) fn rated(&mut self, standings: &[Standing]) {
+        self.planned =
+            self.done + standings.iter().map(|standing| standing.games_left).sum::<usize>();
+        self.rated_after.resize(standings.len(), 0);
+        for (standing, shown) in standings.iter().zip(&mut self.rated_after) {
+            let games = standing.tally.score.games();
+            if std::mem::replace(shown, games) != games {
+                let cost =
+                    standing.cost_to_finish.map(|cost| format!(" and {cost}")).unwrap_or_default();
+                let left = if standing.games_left > 0 {
+                    format!("; about {} more{cost} to finish", standing.games_left)
+                } else {
+                    String::new()
+                };
+                note(format!(
+                    "        {}: {} after {}{left}",
+                    standing.name,
+                    rating_text(standing.rating),
+                    plural(games, "game")
+                ));
+            }
+        }
+    }
+
     pub(crate) fn draw(&mut self) {
         let named = self
             .plies
@@ -82,6 +126,7 @@ impl Progress {
         let state = spent.into_iter().chain(named).chain(more).collect::<Vec<_>>().join(", ");
         match &self.bar {
             Some(bar) => {
+                bar.set_length(self.planned as u64);
                 bar.set_position(self.done as u64);
                 bar.set_message(state);
                 bar.tick();
@@ -94,7 +139,7 @@ impl Progress {
     }
 
     fn say(&mut self, text: String) {
-        note(format!("[{}/{}] {text}", self.done, self.planned));
+        note(format!("[{}/{}] {text}", self.done, self.planned.max(self.done)));
         self.last_line = Instant::now();
     }
 }

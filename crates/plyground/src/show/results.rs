@@ -1,7 +1,6 @@
 //! How a run went, from its first player's side.
 
-use plyground_arena::{Arena, GameView, Tally, TotalsView};
-use plyground_game::Side;
+use plyground_arena::{Arena, Calibration, GameView, Rater, Standing, Tally, TotalsView};
 use plyground_meter::Totals;
 use plyground_players::{PlayerConfig, Strength};
 use plyground_store::{EntrantRecord, GameRecord, RunId, Store};
@@ -19,7 +18,8 @@ struct Summary<'a> {
     entrants: Vec<EntrantRecord>,
     configs: Vec<PlayerConfig>,
     pgn_dir: Option<String>,
-    is_eval: bool,
+    command: String,
+    standings: Option<Vec<Standing>>,
     seed: u64,
 }
 
@@ -59,11 +59,25 @@ pub(crate) async fn results(app: &App, runs: &[Played]) -> Result {
     for played in runs {
         summaries.push(Summary::load(store, played).await?);
     }
+    if let [only] = summaries.as_slice()
+        && only.command == Calibration::COMMAND
+    {
+        return super::calibration::print(
+            app,
+            Calibration::measure(&only.configs, &only.entrants, &only.played.games, only.seed),
+        );
+    }
+    if let [Summary { played, seed, standings: Some(standings), .. }] = summaries.as_slice() {
+        return super::rating::print(app, played, *seed, standings);
+    }
     if !app.json {
-        return summaries.iter().try_for_each(Summary::print);
+        return summaries.iter().try_for_each(|summary| match &summary.standings {
+            Some(standings) => super::rating::print(app, summary.played, summary.seed, standings),
+            None => summary.print(),
+        });
     }
     let only = summaries.first().filter(|_| summaries.len() == 1);
-    let eval = only.filter(|summary| summary.is_eval).map(Summary::eval_view);
+    let eval = only.filter(|summary| summary.command == "eval").map(Summary::eval_view);
     let games = || runs.iter().flat_map(|played| &played.games);
     super::json(&Document {
         run: only.map(|summary| summary.played.id),
@@ -88,8 +102,9 @@ impl<'a> Summary<'a> {
             played,
             entrants: store.entrants(played.id).await?,
             configs,
+            standings: Rater::load(store, played.id, &plan).await?.map(|rater| rater.standings()),
             pgn_dir: plan.files.map(|files| shown(&files.pgn_dir)),
-            is_eval: run.command == "eval",
+            command: run.command,
             seed: plan.seed,
         })
     }
@@ -97,9 +112,7 @@ impl<'a> Summary<'a> {
     /// Against one opponent, by its place in the cast, or against all.
     fn tally(&self, opponent: Option<usize>) -> Tally {
         let meets = |game: &&GameRecord| {
-            opponent.is_none_or(|at| {
-                Side::BOTH.iter().any(|side| game.seats[*side].entrant == self.entrants[at].id)
-            })
+            opponent.is_none_or(|at| game.side_of(self.entrants[at].id).is_some())
         };
         Tally::of(self.entrants[0].id, self.played.games.iter().filter(meets))
     }
@@ -191,12 +204,17 @@ impl<'a> Summary<'a> {
                 .first()
                 .map(|reason| format!("Unranked: {}, because {reason}.", unranked.len())),
         );
-        for entrant in &self.entrants {
+        for (at, entrant) in self.entrants.iter().enumerate() {
             let totals = Tally::of(entrant.id, games).totals;
             if totals.calls > 0 {
                 let fix =
                     if totals.unpriced_answers > 0 { " (--price IN,OUT sets a price)" } else { "" };
-                notes.push(format!("{}: {}{fix}.", entrant.name, totals_line(&totals)));
+                let name = if at > 0 && entrant.name == self.entrants[0].name {
+                    "Its opponent"
+                } else {
+                    &entrant.name
+                };
+                notes.push(format!("{name}: {}{fix}.", totals_line(&totals)));
             }
         }
         notes.extend(self.pgn_dir.as_ref().map(|folder| format!("PGN files are in {folder}/.")));

@@ -113,6 +113,17 @@ fn a_wrong_key_name_or_address_stops_at_once_with_the_fix() {
 }
 
 #[test]
+fn a_403_or_404_from_a_model_that_has_answered_is_an_outage() {
+    for status in [403, 404] {
+        let provider = FakeProvider::start(move |call| match call.number {
+            1 => Act::status(status, "upstream blocked"),
+            _ => Act::Say(play_on(call)),
+        });
+        assert_eq!(User::of(&provider).json(SHORT_GAME)["draws"], 3);
+    }
+}
+
+#[test]
 fn one_games_failure_does_not_stop_the_others() {
     let provider = FakeProvider::start(|call| match call.mentions("You are White") {
         true => Act::status(400, "not this one"),

@@ -36,6 +36,10 @@ fn each_mistake_gets_one_line_that_names_the_fix() {
         ("eval --model antropic/claude".into(), "did you mean 'anthropic'?"),
         ("eval --model scripted,persona=pirat".into(), "did you mean 'pirate'?"),
         ("eval --model anthropic/x --protocol completion".into(), "no completions API"),
+        (
+            "eval --model anthropic/claude-haiku-4-5,effort=high --max-tokens 500".into(),
+            "at least 1025",
+        ),
         ("play --scripted --fen nonsense".into(), "not a FEN"),
         ("play --scripted --fen 8/8/8/8/8/8/8/8".into(), "cannot arise"),
         ("play --white scripted".into(), "--black"),

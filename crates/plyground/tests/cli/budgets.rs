@@ -57,7 +57,7 @@ fn games_and_days_have_caps_too() {
     assert_eq!(column(&by_game["games"], "cost_usd"), ["0.02"; 6]);
 
     user.write("plyground.toml", "[budgets]\nday = 0.15");
-    user.run(CENT_A_CALL).exits(1).says("the day budget of $0.15 is used up");
+    user.run(CENT_A_CALL).exits(1).says("the day budget of $0.15 has no room");
     assert_eq!(provider.call_count(), 15, "the first run's calls count");
 }
 

@@ -160,3 +160,20 @@ fn a_local_servers_models_are_listed() {
         .exits(0)
         .prints("ollama/tiny $0.00");
 }
+
+#[test]
+fn a_seat_that_could_pin_nothing_must_keep_to_one_host() {
+    let provider = FakeProvider::start(|call| {
+        Act::Say(Says { served_by: Some(format!("Host {}", call.number / 2)), ..play_on(call) })
+    });
+    let line = format!(
+        "eval --model a/b --provider openrouter --base-url {} --opponent bot:random --games 1 --json",
+        provider.url()
+    );
+    let ran = User::new().run(&line).exits(0).says("pinned to no endpoint");
+    assert_eq!(
+        ran.json()["games"][0]["unranked_reason"],
+        "a/b was served by both Host 0 and Host 1"
+    );
+    assert_eq!(ran.stderr.matches("served by both").count(), 1);
+}

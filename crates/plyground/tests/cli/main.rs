@@ -1,6 +1,7 @@
 //! The binary, driven as a user drives it: real processes, sockets, Stockfish and databases.
 #![cfg(test)]
 
+mod analysis;
 mod bad_days;
 mod bad_input;
 mod budgets;
@@ -8,9 +9,12 @@ mod catalogue;
 mod crashes;
 mod engines;
 mod eval;
+mod import;
 mod keys;
+mod leaderboard;
 mod peers;
 mod prompts;
+mod rate;
 mod records;
 mod tools;
 mod user;

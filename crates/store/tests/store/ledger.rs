@@ -74,7 +74,10 @@ async fn calls_come_back_byte_for_byte(location: Location) {
     );
     let totals = store.game(lease.game).await.unwrap().unwrap().seats.white.totals;
     assert_eq!((totals.calls, totals.usage.input_tokens, totals.cost()), (4, 40, Some(usd(16))));
-    assert_eq!(store.spent_today().await.unwrap(), Account { spent: usd(16), held: Usd::ZERO });
+    assert_eq!(
+        store.spent_today().await.unwrap(),
+        Account { spent: usd(16), ..Account::default() }
+    );
 }
 
 async fn racing_processes_cannot_pass_a_cap(location: Location) {
@@ -91,7 +94,11 @@ async fn racing_processes_cannot_pass_a_cap(location: Location) {
         let Reservation::Granted(id) = reservation else { panic!("{reservation:?}") };
         stores[0].settle(id, answered(None, b"", b""), &mut Chain::default()).await.unwrap();
     }
-    let exhausted = Reservation::Exhausted { scope: Scope::Day, cap: usd(75), spent: usd(70) };
+    let exhausted = Reservation::Exhausted {
+        scope: Scope::Day,
+        cap: usd(75),
+        account: Account { assumed: usd(70), ..Account::default() },
+    };
     assert_eq!(
         stores[1].reserve(wanted).await.unwrap(),
         exhausted,
@@ -104,14 +111,17 @@ async fn an_orphaned_call_counts_until_it_is_settled(location: Location) {
     let (store, lease) = (&fixture.store, fixture.claim(0).await.lease);
     let in_flight = reserve(store, request(lease, 10, Caps::default())).await;
     store.claim_game(fixture.take_over().await, lease.game).await.unwrap().unwrap();
-    assert_eq!(store.spent_today().await.unwrap(), Account { spent: usd(10), held: Usd::ZERO });
+    assert_eq!(
+        store.spent_today().await.unwrap(),
+        Account { assumed: usd(10), ..Account::default() }
+    );
     assert!(matches!(
         store.reserve(request(lease, 1, Caps::default())).await,
         Err(StoreError::LeaseLost(_))
     ));
 
     store.settle(in_flight, answered(Some(3), b"", b"late"), &mut Chain::default()).await.unwrap();
-    assert_eq!(store.spent_today().await.unwrap(), Account { spent: usd(3), held: Usd::ZERO });
+    assert_eq!(store.spent_today().await.unwrap(), Account { spent: usd(3), ..Account::default() });
     let totals = store.game(lease.game).await.unwrap().unwrap().totals();
     assert_eq!((totals.calls, totals.unpriced_calls(), totals.cost()), (1, 0, Some(usd(3))));
 }

@@ -49,6 +49,7 @@ impl Fixture {
             name: name.into(),
             contestant: name.into(),
             config: name.into(),
+            is_timed: true,
         };
         let game = |number| NewGame {
             number,

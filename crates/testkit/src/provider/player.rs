@@ -46,7 +46,7 @@ fn position_in(text: &str) -> Option<Game> {
     let after = |marker| text.split_once(marker)?.1.split(['"', '\n']).next();
     let shown = after("FEN: ").or_else(|| after("{\"fen\":\""));
     let start = shown.or_else(|| after("[FEN \"")).map(|text| text.parse().unwrap());
-    let mut game = Game::new(Setup { fen: start, max_plies: u32::MAX });
+    let mut game = Game::new(Setup { fen: start, max_plies: u32::MAX, ..Setup::default() });
     if shown.is_none() {
         let movetext = text.split_once("[Result \"*\"]")?.1.lines().last()?;
         for word in movetext.split('{').next()?.split_whitespace() {

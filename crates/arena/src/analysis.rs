@@ -1,0 +1,211 @@
+//! Stockfish's view of every ply of a finished game.
+
+use std::{path::Path, time::Duration};
+
+use plyground_engine::{EngineConfig, Limit, Pool};
+use plyground_game::{BySide, Chess, Ending, Event, Game, Phase, Side, read_uci, san};
+use plyground_players::Identities;
+use plyground_stats::accuracy::{self, Eval, Judgement};
+use plyground_store::{GameRecord, Store, StoreError};
+use serde::{Deserialize, Serialize};
+
+use crate::{ArenaError, load_game};
+
+const POLL_WHILE_TIMING: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Analysis {
+    pub engine: String,
+    pub nodes: u64,
+    /// In percent. Book moves do not count.
+    pub accuracy: BySide<Option<f64>>,
+    pub accuracy_by_phase: BySide<ByPhase>,
+    pub moves: Vec<MoveAnalysis>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ByPhase {
+    pub opening: Option<f64>,
+    pub middlegame: Option<f64>,
+    pub endgame: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MoveAnalysis {
+    pub side: Side,
+    pub san: String,
+    pub phase: Phase,
+    /// After the move, from White's side.
+    pub eval: Eval,
+    pub best_move: Option<String>,
+    /// In points of win percentage, and in centipawns.
+    pub loss: f64,
+    pub loss_cp: i32,
+    pub accuracy: f64,
+    pub judgement: Option<Judgement>,
+}
+
+pub struct Analyser {
+    store: Store,
+    pool: Pool,
+    engine: String,
+    nodes: u64,
+    /// It waits while any game on this machine has a clock running.
+    in_background: bool,
+}
+
+/// One position, as Stockfish sees it.
+struct Verdict {
+    position: Chess,
+    /// From White's side.
+    eval: Eval,
+    best_move: Option<String>,
+}
+
+impl Analyser {
+    pub async fn new(
+        store: &Store,
+        stockfish: &Path,
+        nodes: u64,
+        processes: usize,
+        in_background: bool,
+    ) -> Result<Analyser, ArenaError> {
+        let engine = Identities::default()
+            .of(stockfish)
+            .await
+            .map_err(ArenaError::Setup)?
+            .name
+            .unwrap_or_default();
+        let limit = Limit { nodes: Some(nodes), ..Limit::default() };
+        let pool = Pool::new(
+            EngineConfig { path: stockfish.to_owned(), options: Vec::new(), limit },
+            processes,
+        );
+        Ok(Analyser { store: store.clone(), pool, engine, nodes, in_background })
+    }
+
+    /// Analyses a game that is over, and stores the result.
+    pub async fn analyse(&self, record: &GameRecord) -> Result<Analysis, ArenaError> {
+        let (_, whole) = load_game(&self.store, record).await?;
+        let moves: Vec<_> = whole
+            .events()
+            .iter()
+            .filter(|event| matches!(event, Event::Move { .. }))
+            .cloned()
+            .collect();
+        let setup = plyground_game::Setup { opening: Vec::new(), ..record.setup.clone() };
+        let mut verdicts = Vec::new();
+        for plies in 0..=moves.len() {
+            let game = Game::replay(setup.clone(), moves[..plies].iter().cloned());
+            let game = game.map_err(|error| StoreError::Damaged(error.to_string()))?;
+            verdicts.push(match record.ending.filter(|_| plies == moves.len()) {
+                Some(Ending::Checkmate) => settled(&game, for_white(Eval::IsMated(0), game.turn())),
+                Some(
+                    Ending::Stalemate
+                    | Ending::InsufficientMaterial
+                    | Ending::Repetition
+                    | Ending::FiftyMoves,
+                ) => settled(&game, Eval::Cp(0)),
+                _ => self.search(record, &game).await?,
+            });
+        }
+        self.pool.release(record.id.0);
+        let analysis = self.conclude(&whole, &verdicts);
+        self.store.save_analysis(record.id, analysis.accuracy, &analysis).await?;
+        Ok(analysis)
+    }
+
+    async fn search(&self, record: &GameRecord, game: &Game) -> Result<Verdict, ArenaError> {
+        while self.in_background && self.store.is_timing_a_game().await? {
+            tokio::time::sleep(POLL_WHILE_TIMING).await;
+        }
+        let search = self.pool.search(record.id.0, game).await;
+        let failed = |problem: String| {
+            ArenaError::Setup(format!(
+                "{} {problem} while analysing game {}",
+                self.engine, record.id
+            ))
+        };
+        let best = search.best_move.clone().map_err(|error| failed(error.to_string()))?;
+        let eval = match search.score().ok_or_else(|| failed("gave no score".to_owned()))? {
+            ("mate", moves @ 1..) => Eval::Mates(moves.unsigned_abs()),
+            ("mate", moves) => Eval::IsMated(moves.unsigned_abs()),
+            (_, cp) => Eval::Cp(cp),
+        };
+        let best_move =
+            read_uci(&best, game.position()).ok().map(|best| san(game.position(), best));
+        Ok(Verdict { best_move, ..settled(game, for_white(eval, game.turn())) })
+    }
+
+    fn conclude(&self, game: &Game, verdicts: &[Verdict]) -> Analysis {
+        let mut phase = Phase::Opening;
+        let moves = game.moves().iter().zip(verdicts.windows(2)).map(|(played, around)| {
+            phase = phase.max(Phase::of(&around[0].position));
+            // Turning White's view into the mover's is the same step as the other way.
+            let [before, after] = [0, 1].map(|at| for_white(around[at].eval, played.side));
+            let (san, loss) = (played.san.to_string(), accuracy::loss(before, after));
+            let was_best = around[0].best_move.as_ref() == Some(&san);
+            MoveAnalysis {
+                side: played.side,
+                san,
+                phase,
+                eval: around[1].eval,
+                best_move: around[0].best_move.clone(),
+                loss,
+                loss_cp: (before.centipawns() - after.centipawns()).max(0),
+                accuracy: accuracy::move_accuracy(loss),
+                judgement: accuracy::judge(before, after).filter(|_| !was_best),
+            }
+        });
+        let moves: Vec<_> = moves.collect();
+        let win_percents: Vec<_> =
+            verdicts.iter().map(|verdict| verdict.eval.win_percent()).collect();
+        let accuracy_of = |side: Side, phase: Option<Phase>| {
+            let chosen = moves.iter().enumerate().skip(game.setup().opening.len());
+            let own = chosen
+                .filter(|(_, m)| m.side == side && phase.is_none_or(|phase| phase == m.phase));
+            accuracy::game_accuracy(
+                &win_percents,
+                &own.map(|(ply, m)| (ply, m.accuracy)).collect::<Vec<_>>(),
+            )
+        };
+        Analysis {
+            engine: self.engine.clone(),
+            nodes: self.nodes,
+            accuracy: BySide::from_fn(|side| accuracy_of(side, None)),
+            accuracy_by_phase: BySide::from_fn(|side| ByPhase {
+                opening: accuracy_of(side, Some(Phase::Opening)),
+                middlegame: accuracy_of(side, Some(Phase::Middlegame)),
+                endgame: accuracy_of(side, Some(Phase::Endgame)),
+            }),
+            moves,
+        }
+    }
+}
+
+impl MoveAnalysis {
+    /// As PGN writes an evaluation: `0.35`, `#-2`. `None` once the mate is on the board.
+    pub fn eval_text(&self) -> Option<String> {
+        match self.eval {
+            Eval::Mates(0) | Eval::IsMated(0) => None,
+            Eval::Mates(moves) => Some(format!("#{moves}")),
+            Eval::IsMated(moves) => Some(format!("#-{moves}")),
+            Eval::Cp(cp) => Some(format!("{:.2}", f64::from(cp) / 100.0)),
+        }
+    }
+
+    /// `Blunder. Nf3 was best.`
+    pub fn remark(&self) -> Option<String> {
+        let better =
+            self.best_move.as_ref().map(|best| format!(" {best} was best.")).unwrap_or_default();
+        self.judgement.map(|judgement| format!("{judgement:?}.{better}"))
+    }
+}
+
+fn settled(game: &Game, eval: Eval) -> Verdict {
+    Verdict { position: game.position().clone(), eval, best_move: None }
+}
+
+fn for_white(eval: Eval, of: Side) -> Eval {
+    if of == Side::White { eval } else { eval.reversed() }
+}

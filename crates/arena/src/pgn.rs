@@ -1,0 +1,94 @@
+//! A stored game as PGN, annotated if it has been analysed.
+
+use plyground_game::{BySide, Event, Game, Side};
+use plyground_stats::accuracy::Judgement;
+use plyground_store::GameRecord;
+
+use crate::{Analysis, timestamp};
+
+/// The writer derives these from the game itself.
+const DERIVED_TAGS: &[&str] = &["Result", "SetUp", "FEN", "Termination", "PlyCount"];
+
+pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> String {
+    let started = timestamp(record.started_at.unwrap_or(record.created_at));
+    let mut roster = [
+        ("Event", format!("Plyground run {}", record.run)),
+        ("Site", "Plyground".to_owned()),
+        ("Date", started.strftime("%Y.%m.%d").to_string()),
+        ("Round", record.number.to_string()),
+        ("White", record.seats[Side::White].name.clone()),
+        ("Black", record.seats[Side::Black].name.clone()),
+    ];
+    let mut more = vec![
+        ("UTCTime", started.strftime("%H:%M:%S").to_string()),
+        ("GameId", record.id.to_string()),
+        ("Leaderboard", record.board.clone()),
+    ];
+    more.extend(
+        Some(("Opening", record.setup.opening.join(" "))).filter(|(_, line)| !line.is_empty()),
+    );
+
+    let clocks = match game.events().first() {
+        Some(Event::Source { tags, clocks }) => {
+            for (name, value) in &mut roster {
+                let unknown = if *name == "Date" { "????.??.??" } else { "?" };
+                *value = tags
+                    .iter()
+                    .find(|tag| tag.0.eq_ignore_ascii_case(name))
+                    .map_or(unknown, |tag| &tag.1)
+                    .to_owned();
+            }
+            let is_written = |name: &str| {
+                roster
+                    .iter()
+                    .map(|tag| &tag.0)
+                    .chain(DERIVED_TAGS)
+                    .any(|tag| tag.eq_ignore_ascii_case(name))
+            };
+            more = tags
+                .iter()
+                .filter(|tag| !is_written(&tag.0))
+                .map(|(name, value)| (name.as_str(), value.clone()))
+                .collect();
+            clocks.clone()
+        }
+        _ if analysis.is_some() => time_used(game),
+        _ => Vec::new(),
+    };
+    let notes: Vec<_> = (0..game.moves().len())
+        .map(|ply| note(analysis, ply, clocks.get(ply).copied().flatten()))
+        .collect();
+    plyground_game::pgn(game, &roster, &more, &notes)
+}
+
+/// Our games have no clock to run down, so each side's counts up.
+fn time_used(game: &Game) -> Vec<Option<u64>> {
+    let mut used = BySide::<u64>::default();
+    let clock = |event: &Event| {
+        let Event::Move { side, ms, .. } = event else { return None };
+        used[*side] += ms;
+        Some(Some(used[*side]))
+    };
+    game.events().iter().filter_map(clock).collect()
+}
+
+fn note(analysis: Option<&Analysis>, ply: usize, clock_ms: Option<u64>) -> String {
+    let analysed = analysis.and_then(|analysis| analysis.moves.get(ply));
+    let clock = |ms: u64| {
+        let tenths =
+            if ms % 1_000 >= 100 { format!(".{}", ms % 1_000 / 100) } else { String::new() };
+        format!("[%clk {}:{:02}:{:02}{tenths}]", ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60)
+    };
+    let eval = analysed.and_then(|played| played.eval_text()).map(|eval| format!("[%eval {eval}]"));
+    let comment: Vec<_> = [eval, clock_ms.map(clock), analysed.and_then(|played| played.remark())]
+        .into_iter()
+        .flatten()
+        .collect();
+    let glyph = match analysed.and_then(|played| played.judgement) {
+        Some(Judgement::Inaccuracy) => "$6 ",
+        Some(Judgement::Mistake) => "$2 ",
+        Some(Judgement::Blunder) => "$4 ",
+        None => "",
+    };
+    if comment.is_empty() { String::new() } else { format!("{glyph}{{ {} }}", comment.join(" ")) }
+}

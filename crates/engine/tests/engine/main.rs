@@ -1,0 +1,55 @@
+//! The ladder is a measuring stick: if a bot's moves change, every stored rating is wrong.
+#![cfg(test)]
+
+use plyground_engine::{Book, Bot, Ladder, RungPlayer};
+use plyground_game::{Game, Setup, movetext};
+use sha2::{Digest, Sha256};
+
+fn bots() -> impl Iterator<Item = (Bot, i32)> {
+    Ladder::shipped().rungs.iter().filter_map(|rung| match rung.player {
+        RungPlayer::Bot(bot) => Some((bot, rung.elo)),
+        RungPlayer::StockfishNodes(_) => None,
+    })
+}
+
+#[test]
+fn the_bots_and_the_book_are_frozen() {
+    let mut moves = Sha256::new();
+    for ((bot, _), opening) in bots().zip(Book::new(1)) {
+        let mut game = Game::new(Setup { opening, max_plies: 160, ..Setup::default() });
+        while game.outcome().is_none() {
+            game.play(bot.choose(&game, 1), 0);
+        }
+        moves.update(movetext(&game));
+    }
+    let digest: String =
+        moves.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!(
+        digest, "FROZEN",
+        "other moves need a new calibration, and a new era of every board"
+    );
+}
+
+#[test]
+fn the_shipped_steps_are_short_and_well_measured() {
+    let elos: Vec<_> = bots().map(|(_, elo)| elo).collect();
+    assert!(elos.windows(2).all(|step| (1..=150).contains(&(step[1] - step[0]))), "{elos:?}");
+    assert_eq!(bots().next().map(|(bot, _)| bot), Some(Bot::RANDOM));
+    let rungs = &Ladder::shipped().rungs;
+    assert!(rungs.is_sorted_by_key(|rung| rung.elo));
+    assert!(rungs[1..].iter().all(|rung| rung.step_margin.is_some_and(|margin| margin <= 20.0)));
+}
+
+#[test]
+fn luck_averages_to_zero_and_changes_no_move() {
+    let bot = Bot { depth: 2, random_per_mille: 300 };
+    let fen = "r1bqkb1r/pppp1ppp/2n2n2/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR w KQkq - 4 4".parse().ok();
+    let game = Game::new(Setup { fen, ..Setup::default() });
+    let luck: Vec<_> = (0..3_000).map(|seed| bot.choose_with_luck(&game, seed).luck).collect();
+    let mean = luck.iter().sum::<f64>() / 3_000.0;
+    let error = (luck.iter().map(|luck| luck * luck).sum::<f64>()).sqrt() / 3_000.0;
+    assert!(error > 0.002 && mean.abs() < 3.0 * error, "{mean} ± {error}");
+    assert!(
+        (0..50).all(|seed| bot.choose_with_luck(&game, seed).chosen == bot.choose(&game, seed))
+    );
+}

@@ -1,0 +1,327 @@
+//! Reads PGN as people really have it, a line at a time.
+//!
+//! It is our own because the libraries pass over a word that they cannot read, which would turn a
+//! damaged game into a shorter or different one without a sound.
+
+use shakmaty::{Chess, Move, Position};
+
+use crate::{Event, Game, GameResult, Setup, reader::read_word};
+
+const MOST_PLIES: usize = 10_000;
+const MOST_TAGS: usize = 200;
+/// Of a comment, only this much is searched for a clock.
+const COMMENT_BYTES_KEPT: usize = 1_000;
+const STANDARD_VARIANTS: &[&str] =
+    &["", "standard", "chess", "normal", "classical", "from position", "fromposition"];
+
+/// One game of a file.
+#[derive(Debug)]
+pub struct PgnGame {
+    /// Where it starts, from 1.
+    pub line: usize,
+    pub tags: Vec<(String, String)>,
+    /// The game, or why it cannot be trusted.
+    pub game: Result<Game, String>,
+    /// Its moves stopped without a result, so it may have been cut short.
+    pub is_unterminated: bool,
+}
+
+/// ```
+/// let mut reader = plyground_game::PgnReader::default();
+/// let games = reader.push_line("[White \"A\"] 1. e4 {fine} e5 (1... c5) 2.g1f3 1-0 1. e5 *");
+/// assert_eq!(games[0].game.as_ref().map(|game| game.plies()), Ok(3));
+/// assert!(games[1].game.as_ref().is_err_and(|why| why.contains("e5 is not legal")));
+/// ```
+#[derive(Default)]
+pub struct PgnReader {
+    lines_read: usize,
+    draft: Draft,
+    /// The text so far of a `{` comment that is open.
+    comment: Option<String>,
+    done: Vec<PgnGame>,
+}
+
+#[derive(Default)]
+struct Draft {
+    /// 0 until the game has begun.
+    line: usize,
+    tags: Vec<(String, String)>,
+    /// Set by the first word of the moves.
+    board: Option<(Setup, Chess)>,
+    moves: Vec<Move>,
+    clocks: Vec<Option<u64>>,
+    variation_depth: usize,
+    problem: Option<String>,
+}
+
+impl PgnGame {
+    /// Tag names are matched in any letter case.
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        tag(&self.tags, name)
+    }
+}
+
+impl PgnReader {
+    /// Returns the games that this line completes.
+    pub fn push_line(&mut self, line: &str) -> Vec<PgnGame> {
+        self.lines_read += 1;
+        let mut rest = line.trim_start_matches(is_space);
+        if self.comment.is_some() && rest.starts_with("[Event \"") {
+            self.end_game(None);
+        } else if self.comment.is_none() && rest.starts_with('%') {
+            rest = "";
+        }
+        while !rest.is_empty() {
+            rest = self.read(rest).trim_start_matches(is_space);
+        }
+        std::mem::take(&mut self.done)
+    }
+
+    pub fn finish(mut self) -> Vec<PgnGame> {
+        self.end_game(None);
+        self.done
+    }
+
+    /// Reads one thing, and returns what follows it.
+    fn read<'a>(&mut self, text: &'a str) -> &'a str {
+        if let Some(comment) = &mut self.comment {
+            let (inside, rest) =
+                text.split_once('}').map_or((text, None), |(inside, rest)| (inside, Some(rest)));
+            if comment.len() < COMMENT_BYTES_KEPT {
+                comment.extend([" ", inside]);
+            }
+            if rest.is_some() {
+                self.close_comment();
+            }
+            return rest.unwrap_or_default();
+        }
+        if let Some((name, value, rest)) = split_tag(text) {
+            self.add_tag(name, value);
+            return rest;
+        }
+        let depth = &mut self.draft.variation_depth;
+        match text.as_bytes()[0] {
+            b';' => return "",
+            b'{' => self.comment = Some(String::new()),
+            b'(' => *depth += 1,
+            b')' if *depth > 0 => *depth -= 1,
+            _ => {
+                let end = text
+                    .char_indices()
+                    .skip(1)
+                    .find(|(_, c)| is_space(*c) || "{};()[$".contains(*c));
+                let (word, rest) = text.split_at(end.map_or(text.len(), |(at, _)| at));
+                if *depth == 0 {
+                    self.add_word(word);
+                }
+                return rest;
+            }
+        }
+        &text[1..]
+    }
+
+    fn close_comment(&mut self) {
+        let clock = self
+            .comment
+            .take()
+            .as_deref()
+            .and_then(clock_ms)
+            .filter(|_| self.draft.variation_depth == 0);
+        if let Some(last) = self.draft.clocks.last_mut() {
+            *last = clock.or(*last);
+        }
+    }
+
+    /// A tag after moves, or one that only a game can have once, starts the next game.
+    fn add_tag(&mut self, name: &str, value: String) {
+        let is_roster =
+            ["Event", "White", "Black", "Result"].iter().any(|tag| tag.eq_ignore_ascii_case(name));
+        if self.draft.board.is_some() || is_roster && tag(&self.draft.tags, name).is_some() {
+            self.end_game(None);
+        }
+        self.begin();
+        if self.draft.tags.len() < MOST_TAGS {
+            self.draft.tags.push((name.to_owned(), value));
+        } else {
+            self.draft.fail(format!("it has more than {MOST_TAGS} tags"));
+        }
+    }
+
+    fn add_word(&mut self, word: &str) {
+        self.begin();
+        self.draft.set_up();
+        match result(word) {
+            Some(marker) => self.end_game(Some(marker)),
+            None => self.draft.add_move(word, self.lines_read),
+        }
+    }
+
+    fn begin(&mut self) {
+        if self.draft.line == 0 {
+            self.draft.line = self.lines_read;
+        }
+    }
+
+    fn end_game(&mut self, marker: Option<GameResult>) {
+        let mut draft = std::mem::take(&mut self.draft);
+        if self.comment.take().is_some() {
+            draft.fail("a comment is never closed".to_owned());
+        }
+        if draft.line > 0 {
+            let is_unterminated = marker.is_none() && !draft.moves.is_empty();
+            let game = draft.build(marker);
+            self.done.push(PgnGame { line: draft.line, tags: draft.tags, game, is_unterminated });
+        }
+    }
+}
+
+impl Draft {
+    fn fail(&mut self, problem: String) {
+        self.problem.get_or_insert(problem);
+    }
+
+    fn set_up(&mut self) {
+        if self.board.is_some() {
+            return;
+        }
+        let variant = tag(&self.tags, "Variant").unwrap_or_default().to_owned();
+        if !STANDARD_VARIANTS.contains(&variant.to_lowercase().as_str()) {
+            self.fail(format!("it is another variant: {variant}"));
+        }
+        let fen = tag(&self.tags, "FEN").filter(|fen| !fen.is_empty()).map(str::parse).transpose();
+        let fen = fen
+            .map_err(|error| self.fail(format!("its FEN tag is wrong: {error}")))
+            .unwrap_or_default();
+        let setup = Setup { fen, max_plies: u32::MAX, ..Setup::default() };
+        self.board = Some((setup.clone(), setup.position()));
+    }
+
+    fn add_move(&mut self, word: &str, line: usize) {
+        let Some((_, position)) = self.board.as_mut().filter(|_| self.problem.is_none()) else {
+            return;
+        };
+        let unnumbered = word.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_numbered = unnumbered.is_empty() || unnumbered.starts_with(['.', '…']);
+        let written = if is_numbered { unnumbered.trim_start_matches(['.', '…']) } else { word };
+        let is_null = matches!(written, "--" | "Z0") || word == "0000";
+        let is_remark = written.starts_with('$')
+            || matches!(written, "e.p." | "ep" | "N")
+            || !written.contains(char::is_alphanumeric);
+        if is_null {
+            return self.fail(format!("line {line} has a null move"));
+        } else if is_remark {
+            return;
+        }
+        match read_word(written, position) {
+            Ok(_) if self.moves.len() == MOST_PLIES => {
+                self.fail(format!("it is longer than {MOST_PLIES} plies"))
+            }
+            Ok(played) => {
+                position.play_unchecked(played);
+                self.moves.push(played);
+                self.clocks.push(None);
+            }
+            Err(invalid) if invalid.cause == crate::InvalidCause::Unreadable => {
+                self.fail(format!("line {line} has '{}', which is no move", invalid.attempt));
+            }
+            Err(invalid) => {
+                let number = position.fullmoves();
+                self.fail(format!(
+                    "at move {number} on line {line}, {}",
+                    invalid.reason.trim_end_matches('.')
+                ));
+            }
+        }
+    }
+
+    fn build(&mut self, marker: Option<GameResult>) -> Result<Game, String> {
+        self.set_up();
+        if self.variation_depth > 0 {
+            self.fail("a variation is never closed".to_owned());
+        }
+        let (None, Some((setup, position))) = (&self.problem, self.board.take()) else {
+            return Err(self.problem.clone().unwrap_or_default());
+        };
+        let decided =
+            |result: Option<GameResult>| result.filter(|result| *result != GameResult::Open);
+        let result = match (decided(tag(&self.tags, "Result").and_then(result)), decided(marker)) {
+            (Some(tagged), Some(marked)) if tagged != marked => {
+                return Err(format!("its Result tag says {tagged}, but its moves end in {marked}"));
+            }
+            (tagged, marked) => tagged.or(marked).unwrap_or_default(),
+        };
+        let mate = position.is_checkmate().then(|| GameResult::won_by((!position.turn()).into()));
+        if mate.is_some_and(|mate| result != mate && result != GameResult::Open) {
+            return Err(format!("its result is {result}, but the other side gives checkmate"));
+        }
+        let stated = tag(&self.tags, "PlyCount").and_then(|plies| plies.parse::<usize>().ok());
+        if let Some(stated) = stated.filter(|stated| marker.is_none() && *stated > self.moves.len())
+        {
+            return Err(format!("it is cut short after {} of {stated} plies", self.moves.len()));
+        }
+        let clocks = if self.clocks.iter().any(Option::is_some) {
+            std::mem::take(&mut self.clocks)
+        } else {
+            Vec::new()
+        };
+        Ok(Game::imported(
+            setup,
+            Event::Source { tags: self.tags.clone(), clocks },
+            &self.moves,
+            result,
+        ))
+    }
+}
+
+/// Files that were joined together have byte order marks in the middle, and old ones end in Ctrl-Z.
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}')
+}
+
+fn tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+}
+
+/// `[Name "value"]` and what follows. The value ends at the first quote before a bracket, since
+/// many programs forget to escape the quotes within it.
+fn split_tag(text: &str) -> Option<(&str, String, &str)> {
+    let inside = text.strip_prefix('[')?.trim_start_matches(is_space);
+    let (name, rest) =
+        inside.split_at(inside.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+    let rest =
+        rest.trim_start_matches(is_space).strip_prefix(['"', '“']).filter(|_| !name.is_empty())?;
+    let closings = rest.match_indices(['"', '”']).filter_map(|(at, quote)| {
+        Some((
+            &rest[..at],
+            rest[at + quote.len()..].trim_start_matches(is_space).strip_prefix(']')?,
+        ))
+    });
+    let is_escaped = |value: &str| value.chars().rev().take_while(|c| *c == '\\').count() % 2 == 1;
+    let (value, rest) = closings
+        .clone()
+        .find(|(value, _)| !is_escaped(value))
+        .or_else(|| closings.clone().next())?;
+    let value =
+        value.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\");
+    Some((name, value.trim_matches(is_space).to_owned(), rest))
+}
+
+fn result(word: &str) -> Option<GameResult> {
+    if !word.starts_with(['0', '1', '½', '*']) {
+        return None;
+    }
+    match word.replace(['–', '—', '−', ':'], "-").replace('½', "1/2").replace(' ', "").as_str()
+    {
+        "1/2" | "0.5-0.5" => Some(GameResult::Draw),
+        standard => standard.parse().ok(),
+    }
+}
+
+/// From `[%clk 1:02:03.4]`.
+fn clock_ms(comment: &str) -> Option<u64> {
+    let clock = comment.split_once("[%clk")?.1.split(']').next()?;
+    let seconds = clock
+        .split(':')
+        .try_fold(0.0, |total, part| Some(60.0 * total + part.trim().parse::<f64>().ok()?))?;
+    Some((seconds * 1_000.0).round() as u64)
+}

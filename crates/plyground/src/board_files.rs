@@ -1,0 +1,117 @@
+//! The `elo_*` files, under the names and with the fields that ChessBench gave them.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use plyground_arena::{Anchors, ENGINES_BOARD, Row, timestamp};
+use plyground_store::now_ms;
+use serde_json::{Value, json};
+
+use crate::{
+    error::{Error, Result},
+    files::draft_in,
+    show, text,
+};
+
+pub(crate) struct BoardFiles {
+    folder: PathBuf,
+    pub(crate) anchors: PathBuf,
+    json: PathBuf,
+    markdown: PathBuf,
+}
+
+impl BoardFiles {
+    pub(crate) fn new(folder: &Path, board: &str) -> BoardFiles {
+        let suffix = if board == ENGINES_BOARD { String::new() } else { format!("_{board}") };
+        let file =
+            |stem: &str, extension: &str| folder.join(format!("elo_{stem}{suffix}.{extension}"));
+        let (anchors, json, markdown) =
+            (file("anchors", "json"), file("leaderboard", "json"), file("leaderboard", "md"));
+        BoardFiles { folder: folder.to_owned(), anchors, json, markdown }
+    }
+
+    pub(crate) fn read_anchors(&self) -> Result<Anchors> {
+        let text = if self.anchors.exists() {
+            text::read(&self.anchors).map_err(Error::BadInput)?
+        } else {
+            String::new()
+        };
+        let wrong = |problem| {
+            Error::BadInput(format!(
+                "{}: {problem}; write it like {{\"stockfish\": 3200}}",
+                self.anchors.display()
+            ))
+        };
+        let entries: BTreeMap<String, Value> = match text.trim() {
+            "" => BTreeMap::new(),
+            text => serde_json::from_str(text).map_err(|error| wrong(error.to_string()))?,
+        };
+        let rating = |(name, value): (String, Value)| {
+            let elo = value
+                .as_f64()
+                .or_else(|| value.as_str()?.trim().parse().ok())
+                .filter(|elo| elo.abs() <= 10_000.0);
+            Ok((
+                name.clone(),
+                elo.ok_or_else(|| wrong(format!("'{name}' has {value}, which is no rating")))?,
+            ))
+        };
+        entries.into_iter().map(rating).collect::<Result<_>>().map(Anchors)
+    }
+
+    pub(crate) fn write(&self, anchors: &Anchors, rows: &[Row]) -> Result {
+        let table = json!({"generated_at": timestamp(now_ms()).to_string(), "anchors": anchors, "leaderboard": rows});
+        // The user's own file is left as they wrote it unless an anchor changed.
+        if !self.anchors.exists() || self.read_anchors()? != *anchors {
+            self.replace(&self.anchors, format!("{:#}\n", json!(anchors)))?;
+        }
+        self.replace(&self.json, format!("{table:#}\n"))?;
+        self.replace(&self.markdown, markdown(rows))
+    }
+
+    /// For a board with no games. Files that ChessBench left are not emptied.
+    pub(crate) fn write_if_absent(&self) -> Result {
+        if self.json.exists() || self.markdown.exists() {
+            Ok(())
+        } else {
+            self.write(&self.read_anchors()?, &[])
+        }
+    }
+
+    fn replace(&self, path: &Path, content: String) -> Result {
+        fs::create_dir_all(&self.folder)?;
+        let mut draft = draft_in(&self.folder)?;
+        draft.write_all(content.as_bytes())?;
+        Ok(draft.persist(path).map(drop).map_err(|failure| failure.error)?)
+    }
+}
+
+fn markdown(rows: &[Row]) -> String {
+    let whole = |value: Option<f64>| show::or_dash(value.map(|value| format!("{value:.0}")));
+    let cells = |row: &Row| {
+        vec![
+            row.rank.to_string(),
+            show::row_name(row),
+            whole(row.elo) + if row.provisional { "?" } else { "" },
+            row.games.to_string(),
+            row.wins.to_string(),
+            row.losses.to_string(),
+            row.draws.to_string(),
+            row.points().to_string(),
+            format!("{:.1}", 100.0 * row.points() / f64::from(row.games.max(1))),
+            whole(row.mean_opponent()),
+            if row.anchored { "yes" } else { "" }.to_owned(),
+            whole(row.low),
+            whole(row.high),
+        ]
+    };
+    let headings = [
+        ">Rank", "Engine", ">ELO", ">Games", ">W", ">L", ">D", ">Score", ">Score%", ">Avg Opp",
+        "Anchor", ">Low", ">High",
+    ];
+    format!("# ELO Leaderboard\n\n{}", show::markdown_table(&headings, rows.iter().map(cells)))
+}

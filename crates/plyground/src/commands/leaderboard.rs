@@ -1,0 +1,143 @@
+use std::path::PathBuf;
+
+use plyground_arena::{Anchors, Board, ENGINES_BOARD, Row, load_boards, near_matches};
+use plyground_players::{Protocol, did_you_mean};
+use plyground_store::IMPORTED_BOARD;
+use serde::Serialize;
+use strum::VariantArray;
+
+use crate::{
+    app::App,
+    board_files::BoardFiles,
+    error::{Error, Result},
+    files::writable_folder,
+    show,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  plyground leaderboard
+  plyground leaderboard --board imported --anchor 'Stockfish ELO1500=1500'")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    choice: BoardChoice,
+
+    /// Fix a rating on the --board given, else on engines; it is remembered
+    #[arg(long, value_name = "NAME=ELO", value_parser = anchor)]
+    anchor: Vec<(String, f64)>,
+
+    /// Print a plain table, even on a terminal
+    #[arg(long)]
+    no_tui: bool,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct BoardChoice {
+    /// A protocol, engines or imported [default: every board with games]
+    #[arg(long, value_name = "NAME", value_parser = board_name)]
+    board: Option<String>,
+
+    /// The protocol's major version [default: the latest with games]
+    #[arg(long, value_name = "N")]
+    era: Option<u32>,
+
+    /// Where the elo_* files are kept, anchors among them
+    #[arg(long, value_name = "DIR", default_value = "results")]
+    pub(crate) output_dir: PathBuf,
+}
+
+#[derive(Serialize)]
+struct BoardView<'a> {
+    name: &'a str,
+    era: u32,
+    anchors: Anchors,
+    rows: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    boards: Vec<BoardView<'a>>,
+}
+
+impl BoardChoice {
+    pub(crate) async fn load(&self, app: &App) -> Result<Vec<Board>> {
+        let mut boards = load_boards(app.store().await?).await?;
+        boards.retain(|board| {
+            self.board.as_ref().is_none_or(|name| *name == board.name)
+                && self.era.is_none_or(|era| era == board.era)
+        });
+        // They come by name and era, so this keeps the latest of each.
+        boards.reverse();
+        boards.dedup_by(|older, newer| older.name == newer.name);
+        boards.reverse();
+        Ok(boards)
+    }
+}
+
+pub(crate) async fn run(app: &App, args: Args) -> Result {
+    let folder = writable_folder(&args.choice.output_dir, "choose another --output-dir")?;
+    let boards = args.choice.load(app).await?;
+    let anchored_board = args.choice.board.as_deref().unwrap_or(ENGINES_BOARD);
+    if let Some((name, _)) =
+        args.anchor.first().filter(|_| boards.iter().all(|board| board.name != anchored_board))
+    {
+        return Err(Error::BadInput(format!(
+            "the anchor '{name}' matches nobody, as the '{anchored_board}' board has no games; choose another with --board ({})",
+            near_matches(name, &boards)
+        )));
+    }
+
+    // Every anchor is checked before any file is written.
+    let mut views = Vec::new();
+    for board in &boards {
+        let files = BoardFiles::new(&folder, &board.name);
+        let mut anchors = files.read_anchors()?;
+        let remembered = anchors.0.keys().find(|name| board.find(name).is_empty());
+        let hint = remembered
+            .map(|name| format!(" ('{name}' is remembered in {})", files.anchors.display()))
+            .unwrap_or_default();
+        for (name, elo) in args.anchor.iter().filter(|_| board.name == anchored_board) {
+            anchors.set(name, *elo);
+        }
+        let rows = board.rank(&anchors).map_err(|problem| Error::BadInput(problem + &hint))?.rows();
+        views.push(BoardView { name: &board.name, era: board.era, anchors, rows });
+    }
+    for view in &views {
+        BoardFiles::new(&folder, view.name).write(&view.anchors, &view.rows)?;
+    }
+    if args.choice.board.is_none() && views.iter().all(|view| view.name != ENGINES_BOARD) {
+        BoardFiles::new(&folder, ENGINES_BOARD).write_if_absent()?;
+    }
+
+    match views.as_slice() {
+        _ if app.json => show::json(&Document { boards: views }),
+        [] => show::line(format!(
+            "No ranked games there yet. Try: {}",
+            app.command_line("rate --model scripted")
+        )),
+        _ => views.iter().try_for_each(|view| show::leaderboard(view.name, view.era, &view.rows)),
+    }
+}
+
+fn board_name(text: &str) -> std::result::Result<String, String> {
+    let known: Vec<_> = Protocol::VARIANTS
+        .iter()
+        .map(Protocol::to_string)
+        .chain([ENGINES_BOARD, IMPORTED_BOARD].map(String::from))
+        .collect();
+    let name = text.to_lowercase();
+    if known.iter().any(|known| known == name.trim_end_matches("-scripted")) {
+        Ok(name)
+    } else {
+        Err(did_you_mean(text, &known))
+    }
+}
+
+fn anchor(text: &str) -> std::result::Result<(String, f64), String> {
+    let parsed = text
+        .rsplit_once('=')
+        .and_then(|(name, elo)| Some((name.trim().to_owned(), elo.trim().parse::<f64>().ok()?)));
+    parsed
+        .filter(|(name, elo)| !name.is_empty() && elo.abs() <= 10_000.0)
+        .ok_or_else(|| "write it like stockfish=3200".to_owned())
+}

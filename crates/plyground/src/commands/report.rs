@@ -1,0 +1,122 @@
+use std::{collections::BTreeMap, io};
+
+use plyground_arena::{Arena, Tally};
+use plyground_game::Side;
+use plyground_store::{GameFilter, Import};
+use serde_json::{Value, json};
+
+use crate::{app::App, error::Result, show};
+
+const HEADINGS: [&str; 10] = [
+    "Model",
+    "Effort",
+    "Protocol",
+    "Opponent",
+    ">Wins",
+    ">Losses",
+    ">Draws",
+    ">Games",
+    ">Win rate",
+    ">Cost",
+];
+const FIELDS: [&str; 10] = [
+    "model", "effort", "protocol", "opponent", "wins", "losses", "draws", "games", "win_rate",
+    "cost_usd",
+];
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A row for each model, effort, protocol and opponent, over all runs. Unscored games count\nonly in the cost.\n\nExample:\n  plyground report --format csv > report.csv"
+)]
+pub(crate) struct Args {
+    #[arg(long, ignore_case = true, default_value = "md")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "markdown")]
+    Md,
+    Csv,
+}
+
+pub(crate) async fn run(app: &App, args: Args) -> Result {
+    let store = app.store().await?;
+    let mut tallies: BTreeMap<(String, Option<String>, String, String), Tally> = BTreeMap::new();
+    for run in store.runs().await?.iter().filter(|run| run.command != Import::COMMAND) {
+        let (_, configs) = Arena::recall(store, run).await?;
+        let entrants = store.entrants(run.id).await?;
+        let models: Vec<_> = entrants
+            .iter()
+            .zip(&configs)
+            .filter_map(|(entrant, config)| Some((entrant.id, config.as_model()?)))
+            .collect();
+        let games = if models.is_empty() {
+            Vec::new()
+        } else {
+            store.games(&GameFilter::of_run(run.id)).await?
+        };
+        for game in games.iter().filter(|game| game.started_at.is_some()) {
+            for side in Side::BOTH {
+                let Some((_, config)) =
+                    models.iter().find(|(id, _)| *id == game.seats[side].entrant)
+                else {
+                    continue;
+                };
+                let name = config.name.split(',').next().unwrap_or_default().to_owned();
+                let effort = config.model.effort.map(|effort| effort.to_string());
+                let key = (
+                    name,
+                    effort,
+                    config.protocol.to_string(),
+                    game.seats[side.other()].name.clone(),
+                );
+                tallies.entry(key).or_default().add(game, side);
+            }
+        }
+    }
+
+    let win_rate = |tally: &Tally| {
+        (tally.score.games() > 0)
+            .then(|| f64::from(tally.score.wins) / f64::from(tally.score.games()))
+    };
+    let values = tallies.iter().map(|((model, effort, protocol, opponent), tally)| {
+        let score = tally.score;
+        [
+            json!(model),
+            json!(effort),
+            json!(protocol),
+            json!(opponent),
+            json!(score.wins),
+            json!(score.losses),
+            json!(score.draws),
+            json!(score.games()),
+            json!(win_rate(tally)),
+            json!(tally.totals.cost()),
+        ]
+    });
+    match args.format {
+        _ if app.json => {
+            let rows: Vec<Value> =
+                values.map(|row| FIELDS.into_iter().zip(row).collect()).collect();
+            show::json(&json!({"rows": rows}))
+        }
+        Format::Csv => {
+            show::csv_row(&mut io::stdout(), FIELDS.map(Value::from).iter())?;
+            Ok(values
+                .into_iter()
+                .try_for_each(|row| show::csv_row(&mut io::stdout(), row.iter()))?)
+        }
+        Format::Md => {
+            let rows = values.zip(tallies.values()).map(|(row, tally)| {
+                let plain = row[..8].iter().map(|value| {
+                    value.as_str().map_or_else(|| show::or_dash(value.as_u64()), str::to_owned)
+                });
+                let rate =
+                    show::or_dash(win_rate(tally).map(|rate| format!("{:.1}%", 100.0 * rate)));
+                plain.chain([rate, show::cost(tally.totals.cost())]).collect()
+            });
+            show::line(show::markdown_table(&HEADINGS, rows).trim_end())
+        }
+    }
+}

@@ -1,0 +1,94 @@
+use serde_json::json;
+
+use crate::user::{User, column};
+
+const CLEAN: &str = "[Event \"Café\"]\n[White \"Müller\"]\n[Black \"B\"]\n[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O 1-0\n\n";
+
+#[test]
+fn a_game_is_the_same_game_however_it_was_saved() {
+    let moves =
+        |moves: &str| CLEAN.replace("1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O", moves).into_bytes();
+    let saved: [Vec<u8>; 9] = [
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
+        CLEAN.chars().map(|c| c as u8).collect(),
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        CLEAN.replace("\n\n", "\n").replace('\n', "\r").into(),
+        CLEAN.replace('\n', " ").into(),
+        CLEAN.replace("[Result \"1-0\"]", "").into(),
+        moves("e2e4 e7e5 g1f3 b8c6 f1c4 f8c5 e1g1"),
+        moves(
+            "1.e4! {a (comment\n[with] 0-1} 1...e5 $1 (1... c5 (1... e6 0-1) 2. Zz9) 2.♘f3 Nc6?! ; rest\n3. Bc4 += Bc5 4. 0-0",
+        ),
+        moves("\n% an escaped line\n1. e4 e5\n\n2. Nf3 Nc6 3. Bc4 Bc5 4. O-O"),
+    ];
+    let user = User::new();
+    user.write("clean.pgn", CLEAN);
+    user.json("import clean.pgn");
+    for bytes in saved {
+        user.write("other.pgn", &bytes);
+        let expected = json!({"imported": 0, "duplicates": 1, "skipped": []});
+        assert_eq!(user.json("import other.pgn"), expected, "{}", String::from_utf8_lossy(&bytes));
+    }
+    user.run("export").exits(0).prints("[Event \"Café\"] [Site \"?\"]").prints("4. O-O 1-0");
+}
+
+#[test]
+fn a_bad_game_is_named_and_its_neighbours_are_kept() {
+    let bad = [
+        (CLEAN.replace("Nc6", "Nc5"), "at move 2 on line"),
+        (CLEAN.replace("Nc6", "Sc6"), "has 'Sc6', which is no move"),
+        (CLEAN.replace("Nc6", "--"), "null move"),
+        (CLEAN.replace("Nc6", "Nc6 {oops"), "comment is never closed"),
+        (CLEAN.replace("Nc6", "Nc6 (d6"), "variation is never closed"),
+        (CLEAN.replace("O-O 1-0", "O-O 0-1"), "Result tag says 1-0"),
+        (CLEAN.replace("[Black", "[Variant \"Atomic\"][Black"), "another variant: Atomic"),
+        (CLEAN.replace("[Black", "[FEN \"8/8\"][Black"), "FEN tag is wrong"),
+        (
+            CLEAN.replace("[Black", "[PlyCount \"40\"][Black").replace("O-O 1-0", "O-O"),
+            "cut short after 7 of 40",
+        ),
+    ];
+    let user = User::new();
+    user.write(
+        "mixed.pgn",
+        bad.iter().map(|(game, _)| format!("{game}{CLEAN}")).collect::<String>(),
+    );
+    let report = user.json("import mixed.pgn");
+    assert_eq!(report["imported"], bad.len(), "games that are alike in one file are several games");
+    for (at, (_, reason)) in bad.iter().enumerate() {
+        let skipped = &report["skipped"][at];
+        assert_eq!(json!([skipped["file"], skipped["game"]]), json!(["mixed.pgn", 2 * at + 1]));
+        assert!(skipped["reason"].as_str().unwrap().contains(reason), "{skipped}");
+    }
+    assert_eq!(user.json("import .")["duplicates"], bad.len());
+
+    user.write("notes.txt", "Dear diary");
+    user.run("import notes.txt").exits(2).says("no game was found");
+    user.run("import missing.pgn").exits(2).says("cannot read 'missing.pgn'");
+}
+
+#[test]
+fn endings_come_from_the_board_and_an_unclaimed_draw_ends_nothing() {
+    let user = User::new();
+    let shuffle = "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8";
+    let games = [
+        "1. f3 {[%clk 0:02:59.5]} e5 2. g4 Qh4# *",
+        &format!("{shuffle} 5. e4 1-0"),
+        &format!("{shuffle} ½-½"),
+        "[White \"A\"][Black \"B\"][Result \"0-1\"]",
+        "[White \"A\"][FEN \"7k/8/8/8/8/8/8/KR6 b - - 0 9\"] 9... Kg7 *",
+    ];
+    user.write("games.pgn", games.join("\n"));
+    user.json("import games.pgn");
+    let games = user.json("games list")["games"].clone();
+    assert_eq!(
+        column(&games, "ending"),
+        ["checkmate", "imported", "repetition", "imported", "cancelled"]
+    );
+    assert_eq!(
+        [column(&games, "result"), column(&games, "plies")],
+        [["0-1", "1-0", "1/2-1/2", "0-1", "*"], ["4", "9", "8", "0", "1"]]
+    );
+    user.run("export").exits(0).prints("1. f3 { [%clk 0:02:59.5] } 1... e5").prints("9... Kg7 *");
+    user.run("status").exits(0).prints("import finished 5/5");
+}

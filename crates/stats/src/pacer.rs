@@ -1,0 +1,151 @@
+//! Rating one player against a ladder: whom to play next, and when to stop.
+
+use crate::{Fit, Outcome, Rating, expected_score};
+
+/// Most models are near here.
+const FIRST_GUESS: f64 = 700.0;
+/// Stopping on fewer games' scatter makes the interval a lie.
+const LEAST_GAMES: usize = 20;
+const LEAST_GAMES_FOR_A_BOUND: usize = 8;
+const MOST_UNSCORED_IN_A_ROW: usize = 10;
+/// What ±100 usually takes, until the games say better.
+const USUAL_GAMES_FOR_100: f64 = 40.0;
+
+/// A game in the order in which they started.
+#[derive(Clone, Copy, Debug)]
+pub enum Slot {
+    Playing,
+    Unscored,
+    Scored(Trial),
+}
+
+/// A scored game, from the rated player's side.
+#[derive(Clone, Copy, Debug)]
+pub struct Trial {
+    pub rung: usize,
+    pub half_points: u8,
+    pub luck: i64,
+    pub is_forfeit: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Advice {
+    Play {
+        rung: usize,
+        /// From 0 to 1. Luck says little about a game whose result is not in doubt.
+        luck_weight: f64,
+        /// What the margin should be once the games under way are in.
+        margin: f64,
+    },
+    /// Ask again when a game has ended.
+    Wait,
+    Stop(Stop),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Precision,
+    MaxGames,
+    /// The player is clearly beyond an end of the ladder.
+    Bound,
+    Unscored,
+}
+
+/// Each decision uses a fixed number of the first games, whichever happen to have ended. So short
+/// losses cannot sway it, and a seed gives the same run however the games overlap.
+#[derive(Clone, Debug)]
+pub struct Pacer {
+    /// The rungs' ratings, ascending.
+    pub ladder: Vec<f64>,
+    pub precision: f64,
+    pub max_games: usize,
+    pub concurrency: usize,
+}
+
+impl Pacer {
+    pub fn advise(&self, games: &[Slot]) -> Advice {
+        // Early games steer the most, so few of them overlap.
+        let unseen = (self.concurrency - 1).min(1 + games.len() / 3).min(games.len());
+        match self.advise_from(&games[..games.len() - unseen], unseen) {
+            // What the games under way may settle is decided once they are in.
+            Advice::Stop(_) => self.advise_from(games, 0),
+            advice => advice,
+        }
+    }
+
+    pub fn rating(&self, games: &[Slot]) -> Option<Rating> {
+        let player = self.ladder.len();
+        let outcome = |trial: Trial| Outcome {
+            players: [player, trial.rung],
+            half_points: trial.half_points,
+            luck: trial.luck,
+            is_forfeit: trial.is_forfeit,
+        };
+        let anchors: Vec<_> = self.ladder.iter().copied().map(Some).chain([None]).collect();
+        Fit::new(&trials(games).map(outcome).collect(), &anchors).rating(player)
+    }
+
+    /// About how many games the rating will take in all.
+    pub fn expected_games(&self, games: &[Slot]) -> usize {
+        if let Advice::Stop(_) = self.advise(games) {
+            return games.len();
+        }
+        let scored = trials(games).count();
+        let measured = self
+            .rating(games)
+            .and_then(|rating| rating.margin())
+            .filter(|_| scored >= LEAST_GAMES / 2);
+        let for_100 =
+            measured.map_or(USUAL_GAMES_FOR_100, |margin| scored as f64 * (margin / 100.0).powi(2));
+        let needed = (for_100 * (100.0 / self.precision).powi(2)).ceil() as usize;
+        needed.max(LEAST_GAMES).max(games.len()).min(self.max_games)
+    }
+
+    /// Decides from `seen`, as if `unseen` more games were to go as those did.
+    fn advise_from(&self, seen: &[Slot], unseen: usize) -> Advice {
+        if seen.iter().any(|game| matches!(game, Slot::Playing)) {
+            return Advice::Wait;
+        }
+        let (rating, scored) = (self.rating(seen), trials(seen).count());
+        let shrinks_to = (scored as f64 / (scored + unseen) as f64).sqrt();
+        let margin = rating
+            .and_then(|rating| rating.margin())
+            .map_or(f64::INFINITY, |margin| margin * shrinks_to);
+        let unscored_in_a_row =
+            seen.iter().rev().take_while(|game| matches!(game, Slot::Unscored)).count();
+
+        let stops = [
+            (
+                unscored_in_a_row > 0 && unscored_in_a_row + unseen >= MOST_UNSCORED_IN_A_ROW,
+                Stop::Unscored,
+            ),
+            (scored + unseen >= LEAST_GAMES && margin <= self.precision, Stop::Precision),
+            (
+                scored + unseen >= LEAST_GAMES_FOR_A_BOUND
+                    && rating.is_some_and(|r| self.is_off_the_ladder(&r)),
+                Stop::Bound,
+            ),
+            (seen.len() + unseen >= self.max_games, Stop::MaxGames),
+        ];
+        if let Some((_, stop)) = stops.into_iter().find(|(applies, _)| *applies) {
+            return Advice::Stop(stop);
+        }
+        // An even game tells the most.
+        let elo = rating.map_or(FIRST_GUESS, |rating| rating.elo);
+        let distance = |rung: &usize| (self.ladder[*rung] - elo).abs();
+        let rung = (0..self.ladder.len())
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .expect("a ladder has rungs");
+        let expected = expected_score(elo - self.ladder[rung]);
+        Advice::Play { rung, luck_weight: 4.0 * expected * (1.0 - expected), margin }
+    }
+
+    fn is_off_the_ladder(&self, rating: &Rating) -> bool {
+        let (bottom, top) = (self.ladder[0], self.ladder[self.ladder.len() - 1]);
+        rating.high.is_some_and(|high| high < bottom) || rating.low.is_some_and(|low| low > top)
+    }
+}
+
+fn trials(games: &[Slot]) -> impl Iterator<Item = Trial> {
+    games.iter().filter_map(|game| if let Slot::Scored(trial) = game { Some(*trial) } else { None })
+}

@@ -1,0 +1,39 @@
+//! Analyses of finished games. They are derived, so a new one replaces the old.
+
+use plyground_game::BySide;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{GameId, Result, Store, StoreError};
+
+impl Store {
+    /// `accuracy` is in percent, for the leaderboards.
+    pub async fn save_analysis(
+        &self,
+        game: GameId,
+        accuracy: BySide<Option<f64>>,
+        analysis: &impl Serialize,
+    ) -> Result<()> {
+        let packed =
+            zstd::bulk::compress(&serde_json::to_vec(analysis)?, 0).map_err(StoreError::damaged)?;
+        let hundredths =
+            |percent: Option<f64>| percent.map(|percent| (100.0 * percent).round() as i64);
+        let upsert = sqlx::query(
+            "INSERT INTO analyses VALUES ($1, $2, $3, $4)
+             ON CONFLICT (game_id) DO UPDATE SET accuracy_white = $2, accuracy_black = $3, analysis = $4",
+        );
+        let upsert =
+            upsert.bind(game.0).bind(hundredths(accuracy.white)).bind(hundredths(accuracy.black));
+        self.db.execute(upsert.bind(packed)).await.map(drop)
+    }
+
+    pub async fn analysis<T: DeserializeOwned>(&self, game: GameId) -> Result<Option<T>> {
+        let select = sqlx::query_scalar("SELECT analysis FROM analyses WHERE game_id = $1");
+        let packed: Option<Vec<u8>> = select.bind(game.0).fetch_optional(self.db.pool()).await?;
+        let unpack = |packed: Vec<u8>| {
+            Ok(serde_json::from_slice(
+                &zstd::decode_all(&packed[..]).map_err(StoreError::damaged)?,
+            )?)
+        };
+        packed.map(unpack).transpose()
+    }
+}
