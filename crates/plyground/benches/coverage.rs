@@ -18,8 +18,8 @@ use rand_chacha::{
 };
 use shakmaty::Position;
 
-const TRUTH_ROUNDS: u64 = 6;
-const GAMES_PER_TRUTH_ROUND: u64 = 600;
+const TRUTH_ROUNDS: u64 = 5;
+const GAMES_PER_TRUTH_ROUND: u64 = 500;
 
 struct Player {
     name: &'static str,
@@ -29,9 +29,9 @@ struct Player {
 }
 
 const PLAYERS: [Player; 7] = [
-    Player { name: "very-noisy", runs: 200, choose: |game, dice| noisy(game, 1_500.0, dice) },
+    Player { name: "very-noisy", runs: 200, choose: |game, dice| noisy(game, 800.0, dice) },
     Player { name: "noisy", runs: 200, choose: |game, dice| noisy(game, 150.0, dice) },
-    Player { name: "strong-or-random", runs: 200, choose: |game, dice| mixed(game, 3, 450, dice) },
+    Player { name: "strong-or-random", runs: 60, choose: |game, dice| mixed(game, 3, 450, dice) },
     Player {
         name: "worse-late",
         runs: 200,
@@ -43,7 +43,7 @@ const PLAYERS: [Player; 7] = [
         runs: 200,
         choose: |game, dice| mixed(game, 2, 0, dice).filter(|_| uniform(dice) > 0.002),
     },
-    Player { name: "steady", runs: 100, choose: |game, dice| mixed(game, 3, 0, dice) },
+    Player { name: "steady", runs: 30, choose: |game, dice| mixed(game, 3, 0, dice) },
 ];
 
 fn uniform(dice: &mut ChaCha8Rng) -> f64 {

@@ -37,6 +37,7 @@ pub(crate) struct Played {
     pub(crate) id: RunId,
     pub(crate) games: Vec<GameRecord>,
     pub(crate) problem: Option<Error>,
+    pub(crate) is_out_of_budget: bool,
 }
 
 /// Plays a new run and shows its results, or with `--dry-run` only its plan.
@@ -124,11 +125,12 @@ pub(crate) async fn play(
         Error::Failed(format!("{error}; once that is mended, continue with: {resume}"))
     })?;
     let games = store.games(&GameFilter::of_run(id)).await?;
+    let is_out_of_budget = matches!(&end, RunEnd::Paused(pause) if pause.is_out_of_budget());
     let problem = match end {
         RunEnd::Finished => watcher.problem,
         RunEnd::Failed(reason) => Some(Error::Failed(reason)),
         // A budget is one of the things that a rating is asked to stop at.
-        RunEnd::Paused(pause) if is_rating && pause.is_out_of_budget() => {
+        RunEnd::Paused(pause) if is_rating && is_out_of_budget => {
             show::note(format!("Stopped: {}, and continue with: {resume}", pause.reason));
             None
         }
@@ -149,7 +151,7 @@ pub(crate) async fn play(
             })
         }
     };
-    Ok(Played { id, games, problem })
+    Ok(Played { id, games, problem, is_out_of_budget })
 }
 
 struct Watcher<'a> {

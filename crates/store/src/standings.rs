@@ -26,12 +26,13 @@ pub struct RatedGame<'a> {
     pub invalid_moves: BySide<u32>,
 }
 
-/// Sums over one entrant's games on one board.
+/// Sums over one entrant's games against one opponent, on one board.
 #[derive(Clone, Debug)]
 pub struct SeatSums<T> {
     pub board: String,
     pub era: u32,
     pub entrant: EntrantId,
+    pub opponent: EntrantId,
     pub sums: T,
 }
 
@@ -68,24 +69,29 @@ impl Store {
         let sums =
             games::TOTALS.map(|name| format!("CAST(sum(t.{name}) AS BIGINT) AS {name}")).join(", ");
         let select = format!(
-            "SELECT g.board, g.era, CASE t.side WHEN 'white' THEN g.white_id ELSE g.black_id END AS entrant, {sums}
-             FROM seat_totals t CROSS JOIN games g WHERE g.id = t.game_id AND {COUNTS} GROUP BY 1, 2, 3"
+            "SELECT g.board, g.era,
+                 CASE t.side WHEN 'white' THEN g.white_id ELSE g.black_id END AS entrant,
+                 CASE t.side WHEN 'white' THEN g.black_id ELSE g.white_id END AS opponent, {sums}
+             FROM seat_totals t CROSS JOIN games g
+             WHERE g.id = t.game_id AND {COUNTS} GROUP BY 1, 2, 3, 4"
         );
         self.seat_sums(select, |row| games::totals(row, "")).await
     }
 
     /// The count, sum and sum of squares of each entrant's accuracies, in hundredths of a percent.
     pub async fn rated_accuracies(&self) -> Result<Vec<SeatSums<[u64; 3]>>> {
-        let of = |side| {
+        let of = |side, other| {
             format!(
-                "SELECT g.board, g.era, g.{side}_id AS entrant, count(*) AS games,
+                "SELECT g.board, g.era, g.{side}_id AS entrant, g.{other}_id AS opponent,
+                     count(*) AS games,
                      CAST(sum(accuracy_{side}) AS BIGINT) AS total,
                      CAST(sum(accuracy_{side} * accuracy_{side}) AS BIGINT) AS squares
                  FROM analyses a CROSS JOIN games g
-                 WHERE g.id = a.game_id AND accuracy_{side} IS NOT NULL AND {COUNTS} GROUP BY 1, 2, 3"
+                 WHERE g.id = a.game_id AND accuracy_{side} IS NOT NULL AND {COUNTS}
+                 GROUP BY 1, 2, 3, 4"
             )
         };
-        let select = format!("{} UNION ALL {}", of("white"), of("black"));
+        let select = format!("{} UNION ALL {}", of("white", "black"), of("black", "white"));
         self.seat_sums(select, |row| {
             Ok([row.count("games")?, row.count("total")?, row.count("squares")?])
         })
@@ -104,6 +110,7 @@ impl Store {
                 board: row.try_get("board")?,
                 era: row.count("era")?,
                 entrant,
+                opponent: EntrantId(row.try_get("opponent")?),
                 sums: sums(row)?,
             })
         };

@@ -90,8 +90,10 @@ impl Roster {
     }
 
     fn contestant<T>(&mut self, seat: &SeatSums<T>) -> Option<&mut Contestant> {
-        let place = *self.places.get(&seat.entrant)?;
-        let board = self.find(&seat.board, seat.era, self.contestants[place].is_scripted)?;
+        let (place, opponent) =
+            (*self.places.get(&seat.entrant)?, *self.places.get(&seat.opponent)?);
+        let scripted = [place, opponent].iter().any(|player| self.contestants[*player].is_scripted);
+        let board = self.find(&seat.board, seat.era, scripted).filter(|_| place != opponent)?;
         Some(&mut self.boards[board].contestants[place])
     }
 

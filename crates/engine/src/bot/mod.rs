@@ -68,7 +68,7 @@ impl Bot {
         // The more a bot blunders, the less a lead is worth and the less one move decides. Both
         // lines were fitted to games between rungs. A poor fit would cost precision, not truth.
         let random_share = f64::from(self.random_per_mille) / 1_000.0;
-        let (scale, weight) = (400.0 + 1_000.0 * random_share, 1.0 - 0.85 * random_share);
+        let (scale, weight) = (400.0 + 1_000.0 * random_share, 1.0 - random_share);
         let chances =
             |candidate| 1.0 / (1.0 + (-f64::from(appraise(position, candidate, 1)) / scale).exp());
         let mean =

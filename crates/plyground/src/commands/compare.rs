@@ -69,7 +69,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         show::line(format!(
             "{}: {} ({games} on '{}')",
             show::row_name(row),
-            show::rating_text(row.rating),
+            show::row_rating(row),
             boards[board].name
         ))?;
     }

@@ -102,7 +102,8 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         let rows = board.rank(&anchors).map_err(|problem| Error::BadInput(problem + &hint))?.rows();
         views.push(BoardView { name: &board.name, era: board.era, anchors, rows });
     }
-    for view in &views {
+    // The files are of the latest era, which a look at an older one must not replace.
+    for view in views.iter().filter(|_| args.choice.era.is_none()) {
         BoardFiles::new(&folder, view.name).write(&view.anchors, &view.rows)?;
     }
     if args.choice.board.is_none() && views.iter().all(|view| view.name != ENGINES_BOARD) {

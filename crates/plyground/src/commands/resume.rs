@@ -66,6 +66,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
                 id,
                 games: store.games(&GameFilter::of_run(id)).await?,
                 problem: None,
+                is_out_of_budget: false,
             });
         }
         return show::results(app, &finished).await;

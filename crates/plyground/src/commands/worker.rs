@@ -31,17 +31,32 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
     let (store, analyser) = (app.store().await?, args.engine.analyser(app, 1, true).await?);
-    let newest =
-        GameFilter { unanalysed: true, newest: true, limit: Some(1), ..GameFilter::default() };
     let mut analysed = 0_u64;
+    // Games that failed are passed over, so that one of them cannot hold up the rest.
+    let mut failed = Vec::new();
     loop {
-        match store.games(&newest).await?.first() {
-            Some(game) => {
-                analyser.analyse(game).await.map_err(|error| Error::Failed(error.to_string()))?;
-                show::note(format!("analysed game {}", game.id));
-                analysed += 1;
-            }
+        let limit = Some(failed.len() as u32 + 1);
+        let newest = store
+            .games(&GameFilter { unanalysed: true, newest: true, limit, ..GameFilter::default() })
+            .await?;
+        match newest.iter().rfind(|game| !failed.contains(&game.id)) {
+            Some(game) => match analyser.analyse(game).await {
+                Ok(_) => {
+                    show::note(format!("analysed game {}", game.id));
+                    analysed += 1;
+                }
+                Err(error) => {
+                    tracing::warn!("{error}");
+                    failed.push(game.id);
+                }
+            },
             None if !args.until_idle => tokio::time::sleep(POLL_INTERVAL).await,
+            None if !failed.is_empty() => {
+                return Err(Error::Failed(format!(
+                    "{} could not be analysed",
+                    show::plural(failed.len(), "game")
+                )));
+            }
             None if app.json => return show::json(&json!({"analysed": analysed})),
             None => return show::line(format!("Analysed {}.", show::plural(analysed, "game"))),
         }

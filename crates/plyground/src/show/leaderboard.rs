@@ -9,7 +9,7 @@ type Column = (&'static str, fn(&Row) -> Option<String>);
 const COLUMNS: [Column; 13] = [
     (">#", |row| Some(row.rank.to_string())),
     ("Player", |row| Some(row_name(row))),
-    (">Elo (95%)", |row| Some(rating(row))),
+    (">Elo (95%)", |row| Some(row_rating(row))),
     (">Games", |row| Some(row.games.to_string())),
     (">W", |row| Some(row.wins.to_string())),
     (">D", |row| Some(row.draws.to_string())),
@@ -39,7 +39,7 @@ pub(crate) fn row_name(row: &Row) -> String {
     row.name.clone() + if row.scripted { " (stand-in, not a real model)" } else { "" }
 }
 
-fn rating(row: &Row) -> String {
+pub(crate) fn row_rating(row: &Row) -> String {
     match (row.anchored, row.elo) {
         (true, Some(elo)) => format!("{elo:.0} fixed"),
         _ => rating_text(row.rating) + if row.provisional { "?" } else { "" },

@@ -20,10 +20,10 @@ use crate::error::Result;
 pub(crate) use documents::{csv_row, markdown_table};
 pub(crate) use format::{cost, count, or_dash, plural, totals_line};
 pub(crate) use game::{game_details, game_table};
-pub(crate) use leaderboard::{leaderboard, row_name};
+pub(crate) use leaderboard::{leaderboard, row_name, row_rating};
 pub(crate) use plan::dry_run;
 pub(crate) use progress::Progress;
-pub(crate) use rating::rating_text;
+use rating::rating_text;
 pub(crate) use results::results;
 
 /// Prints a line of the result.

@@ -53,7 +53,7 @@ struct Document<'a> {
 }
 
 /// `812 ± 98`, `below -410`, `above 2300`.
-pub(crate) fn rating_text(rating: Option<Rating>) -> String {
+pub(super) fn rating_text(rating: Option<Rating>) -> String {
     match rating {
         Some(Rating { elo, low: Some(low), high: Some(high), .. }) => {
             format!("{elo:.0} ± {:.0}", (high - low) / 2.0)
@@ -65,9 +65,7 @@ pub(crate) fn rating_text(rating: Option<Rating>) -> String {
 }
 
 pub(super) fn print(app: &App, played: &Played, seed: u64, standings: &[Standing]) -> Result {
-    // Only a budget leaves a rating unfinished without that being a problem.
-    let mut views: Vec<_> =
-        standings.iter().map(|standing| view(standing, played, played.problem.is_none())).collect();
+    let mut views: Vec<_> = standings.iter().map(|standing| view(standing, played)).collect();
     if app.json {
         let totals = played.games.iter().map(GameRecord::totals).sum::<Totals>().into();
         let ratings = match views.len() {
@@ -129,7 +127,7 @@ pub(super) fn print(app: &App, played: &Played, seed: u64, standings: &[Standing
     ))
 }
 
-fn view<'a>(standing: &'a Standing, played: &'a Played, is_out_of_budget: bool) -> RatingView<'a> {
+fn view<'a>(standing: &'a Standing, played: &'a Played) -> RatingView<'a> {
     let Standing { rating, tally, .. } = standing;
     let forfeit_rate = (tally.score.games() > 0)
         .then(|| f64::from(tally.forfeits) / f64::from(tally.score.games()));
@@ -144,7 +142,7 @@ fn view<'a>(standing: &'a Standing, played: &'a Played, is_out_of_budget: bool) 
         elo: rating.map(|rating| rating.elo.round()),
         low: rating.and_then(|rating| rating.low.map(f64::round)),
         high: rating.and_then(|rating| rating.high.map(f64::round)),
-        stopped: stopped.or(is_out_of_budget.then_some("budget")).map(str::to_owned),
+        stopped: stopped.or(played.is_out_of_budget.then_some("budget")).map(str::to_owned),
         provisional: is_provisional(*rating, tally.score.games(), tally.unscored),
         elo_at_worst: standing.rating_at_worst.map(|rating| rating.elo.round()),
         scale_margin: Ladder::shipped().scale_margin,

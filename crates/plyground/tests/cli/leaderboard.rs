@@ -78,7 +78,7 @@ fn anchors_are_matched_loosely_checked_and_remembered() {
 fn compare_gives_the_difference_or_says_why_not() {
     let user = with_imported_games(User::new());
     let compared = user.json("compare v1 V2");
-    assert_eq!(json!([compared["difference"], compared["significant"]]), json!([190.0, true]));
+    assert_eq!(json!([compared["difference"], compared["significant"]]), json!([191.0, true]));
     user.run("compare far away").exits(0).prints("do not show which is stronger");
     user.run("compare far lucky").exits(1).says("no scored games connect");
     user.run("compare far nobody").exits(2).says("nearest names");

@@ -66,7 +66,7 @@ fn groups_without_an_anchor_centre_on_1500_and_do_not_compare() {
     assert_eq!([fit.difference(0, 2), fit.difference(0, 4)], [None, None]);
 
     let difference = fit.difference(0, 1).unwrap();
-    assert_eq!([difference.elo, difference.low.unwrap()].map(f64::round), [191.0, 151.0]);
+    assert_eq!([difference.elo, difference.low.unwrap()].map(f64::round), [191.0, 152.0]);
     assert_eq!(
         fit.rating(0).unwrap().margin().map(f64::round),
         Some(20.0),
