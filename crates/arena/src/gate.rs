@@ -86,7 +86,7 @@ impl Gate for LedgerGate {
             lease: self.lease,
             side: self.side,
             ply: self.ply,
-            amount: ceiling.unwrap_or_default(),
+            ceiling,
             headroom: Usd::ZERO,
             caps: self.context.purse.caps,
         };

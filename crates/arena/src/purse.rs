@@ -44,7 +44,7 @@ impl Purse {
         stop: &CancellationToken,
     ) -> Result<Result<CallId, Pause>, StoreError> {
         let game = request.lease.game;
-        let is_shared = self.caps.run.or(self.caps.day).is_some() && request.amount > Usd::ZERO;
+        let is_shared = self.caps.run.or(self.caps.day).is_some() && request.amount() > Usd::ZERO;
         let is_new = is_shared && !self.under_way().contains(&game);
         let queue = if is_new { &self.new_games } else { &self.waiting_games };
         // Waiting is rare, so a game under way joins its queue only once it has to.
@@ -55,7 +55,7 @@ impl Purse {
                 return Ok(Err(Pause::interrupted()));
             }
             if is_new {
-                request.headroom = request.amount.scaled(self.under_way().len() as u64, 1);
+                request.headroom = request.amount().scaled(self.under_way().len() as u64, 1);
             }
             match self.store.reserve(request).await? {
                 Reservation::Granted(call) => {
@@ -63,7 +63,7 @@ impl Purse {
                     return Ok(Ok(call));
                 }
                 Reservation::Exhausted { scope, cap, account } => {
-                    return Ok(Err(exhausted(scope, cap, account, request.amount)));
+                    return Ok(Err(exhausted(scope, cap, account, request.amount())));
                 }
                 Reservation::Halted(reason) => {
                     let reason = format!(

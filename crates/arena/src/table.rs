@@ -7,7 +7,7 @@ use std::{
 
 use plyground_game::{BySide, Ending, Event, Game, PauseCause, Side};
 use plyground_llm::AskError;
-use plyground_players::{Entrant, Setback};
+use plyground_players::{Entrant, PlayerConfig, Setback};
 use plyground_store::{GameId, LeasedGame, StoreError};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -133,8 +133,11 @@ impl Table {
             if game.outcome().is_some() {
                 return Ok(None);
             }
+            // A bot answers at once, so its move is saved with the one before.
+            let bot_is_next =
+                matches!(self.entrants[game.turn()].config(), PlayerConfig::Bot { .. });
             self.leased.stamp();
-            if is_paid || last_saved.elapsed() > FREE_MOVES_SAVE_INTERVAL {
+            if is_paid && !bot_is_next || last_saved.elapsed() > FREE_MOVES_SAVE_INTERVAL {
                 self.save().await?;
                 last_saved = Instant::now();
             }

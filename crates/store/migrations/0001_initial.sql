@@ -97,7 +97,7 @@ CREATE TABLE calls (
     ply                BIGINT NOT NULL,
     started_at         BIGINT NOT NULL,
     owner_id           BIGINT, -- Set while the reservation is held.
-    reserved           BIGINT NOT NULL,
+    reserved           BIGINT, -- The most that it could cost, if its price is known.
     state              TEXT   NOT NULL,
     http_status        BIGINT,
     error              TEXT,

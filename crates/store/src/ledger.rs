@@ -46,7 +46,8 @@ pub struct ReserveRequest {
     pub lease: Lease,
     pub side: Side,
     pub ply: u32,
-    pub amount: Usd,
+    /// The most that the call can cost, if its price is known.
+    pub ceiling: Option<Usd>,
     /// To be left in the run's and the day's budgets for others, whether or not they hold it now.
     pub headroom: Usd,
     pub caps: Caps,
@@ -112,6 +113,13 @@ impl Caps {
     }
 }
 
+impl ReserveRequest {
+    /// What is set aside.
+    pub fn amount(&self) -> Usd {
+        self.ceiling.unwrap_or_default()
+    }
+}
+
 impl Chain {
     pub(crate) fn after(id: CallId, request: Vec<u8>, response: &[u8]) -> Chain {
         Chain { id: Some(id), request, response_head: delta::head(response) }
@@ -148,7 +156,7 @@ impl Store {
         let count = sqlx::query_scalar(
             "SELECT count(*) FROM calls
              WHERE game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1)
-               AND started_at >= $1 AND state = 'answered' AND cost IS NULL AND reserved = 0",
+               AND started_at >= $1 AND state = 'answered' AND cost IS NULL AND reserved IS NULL",
         );
         Ok(count.bind(now_ms() / DAY_MS * DAY_MS).fetch_one(self.db.pool()).await?)
     }
@@ -248,7 +256,7 @@ impl Payer {
 
 /// `None` if the lease is lost, so that a process that was frozen spends nothing when it wakes.
 async fn reserve(db: &mut AnyConnection, request: ReserveRequest) -> Result<Option<Reservation>> {
-    let ReserveRequest { lease, amount, .. } = request;
+    let (lease, amount) = (request.lease, request.amount());
     let held: Option<Option<String>> = sqlx::query_scalar(
         "SELECT (SELECT reason FROM halt) FROM games WHERE id = $1 AND fence = $2 AND status = 'running'",
     )
@@ -282,7 +290,7 @@ async fn reserve(db: &mut AnyConnection, request: ReserveRequest) -> Result<Opti
     .bind(i64::from(request.ply))
     .bind(now)
     .bind(lease.owner.id)
-    .bind(amount.picos());
+    .bind(request.ceiling.map(Usd::picos));
     Ok(Some(Reservation::Granted(CallId(insert.fetch_one(db).await?))))
 }
 
@@ -292,12 +300,12 @@ fn refusal(request: &ReserveRequest, accounts: &[(Scope, Account)]) -> Option<Re
         let found = accounts.iter().find(|(of, _)| *of == scope);
         let account = found.map(|(_, account)| *account).unwrap_or_default();
         let (spent, held) = (account.spent + account.assumed, account.held);
-        if spent + request.amount > cap {
+        if spent + request.amount() > cap {
             return Some(Reservation::Exhausted { scope, cap, account });
         }
         let is_shared = matches!(scope, Scope::Run | Scope::Day);
         let for_others = if is_shared { held.max(request.headroom) } else { held };
-        must_wait |= spent + for_others + request.amount > cap;
+        must_wait |= spent + for_others + request.amount() > cap;
     }
     must_wait.then_some(Reservation::Wait)
 }
@@ -350,7 +358,7 @@ async fn settle(
         call.latency_ms as i64,
         call.cost.unwrap_or_default().picos(),
         i64::from(unpriced && answered),
-        i64::from(unpriced && !answered) - i64::from(was_written_off),
+        i64::from(unpriced && !answered) - i64::from(was_written_off && !is_free(&row)?),
     ];
     payer.add_totals(db, sums, usage).await
 }
@@ -366,9 +374,14 @@ pub(crate) async fn write_off(db: &mut AnyConnection, owner_id: i64) -> Result<(
         payer
             .charge(db, Account { spent: Usd::ZERO, assumed: reserved, held: Usd::ZERO - reserved })
             .await?;
-        payer.add_totals(db, [1, 0, 0, 0, 1], Usage::default()).await?;
+        payer.add_totals(db, [1, 0, 0, 0, i64::from(!is_free(&call)?)], Usage::default()).await?;
     }
     Ok(())
+}
+
+/// A call that could cost nothing is known to have cost nothing, however it ended.
+fn is_free(call: &AnyRow) -> Result<bool> {
+    Ok(call.usd("reserved")? == Some(Usd::ZERO))
 }
 
 fn account(row: &AnyRow) -> Result<Account> {

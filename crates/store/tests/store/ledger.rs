@@ -12,6 +12,7 @@ on_both_databases!(
     calls_come_back_byte_for_byte,
     racing_processes_cannot_pass_a_cap,
     an_orphaned_call_counts_until_it_is_settled,
+    a_free_call_costs_nothing_even_if_orphaned,
     a_halt_refuses_every_call,
 );
 
@@ -24,7 +25,7 @@ fn request(lease: Lease, amount: i64, caps: Caps) -> ReserveRequest {
         lease,
         side: Side::White,
         ply: 0,
-        amount: usd(amount),
+        ceiling: Some(usd(amount)),
         headroom: Usd::ZERO,
         caps,
     }
@@ -124,6 +125,19 @@ async fn an_orphaned_call_counts_until_it_is_settled(location: Location) {
     assert_eq!(store.spent_today().await.unwrap(), Account { spent: usd(3), ..Account::default() });
     let totals = store.game(lease.game).await.unwrap().unwrap().totals();
     assert_eq!((totals.calls, totals.unpriced_calls(), totals.cost()), (1, 0, Some(usd(3))));
+}
+
+async fn a_free_call_costs_nothing_even_if_orphaned(location: Location) {
+    let fixture = Fixture::new(&location, 2).await;
+    let [free, unpriced] = [fixture.claim(0).await.lease, fixture.claim(1).await.lease]
+        .map(|lease| request(lease, 0, Caps::default()));
+    reserve(&fixture.store, free).await;
+    reserve(&fixture.store, ReserveRequest { ceiling: None, ..unpriced }).await;
+    fixture.take_over().await;
+    let cost = async |game: usize| {
+        fixture.store.game(fixture.games[game]).await.unwrap().unwrap().totals().cost()
+    };
+    assert_eq!([cost(0).await, cost(1).await], [Some(Usd::ZERO), None]);
 }
 
 async fn a_halt_refuses_every_call(location: Location) {
