@@ -139,24 +139,27 @@ impl Analyser {
 
     fn conclude(&self, game: &Game, verdicts: &[Verdict]) -> Analysis {
         let mut phase = Phase::Opening;
-        let moves = game.moves().iter().zip(verdicts.windows(2)).map(|(played, around)| {
-            phase = phase.max(Phase::of(&around[0].position));
-            // Turning White's view into the mover's is the same step as the other way.
-            let [before, after] = [0, 1].map(|at| for_white(around[at].eval, played.side));
-            let (san, loss) = (played.san.to_string(), accuracy::loss(before, after));
-            let was_best = around[0].best_move.as_ref() == Some(&san);
-            MoveAnalysis {
-                side: played.side,
-                san,
-                phase,
-                eval: around[1].eval,
-                best_move: around[0].best_move.clone(),
-                loss,
-                loss_cp: (before.centipawns() - after.centipawns()).max(0),
-                accuracy: accuracy::move_accuracy(loss),
-                judgement: accuracy::judge(before, after).filter(|_| !was_best),
-            }
-        });
+        let moves = game.moves().iter().zip(verdicts.windows(2)).enumerate().map(
+            |(ply, (played, around))| {
+                phase = phase.max(Phase::of(&around[0].position));
+                // Turning White's view into the mover's is the same step as the other way.
+                let [before, after] = [0, 1].map(|at| for_white(around[at].eval, played.side));
+                let (san, loss) = (played.san.to_string(), accuracy::loss(before, after));
+                let was_best = around[0].best_move.as_ref() == Some(&san);
+                MoveAnalysis {
+                    side: played.side,
+                    san,
+                    phase,
+                    eval: around[1].eval,
+                    best_move: around[0].best_move.clone(),
+                    loss,
+                    loss_cp: (before.centipawns() - after.centipawns()).max(0),
+                    accuracy: accuracy::move_accuracy(loss),
+                    judgement: accuracy::judge(before, after)
+                        .filter(|_| !was_best && ply >= game.setup().opening.len()),
+                }
+            },
+        );
         let moves: Vec<_> = moves.collect();
         let win_percents: Vec<_> =
             verdicts.iter().map(|verdict| verdict.eval.win_percent()).collect();

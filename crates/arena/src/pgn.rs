@@ -1,13 +1,10 @@
 //! A stored game as PGN, annotated if it has been analysed.
 
-use plyground_game::{BySide, Event, Game, Side};
+use plyground_game::{BySide, DERIVED_TAGS, Event, Game, Side};
 use plyground_stats::accuracy::Judgement;
 use plyground_store::GameRecord;
 
 use crate::{Analysis, timestamp};
-
-/// The writer derives these from the game itself.
-const DERIVED_TAGS: &[&str] = &["Result", "SetUp", "FEN", "Termination", "PlyCount"];
 
 pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> String {
     let started = timestamp(record.started_at.unwrap_or(record.created_at));

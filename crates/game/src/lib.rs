@@ -28,7 +28,7 @@ mod view;
 pub use ending::{Ending, EndingClass, GameResult, Outcome};
 pub use event::{Entry, Event, PauseCause, Reply, ToolCall};
 pub use invalid::{InvalidCause, InvalidMove};
-pub use pgn::{movetext, pgn};
+pub use pgn::{DERIVED_TAGS, movetext, pgn};
 pub use pgn_reader::{PgnGame, PgnReader};
 pub use phase::Phase;
 pub use picture::Picture;

@@ -1,5 +1,7 @@
 use crate::{Game, GameResult, PlayedMove, Side, view};
 
+/// The tags that [`pgn`] writes from the game itself.
+pub const DERIVED_TAGS: &[&str] = &["Result", "SetUp", "FEN", "Termination", "PlyCount"];
 const LINE_WIDTH: usize = 79;
 
 /// The moves so far on one line, as in `1. e4 e5 2. Nf3`.

@@ -28,7 +28,8 @@ pub struct PgnGame {
 
 /// ```
 /// let mut reader = plyground_game::PgnReader::default();
-/// let games = reader.push_line("[White \"A\"] 1. e4 {fine} e5 (1... c5) 2.g1f3 1-0 1. e5 *");
+/// let mut games = reader.push_line("[White \"A\"] 1. e4 {fine} e5 (1... c5) 2.g1f3 1-0 1. e5 *");
+/// games.extend(reader.finish());
 /// assert_eq!(games[0].game.as_ref().map(|game| game.plies()), Ok(3));
 /// assert!(games[1].game.as_ref().is_err_and(|why| why.contains("e5 is not legal")));
 /// ```
@@ -52,6 +53,10 @@ struct Draft {
     clocks: Vec<Option<u64>>,
     variation_depth: usize,
     problem: Option<String>,
+    /// Its last word was a move number, with no move after it.
+    awaits_move: bool,
+    /// These moves belong to the game before, whose result came too early.
+    is_leftover: bool,
 }
 
 impl PgnGame {
@@ -62,7 +67,7 @@ impl PgnGame {
 }
 
 impl PgnReader {
-    /// Returns the games that this line completes.
+    /// Returns the games that are now known to be complete.
     pub fn push_line(&mut self, line: &str) -> Vec<PgnGame> {
         self.lines_read += 1;
         let mut rest = line.trim_start_matches(is_space);
@@ -74,7 +79,9 @@ impl PgnReader {
         while !rest.is_empty() {
             rest = self.read(rest).trim_start_matches(is_space);
         }
-        std::mem::take(&mut self.done)
+        // Until the next game begins, more moves could show that the last one's result came early.
+        let held = usize::from(self.draft.line == 0).min(self.done.len());
+        self.done.drain(..self.done.len() - held).collect()
     }
 
     pub fn finish(mut self) -> Vec<PgnGame> {
@@ -148,6 +155,24 @@ impl PgnReader {
     }
 
     fn add_word(&mut self, word: &str) {
+        let number = word.split_once('.').and_then(|(digits, _)| digits.parse::<u32>().ok());
+        let is_past_move_1 =
+            self.draft.board.as_ref().is_some_and(|(_, position)| position.fullmoves().get() > 1);
+        if number == Some(1)
+            && is_past_move_1
+            && !self.draft.moves.is_empty()
+            && !word.contains("..")
+        {
+            self.end_game(None);
+        } else if let Some(last) = self
+            .done
+            .last_mut()
+            .filter(|_| self.draft.line == 0 && number > Some(1) && result(word).is_none())
+        {
+            last.game =
+                Err(format!("its moves go on after its result, on line {}", self.lines_read));
+            self.draft.is_leftover = true;
+        }
         self.begin();
         self.draft.set_up();
         match result(word) {
@@ -167,7 +192,7 @@ impl PgnReader {
         if self.comment.take().is_some() {
             draft.fail("a comment is never closed".to_owned());
         }
-        if draft.line > 0 {
+        if draft.line > 0 && !draft.is_leftover {
             let is_unterminated = marker.is_none() && !draft.moves.is_empty();
             let game = draft.build(marker);
             self.done.push(PgnGame { line: draft.line, tags: draft.tags, game, is_unterminated });
@@ -203,6 +228,7 @@ impl Draft {
         let unnumbered = word.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_numbered = unnumbered.is_empty() || unnumbered.starts_with(['.', '…']);
         let written = if is_numbered { unnumbered.trim_start_matches(['.', '…']) } else { word };
+        self.awaits_move = is_numbered && written.is_empty();
         let is_null = matches!(written, "--" | "Z0") || word == "0000";
         let is_remark = written.starts_with('$')
             || matches!(written, "e.p." | "ep" | "N")
@@ -236,6 +262,9 @@ impl Draft {
 
     fn build(&mut self, marker: Option<GameResult>) -> Result<Game, String> {
         self.set_up();
+        if marker.is_none() && self.awaits_move {
+            self.fail("it is cut short after a move number".to_owned());
+        }
         if self.variation_depth > 0 {
             self.fail("a variation is never closed".to_owned());
         }

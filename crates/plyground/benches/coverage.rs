@@ -190,7 +190,8 @@ impl Simulation {
                 return Trial { rung, half_points, luck: (luck * 1e6) as i64, is_forfeit };
             } else if game.turn() != side {
                 let choice = self.bots[rung].choose_with_luck(&game, rungs_seed);
-                luck -= choice.luck;
+                // What luck gave the rung is given back to the player.
+                luck += choice.luck;
                 game.play(choice.chosen, 0);
             } else if let Some(chosen) = (player.choose)(&game, &mut dice) {
                 game.play(chosen, 0);

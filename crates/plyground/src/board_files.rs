@@ -93,7 +93,7 @@ impl BoardFiles {
 fn markdown(rows: &[Row]) -> String {
     let whole = |value: Option<f64>| show::or_dash(value.map(|value| format!("{value:.0}")));
     let cells = |row: &Row| {
-        vec![
+        let results = [
             row.rank.to_string(),
             show::row_name(row),
             whole(row.elo) + if row.provisional { "?" } else { "" },
@@ -107,11 +107,22 @@ fn markdown(rows: &[Row]) -> String {
             if row.anchored { "yes" } else { "" }.to_owned(),
             whole(row.low),
             whole(row.high),
-        ]
+        ];
+        results
+            .into_iter()
+            .chain(show::DIAGNOSTICS.map(|(_, cell)| show::or_dash(cell(row))))
+            .collect()
     };
     let headings = [
         ">Rank", "Engine", ">ELO", ">Games", ">W", ">L", ">D", ">Score", ">Score%", ">Avg Opp",
         "Anchor", ">Low", ">High",
     ];
-    format!("# ELO Leaderboard\n\n{}", show::markdown_table(&headings, rows.iter().map(cells)))
+    let headings: Vec<_> =
+        headings.into_iter().chain(show::DIAGNOSTICS.map(|(heading, _)| heading)).collect();
+    let notes = show::board_notes(rows).into_iter().filter(|note| !note.is_empty());
+    let notes: String = notes.map(|note| format!("\n{}\n", show::escape_markdown(&note))).collect();
+    format!(
+        "# ELO Leaderboard\n\n{}{notes}",
+        show::markdown_table(&headings, rows.iter().map(cells))
+    )
 }

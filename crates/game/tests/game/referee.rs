@@ -1,6 +1,6 @@
 use plyground_game::{
-    Ending, Entry, Event, Game, GameResult, Picture, Reply, Setup, Side, StartPosition, ToolCall,
-    legal_moves, pgn, read_move, rules,
+    Ending, Entry, Event, Game, GameResult, LuckWeight, Picture, Reply, Setup, Side, StartPosition,
+    ToolCall, legal_moves, pgn, read_move, rules,
 };
 
 use crate::{game_from, opening, play};
@@ -154,4 +154,18 @@ fn a_picture_is_drawn_the_same_each_time_from_the_movers_side() {
     assert_eq!(picture.png(), picture.png());
     assert_ne!(picture.png(), Picture { from: Side::White, ..picture.clone() }.png());
     assert_ne!(picture.png(), Picture { fen: "8/8/8/8/8/8/8/8".into(), ..picture.clone() }.png());
+}
+
+#[test]
+fn a_rungs_good_luck_is_given_back_to_the_player() {
+    for side in Side::BOTH {
+        let mut game = Game::new(Setup {
+            luck: Some(LuckWeight { side, per_mille: 500 }),
+            ..Setup::default()
+        });
+        game.note(Event::Luck { side, millionths: 200_000 });
+        let for_the_player =
+            if side == Side::White { -game.luck_correction() } else { game.luck_correction() };
+        assert_eq!(for_the_player, 100_000);
+    }
 }

@@ -5,7 +5,7 @@ use std::{
 };
 
 use jiff::{civil::Date, tz::TimeZone};
-use plyground_game::{BySide, Game, PgnGame, PgnReader};
+use plyground_game::{BySide, DERIVED_TAGS, Game, PgnGame, PgnReader};
 use plyground_store::{Import, ImportedGame, Store, now_ms};
 use serde::Serialize;
 use serde_json::json;
@@ -153,15 +153,7 @@ impl Importer<'_> {
                 self.flush().await?;
             }
         }
-        for last in reader.finish() {
-            if last.is_unterminated && last.game.is_ok() {
-                tracing::warn!(
-                    "{}: the last game's moves end without a result, so it may be cut short",
-                    source.name
-                );
-            }
-            self.take(last, &mut source);
-        }
+        reader.finish().into_iter().for_each(|game| self.take(game, &mut source));
         Ok(())
     }
 
@@ -176,6 +168,12 @@ impl Importer<'_> {
         match &read.game {
             Ok(game) if read.tags.is_empty() && game.plies() == 0 => source.games -= 1,
             Ok(game) => {
+                if read.is_unterminated {
+                    let Source { name, games, .. } = source;
+                    tracing::warn!(
+                        "{name}, game {games}: its moves end without a result, so it may be cut short"
+                    );
+                }
                 let content = fingerprint(&read, game);
                 let times = source.seen.entry(content).and_modify(|times| *times += 1).or_default();
                 let fingerprint = [&content[..], &times.to_le_bytes()].concat();
@@ -206,14 +204,18 @@ impl Importer<'_> {
     }
 }
 
-/// Of the tags, moves and result, and not of their order, spelling or comments.
+/// Of what a game is, and not of how it was written: an export of it has the same.
 fn fingerprint(read: &PgnGame, game: &Game) -> [u8; 16] {
-    let mut tags: Vec<_> = read
+    let says_something = |(name, value): &&(String, String)| {
+        let is_derived = DERIVED_TAGS.iter().any(|derived| derived.eq_ignore_ascii_case(name));
+        !is_derived && value.contains(|c| c != '?' && c != '.')
+    };
+    let tags = read
         .tags
         .iter()
-        .map(|(name, value)| format!("{}={value}\n", name.to_lowercase()))
-        .collect();
-    tags.retain(|tag| !tag.starts_with("result="));
+        .filter(says_something)
+        .map(|(name, value)| format!("{}={value}\n", name.to_lowercase()));
+    let mut tags: Vec<_> = tags.chain(game.setup().fen.clone().map(String::from)).collect();
     tags.sort();
     let moves = game.moves().iter().map(|played| played.uci.to_string());
     let result = game.outcome().map(|outcome| outcome.result.to_string());

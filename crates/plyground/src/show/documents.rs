@@ -17,7 +17,7 @@ pub(crate) fn markdown_table(headings: &[&str], rows: impl Iterator<Item = Vec<S
     line(names.collect()) + &line(rules.collect()) + &body.collect::<String>()
 }
 
-fn escape_markdown(text: &str) -> String {
+pub(crate) fn escape_markdown(text: &str) -> String {
     let escaped = |c| {
         ("\\|*`[]<>&".contains(c).then_some('\\')).into_iter().chain([if c == '\n' {
             ' '

@@ -5,8 +5,7 @@ use crate::error::Result;
 
 type Column = (&'static str, fn(&Row) -> Option<String>);
 
-/// A column in which nobody has a value is left out.
-const COLUMNS: [Column; 13] = [
+const RESULTS: [Column; 7] = [
     (">#", |row| Some(row.rank.to_string())),
     ("Player", |row| Some(row_name(row))),
     (">Elo (95%)", |row| Some(row_rating(row))),
@@ -14,6 +13,10 @@ const COLUMNS: [Column; 13] = [
     (">W", |row| Some(row.wins.to_string())),
     (">D", |row| Some(row.draws.to_string())),
     (">L", |row| Some(row.losses.to_string())),
+];
+
+/// How a player plays, as opposed to how well.
+pub(crate) const DIAGNOSTICS: [Column; 6] = [
     (">Invalid", |row| row.invalid_move_rate.map(|rate| format!("{:.1}%", 100.0 * rate))),
     (">Forfeit", |row| row.forfeit_rate.map(|rate| format!("{:.0}%", 100.0 * rate))),
     (">Accuracy", |row| row.accuracy.map(|percent| format!("{percent:.1}%"))),
@@ -24,15 +27,19 @@ const COLUMNS: [Column; 13] = [
 
 pub(crate) fn leaderboard(name: &str, era: u32, rows: &[Row]) -> Result {
     line(format!("Board '{name}', era {era}\n"))?;
-    let columns: Vec<_> =
-        COLUMNS.iter().filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some())).collect();
+    // A column in which nobody has a value is left out.
+    let columns: Vec<_> = RESULTS
+        .iter()
+        .chain(&DIAGNOSTICS)
+        .filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some()))
+        .collect();
     let headings: Vec<_> = columns.iter().map(|(heading, _)| *heading).collect();
     super::table(
         &headings,
         rows.iter().map(|row| columns.iter().map(|(_, cell)| or_dash(cell(row))).collect()),
     )?;
     line("")?;
-    notes(rows).into_iter().try_for_each(line)
+    board_notes(rows).into_iter().try_for_each(line)
 }
 
 pub(crate) fn row_name(row: &Row) -> String {
@@ -46,7 +53,7 @@ pub(crate) fn row_rating(row: &Row) -> String {
     }
 }
 
-fn notes(rows: &[Row]) -> Vec<String> {
+pub(crate) fn board_notes(rows: &[Row]) -> Vec<String> {
     let mut notes = Vec::new();
     if rows.iter().any(|row| row.provisional) {
         notes.push("? is provisional: few games, a wide interval or over 5% unscored.".to_owned());

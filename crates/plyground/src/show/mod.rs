@@ -17,10 +17,10 @@ use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
 use crate::error::Result;
-pub(crate) use documents::{csv_row, markdown_table};
+pub(crate) use documents::{csv_row, escape_markdown, markdown_table};
 pub(crate) use format::{cost, count, or_dash, plural, totals_line};
 pub(crate) use game::{game_details, game_table};
-pub(crate) use leaderboard::{leaderboard, row_name, row_rating};
+pub(crate) use leaderboard::{DIAGNOSTICS, board_notes, leaderboard, row_name, row_rating};
 pub(crate) use plan::dry_run;
 pub(crate) use progress::Progress;
 use rating::rating_text;

@@ -177,7 +177,7 @@ fn notes(standing: &Standing, view: &RatingView<'_>) -> Vec<String> {
         (tally.unscored > 0)
             .then(|| format!("{} left out, unscored", plural(tally.unscored, "game"))),
         standing.rating_at_worst.map(|worst| {
-            format!("with its truncated and context games lost: {}", rating_text(Some(worst)))
+            format!("with truncated and context games lost it rates {:.0}", worst.elo)
         }),
         view.provisional.then(|| {
             "the rating is provisional (?): few games, a wide interval or over 5% unscored"

@@ -37,6 +37,8 @@ fn a_bad_game_is_named_and_its_neighbours_are_kept() {
     let bad = [
         (CLEAN.replace("Nc6", "Nc5"), "at move 2 on line"),
         (CLEAN.replace("Nc6", "Sc6"), "has 'Sc6', which is no move"),
+        (CLEAN.replace("O-O 1-0", ""), "cut short after a move number"),
+        (CLEAN.replace("2. Nf3", "1-0\n2. Nf3"), "moves go on after its result"),
         (CLEAN.replace("Nc6", "--"), "null move"),
         (CLEAN.replace("Nc6", "Nc6 {oops"), "comment is never closed"),
         (CLEAN.replace("Nc6", "Nc6 (d6"), "variation is never closed"),
@@ -90,5 +92,15 @@ fn endings_come_from_the_board_and_an_unclaimed_draw_ends_nothing() {
         [["0-1", "1-0", "1/2-1/2", "0-1", "*"], ["4", "9", "8", "0", "1"]]
     );
     user.run("export").exits(0).prints("1. f3 { [%clk 0:02:59.5] } 1... e5").prints("9... Kg7 *");
+    user.run("export --output again.pgn").exits(0);
+    assert_eq!(user.json("import again.pgn")["duplicates"], 5);
     user.run("status").exits(0).prints("import finished 5/5");
+}
+
+#[test]
+fn games_with_neither_tags_nor_results_are_told_apart_by_their_numbers() {
+    let user = User::new();
+    user.write("bare.pgn", "1. c4 c5\n\n1. f3 e5 2. g4 Qh4#\n1.d4 d5 0-1");
+    user.run("import bare.pgn").exits(0).says("game 1: its moves end without a result");
+    assert_eq!(column(&user.json("games list")["games"], "plies"), ["2", "4", "2"]);
 }

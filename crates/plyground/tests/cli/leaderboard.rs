@@ -70,6 +70,11 @@ fn anchors_are_matched_loosely_checked_and_remembered() {
             ]),
             json!([{"DEEP": 2000.0}, "v1", 75.0])
         );
+        assert!(
+            ["| Consistency |", "Rows 4 to 5"]
+                .iter()
+                .all(|text| file("elo_leaderboard_imported.md").contains(text))
+        );
         assert!(file("elo_leaderboard_imported.md").contains("| 3 | fair\\|\\*/v2 |"));
     }
 }
