@@ -45,13 +45,12 @@ pub struct MoveAnalysis {
     pub judgement: Option<Judgement>,
 }
 
+/// It waits while any game on this machine has a clock running.
 pub struct Analyser {
     store: Store,
     pool: Pool,
     engine: String,
     nodes: u64,
-    /// It waits while any game on this machine has a clock running.
-    in_background: bool,
 }
 
 /// One position, as Stockfish sees it.
@@ -68,7 +67,6 @@ impl Analyser {
         stockfish: &Path,
         nodes: u64,
         processes: usize,
-        in_background: bool,
     ) -> Result<Analyser, ArenaError> {
         let engine = Identities::default()
             .of(stockfish)
@@ -81,7 +79,7 @@ impl Analyser {
             EngineConfig { path: stockfish.to_owned(), options: Vec::new(), limit },
             processes,
         );
-        Ok(Analyser { store: store.clone(), pool, engine, nodes, in_background })
+        Ok(Analyser { store: store.clone(), pool, engine, nodes })
     }
 
     /// Analyses a game that is over, and stores the result.
@@ -116,8 +114,11 @@ impl Analyser {
     }
 
     async fn search(&self, record: &GameRecord, game: &Game) -> Result<Verdict, ArenaError> {
-        while self.in_background && self.store.is_timing_a_game().await? {
-            tokio::time::sleep(POLL_WHILE_TIMING).await;
+        if self.store.is_timing_a_game().await? {
+            tracing::warn!("analysis waits while an engine on this machine plays against the clock");
+            while self.store.is_timing_a_game().await? {
+                tokio::time::sleep(POLL_WHILE_TIMING).await;
+            }
         }
         let search = self.pool.search(record.id.0, game).await;
         let failed = |problem: String| {

@@ -14,8 +14,11 @@ const MEAN_WITHOUT_ANCHOR: f64 = 1_500.0;
 /// Wide enough to matter only when a score is nearly perfect.
 const PRIOR_DEVIATION: f64 = 1_000.0;
 /// A player's own scatter is averaged with this much information at the scatter of wins and losses
-/// alone, as from eight even games. Trusting a few games' scatter makes intervals too narrow.
-const PRIOR_INFORMATION: f64 = 2.0;
+/// alone, as from four even games. Trusting a few games' scatter makes intervals too narrow.
+const PRIOR_INFORMATION: f64 = 1.0;
+/// A draw against an anchor counts for this share of a decisive game's scatter. Players who cannot
+/// finish a won game draw against weak and strong alike, so their draws say less than they seem to.
+const SCATTER_OF_A_DRAW: f64 = 2.0 / 3.0;
 const MOST_FORFEIT_WIDENING: f64 = 2.0;
 
 pub fn expected_score(elo_lead: f64) -> f64 {
@@ -267,6 +270,9 @@ impl<'a> Group<'a> {
             let expected = logistic(logit - meeting.opponent.rating(logits));
             scatter += sums.squared_residuals(expected, points.share_of_luck());
             information += meeting.games * expected * (1.0 - expected);
+            if let Opponent::Fixed(_) = meeting.opponent {
+                scatter += SCATTER_OF_A_DRAW * f64::from(sums.games[1]) * expected * (1.0 - expected);
+            }
             forfeits += sums.forfeits[0];
         }
         let forfeited = f64::from(forfeits) / points.games;

@@ -56,16 +56,13 @@ impl AnalysisFlags {
         &self,
         app: &App,
         processes: usize,
-        in_background: bool,
     ) -> Result<Analyser> {
         let stockfish = app.stockfish(self.stockfish.clone())?;
         Ok(Analyser::new(
             app.store().await?,
             &stockfish,
             self.nodes.into(),
-            processes,
-            in_background,
-        )
+            processes)
         .await?)
     }
 }
@@ -90,7 +87,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     }
 
     let cores = available_parallelism().map_or(1, NonZero::get);
-    let (analyser, planned) = (&args.engine.analyser(app, cores, false).await?, games.len());
+    let (analyser, planned) = (&args.engine.analyser(app, cores).await?, games.len());
     let one = |(index, game): (usize, &'_ GameRecord)| {
         let game = game.clone();
         async move {

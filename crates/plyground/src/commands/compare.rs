@@ -73,8 +73,12 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
             boards[board].name
         ))?;
     }
-    let end = |end: Option<f64>| end.map_or("open".to_owned(), |elo| format!("{elo:+.0}"));
-    show::line(format!("Difference: {elo:+.0} Elo (95% interval {} to {})", end(low), end(high)))?;
+    show::line(match (low, high) {
+        (Some(low), Some(high)) => format!("Difference: {elo:+.0} Elo (95% interval {low:+.0} to {high:+.0})"),
+        (Some(low), None) => format!("Difference: above {low:+.0} Elo (95%)"),
+        (None, Some(high)) => format!("Difference: below {high:+.0} Elo (95%)"),
+        (None, None) => "Difference: unknown, as both won or both lost every game".to_owned(),
+    })?;
     show::line(match is_clear {
         true => format!("{} is stronger.", if elo > 0.0 { &row_a.name } else { &row_b.name }),
         false => "These games do not show which is stronger.".to_owned(),

@@ -30,7 +30,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
-    let (store, analyser) = (app.store().await?, args.engine.analyser(app, 1, true).await?);
+    let (store, analyser) = (app.store().await?, args.engine.analyser(app, 1).await?);
     let mut analysed = 0_u64;
     // Games that failed are passed over, so that one of them cannot hold up the rest.
     let mut failed = Vec::new();

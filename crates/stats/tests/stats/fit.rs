@@ -19,7 +19,14 @@ fn margin(games: Vec<Outcome>) -> f64 {
 #[test]
 fn wins_and_losses_alone_give_681_over_the_root_of_the_games() {
     assert_eq!(margin(games(0, 1, [50, 0, 50])), 68.0);
-    assert_eq!(margin(games(0, 1, [25, 50, 25])), 50.0, "draws scatter less");
+}
+
+#[test]
+fn draws_narrow_an_interval_less_against_an_anchor() {
+    let half_drawn = games(0, 1, [25, 50, 25]);
+    let free = Fit::new(&half_drawn.iter().copied().collect(), &[None, None]);
+    assert_eq!(free.difference(0, 1).unwrap().high.map(f64::round), Some(49.0));
+    assert_eq!(margin(half_drawn), 62.0);
 }
 
 #[test]
@@ -39,7 +46,7 @@ fn luck_that_explains_the_results_narrows_the_interval_and_forfeits_widen_it() {
         |change: fn(Outcome) -> Outcome| even.iter().copied().map(change).collect::<Vec<_>>();
     let explained =
         with(|game| Outcome { luck: 250_000 * (1 - i64::from(game.half_points)), ..game });
-    assert_eq!((against_1000(explained.clone()).elo.round(), margin(explained)), (1_000.0, 38.0));
+    assert_eq!((against_1000(explained.clone()).elo.round(), margin(explained)), (1_000.0, 36.0));
     assert_eq!(against_1000(with(|game| Outcome { luck: -250_000, ..game })).elo.round(), 809.0);
     assert_eq!(margin(with(|game| Outcome { is_forfeit: true, ..game })), 136.0);
 }
