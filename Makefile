@@ -1,6 +1,6 @@
 # make run [MODEL=openai/gpt-5.5] [ARGS='--budget 1']   rate a model
 # make test                                             install what is missing, lint and test
-# make bench [ORDO=/path/to/ordo]                       measure the figures of docs/performance.md
+# make bench [ORDO=PATH] [FASTCHESS=PATH]               measure the figures of docs/performance.md
 
 MODEL ?= scripted
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/plyground/venv

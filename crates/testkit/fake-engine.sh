@@ -1,5 +1,5 @@
 #!/bin/sh
-# A UCI engine for tests. It answers 1...e5 or 1.e4, unless the option Fault says otherwise.
+# A UCI engine for tests. It knows 1.e4 e5 2.Nf3, and misbehaves as its option Fault says.
 fault=none
 move=e2e4
 while read -r command rest; do
@@ -19,17 +19,29 @@ while read -r command rest; do
         case $rest in
         "startpos moves "????" "????) move=g1f3 ;;
         *moves*) move=e7e5 ;;
+        *) move=e2e4 ;;
         esac
+        # It passes the probe, whatever its fault.
+        case $rest in *b1c3) fault=none ;; esac
         ;;
     go)
         case $fault in
         exit) exit 3 ;;
+        segfault) kill -s SEGV $$ ;;
+        orphan)
+            sleep 60 &
+            exit 4
+            ;;
         hang) sleep 60 ;;
+        slow) sleep 1 && echo "bestmove $move" ;;
+        babble) yes "info depth 1" ;;
         illegal) echo "bestmove a1h8" ;;
+        null-move) echo "bestmove 0000" ;;
         none-move) echo "bestmove (none)" ;;
+        late-twin) echo "bestmove $move" && sleep 0.2 && echo "bestmove a1h8" ;;
         flood)
             yes "info string $(printf '\377')" | head -n 200000
-            head -c 8000000 /dev/zero | tr '\0' x
+            head -c 67108864 /dev/zero | tr '\0' x
             printf '\nbestmove %s \r\nbestmove a1h8\n' "$move"
             ;;
         linger)

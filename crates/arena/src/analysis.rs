@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use plyground_engine::{EngineConfig, Limit, Pool};
+use plyground_engine::{EngineConfig, Limit, Pool, Program};
 use plyground_game::{BySide, Chess, Ending, Event, Game, Phase, Side, read_uci, san};
 use plyground_players::Identities;
 use plyground_stats::accuracy::{self, Eval, Judgement};
@@ -69,14 +69,19 @@ impl Analyser {
         processes: usize,
     ) -> Result<Analyser, ArenaError> {
         let engine = Identities::default()
-            .of(stockfish)
+            .of(&Program::at(stockfish))
             .await
             .map_err(ArenaError::Setup)?
             .name
             .unwrap_or_default();
         let limit = Limit { nodes: Some(nodes), ..Limit::default() };
         let pool = Pool::new(
-            EngineConfig { path: stockfish.to_owned(), options: Vec::new(), limit },
+            EngineConfig {
+                program: Program::at(stockfish),
+                options: Vec::new(),
+                limit,
+                is_fluent: true,
+            },
             processes,
         );
         Ok(Analyser { store: store.clone(), pool, engine, nodes })
@@ -91,7 +96,8 @@ impl Analyser {
             .filter(|event| matches!(event, Event::Move { .. }))
             .cloned()
             .collect();
-        let setup = plyground_game::Setup { opening: Vec::new(), ..record.setup.clone() };
+        let setup =
+            plyground_game::Setup { opening: Vec::new(), timing: None, ..record.setup.clone() };
         let mut verdicts = Vec::new();
         for plies in 0..=moves.len() {
             let game = Game::replay(setup.clone(), moves[..plies].iter().cloned());
@@ -115,7 +121,9 @@ impl Analyser {
 
     async fn search(&self, record: &GameRecord, game: &Game) -> Result<Verdict, ArenaError> {
         if self.store.is_timing_a_game().await? {
-            tracing::warn!("analysis waits while an engine on this machine plays against the clock");
+            tracing::warn!(
+                "analysis waits while an engine on this machine plays against the clock"
+            );
             while self.store.is_timing_a_game().await? {
                 tokio::time::sleep(POLL_WHILE_TIMING).await;
             }

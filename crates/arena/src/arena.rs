@@ -2,10 +2,10 @@ use std::time::Duration;
 
 use plyground_game::{BySide, Ending, Game};
 use plyground_players::PlayerConfig;
-use plyground_store::{GameFilter, NewGame, NewRun, Owner, RunId, RunRecord, Store, StoreError};
+use plyground_store::{GameFilter, NewRun, Owner, RunId, RunRecord, Store, StoreError};
 use tokio::task::JoinHandle;
 
-use crate::{ArenaError, Cast, Fixture, Plan, Run, cast::stored_form, ranking::Ranking};
+use crate::{ArenaError, Cast, Fixture, Plan, Run, cast::stored_form, ranking::new_game};
 
 const LEASE: Duration = Duration::from_secs(30);
 const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -54,9 +54,8 @@ impl Arena {
             .unwrap_or_else(|| cast.entrants().iter().map(|e| e.config().clone()).collect());
 
         let games = fixtures.into_iter().zip(1..).map(|(Fixture { players, setup }, number)| {
-            let Ranking { board, era, unranked } =
-                Ranking::of(BySide::from_fn(|side| &configs[players[side]]), &setup);
-            NewGame { number, players, setup, seed: plan.seed_of(number), board, era, unranked }
+            let seats = BySide::from_fn(|side| (players[side], &configs[players[side]]));
+            new_game(number, seats, setup, plan.seed_of(number))
         });
         let run = NewRun {
             command: command.to_owned(),
@@ -100,7 +99,7 @@ impl Arena {
             return Ok(None);
         }
         let mut cancelled = 0;
-        for record in self.store.games(&GameFilter::of_run(run)).await? {
+        for record in self.store.games(&GameFilter::unfinished_in(run)).await? {
             if let Some(mut leased) = self.store.claim_game(self.owner, record.id).await? {
                 leased.game.abandon(Ending::Cancelled, "by the user".to_owned());
                 self.store.save(&mut leased).await?;
@@ -117,7 +116,8 @@ fn may_start_unintroduced(cast: &Cast, first: &Fixture) -> bool {
     let opener = first.players[Game::new(first.setup.clone()).turn()];
     let is_trusted = |config: &PlayerConfig| match config {
         PlayerConfig::Engine(seat) => {
-            let file = seat.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let file =
+                seat.program.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             seat.is_stockfish && seat.options.is_empty() && file.contains("stockfish")
         }
         _ => true,

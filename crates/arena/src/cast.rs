@@ -1,7 +1,8 @@
 use std::{num::NonZero, thread::available_parallelism};
 
+use plyground_forge::respond_as_scripted;
 use plyground_game::Setup;
-use plyground_llm::{Network, Secret};
+use plyground_llm::{Network, Provider, Secret};
 use plyground_players::{Entrant, Identities, ModelConfig, PlayerConfig};
 use plyground_store::{Caps, NewEntrant};
 
@@ -55,6 +56,20 @@ impl Cast {
         let each =
             models.map(|config| if config.model.is_local() { 1 } else { HOSTED_CONCURRENCY });
         each.min().unwrap_or_else(cores)
+    }
+
+    /// The one model of a run in which it writes an engine.
+    pub fn of_author(
+        config: ModelConfig,
+        plan: &Plan,
+        keys: KeyLookup<'_>,
+    ) -> Result<Cast, ArenaError> {
+        match config.model.provider {
+            Provider::Scripted => {
+                Ok(Cast { entrants: vec![Entrant::stand_in(config, respond_as_scripted)] })
+            }
+            _ => Cast::new(vec![PlayerConfig::Model(Box::new(config))], plan, keys),
+        }
     }
 
     pub fn entrants(&self) -> &[Entrant] {
@@ -112,6 +127,6 @@ pub(crate) fn stored_form(config: &PlayerConfig) -> NewEntrant {
     }
 }
 
-fn cores() -> usize {
+pub(crate) fn cores() -> usize {
     available_parallelism().map_or(1, NonZero::get)
 }

@@ -1,20 +1,18 @@
-//! The gate of one seat: every call it makes goes through the budgets and into the ledger.
+//! The gate of one seat or generation: every call it makes goes through the budgets and into the ledger.
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use plyground_game::Side;
 use plyground_llm::{Exchange, Gate, GateClosed, Recalled, Verdict};
 use plyground_meter::Usd;
-use plyground_store::{CallId, CallState, Chain, Lease, ReserveRequest, Settlement, StoreError};
+use plyground_store::{CallId, CallState, Chain, ReserveRequest, Settlement, Spender, StoreError};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Pause, run::Context};
 
 pub(crate) struct LedgerGate {
     context: Arc<Context>,
-    lease: Lease,
-    side: Side,
+    spender: Spender,
     ply: u32,
     stop: CancellationToken,
     chain: Chain,
@@ -25,12 +23,11 @@ pub(crate) struct LedgerGate {
 impl LedgerGate {
     pub(crate) fn new(
         context: Arc<Context>,
-        lease: Lease,
-        side: Side,
+        spender: Spender,
         stop: CancellationToken,
     ) -> LedgerGate {
         let (chain, recalled) = Default::default();
-        LedgerGate { context, lease, side, ply: 0, stop, chain, recalled, why_closed: None }
+        LedgerGate { context, spender, ply: 0, stop, chain, recalled, why_closed: None }
     }
 
     pub(crate) fn set_ply(&mut self, ply: u32) {
@@ -47,7 +44,7 @@ impl LedgerGate {
         ply: u32,
     ) -> Result<(), StoreError> {
         self.set_ply(ply);
-        for call in self.context.store.calls(self.lease.game).await? {
+        for call in self.context.store.calls_of(self.spender).await? {
             let call = call?;
             if call.id.0 > last_call_used && call.state == CallState::Answered && call.ply == ply {
                 let latency = Duration::from_millis(call.latency_ms);
@@ -83,8 +80,7 @@ impl Gate for LedgerGate {
 
     async fn reserve(&mut self, ceiling: Option<Usd>) -> Result<i64, GateClosed> {
         let request = ReserveRequest {
-            lease: self.lease,
-            side: self.side,
+            spender: self.spender,
             ply: self.ply,
             ceiling,
             headroom: Usd::ZERO,

@@ -6,6 +6,10 @@ use plyground_game::{Ending, PauseCause};
 use plyground_llm::{Failure, FailureKind};
 use plyground_players::ModelConfig;
 
+/// Work waits as long again as its provider has been failing, within these bounds.
+const SHORTEST_PAUSE: Duration = Duration::from_secs(4);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+
 /// Why a game is waiting.
 #[derive(Clone, Debug)]
 pub struct Pause {
@@ -109,4 +113,15 @@ impl Consequence {
             FailureKind::Misconfigured => setup(format!("{name}: {message}")),
         })
     }
+}
+
+/// `None` if patience has run out.
+pub(crate) fn wait_before_retry(
+    failing_since: Instant,
+    retry_after: Option<Duration>,
+    patience: Duration,
+) -> Option<Duration> {
+    let patience_left = patience.checked_sub(failing_since.elapsed())?;
+    let backoff = failing_since.elapsed().clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(patience_left);
+    Some(backoff.max(retry_after.unwrap_or_default())).filter(|wait| *wait <= patience_left)
 }

@@ -21,9 +21,14 @@ pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> 
         ("GameId", record.id.to_string()),
         ("Leaderboard", record.board.clone()),
     ];
-    more.extend(
-        Some(("Opening", record.setup.opening.join(" "))).filter(|(_, line)| !line.is_empty()),
-    );
+    let setup = &record.setup;
+    let of_the_setup = [
+        ("TimeControl", setup.time_control().map(String::from)),
+        ("Opening", Some(setup.opening.join(" ")).filter(|line| !line.is_empty())),
+        ("OpeningSource", setup.opening_source.clone()),
+        ("OpeningSkipped", setup.opening_skipped.clone()),
+    ];
+    more.extend(of_the_setup.into_iter().filter_map(|(name, value)| Some((name, value?))));
 
     let clocks = match game.events().first() {
         Some(Event::Source { tags, clocks }) => {
@@ -49,7 +54,7 @@ pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> 
                 .collect();
             clocks.clone()
         }
-        _ if analysis.is_some() => time_used(game),
+        _ if analysis.is_some() || game.clock_ms(Side::White).is_some() => clocks(game),
         _ => Vec::new(),
     };
     let notes: Vec<_> = (0..game.moves().len())
@@ -58,13 +63,13 @@ pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> 
     plyground_game::pgn(game, &roster, &more, &notes)
 }
 
-/// Our games have no clock to run down, so each side's counts up.
-fn time_used(game: &Game) -> Vec<Option<u64>> {
+/// In a game with no clock to run down, each side's counts up.
+fn clocks(game: &Game) -> Vec<Option<u64>> {
     let mut used = BySide::<u64>::default();
     let clock = |event: &Event| {
-        let Event::Move { side, ms, .. } = event else { return None };
+        let Event::Move { side, ms, clock_ms, .. } = event else { return None };
         used[*side] += ms;
-        Some(Some(used[*side]))
+        Some(clock_ms.or(Some(used[*side])))
     };
     game.events().iter().filter_map(clock).collect()
 }

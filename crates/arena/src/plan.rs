@@ -4,7 +4,7 @@ use plyground_game::{BySide, Setup};
 use plyground_store::Caps;
 use serde::{Deserialize, Serialize};
 
-use crate::RatingPlan;
+use crate::{CompetitionPlan, GenerationPlan, RatingPlan};
 
 /// How a run is to be played. Stored, so that `resume` goes on the same way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,8 +18,19 @@ pub struct Plan {
     /// From the settings, as they last stood.
     pub default_caps: Caps,
     pub files: Option<GameFiles>,
-    /// Set for a run that chooses its games as it goes.
-    pub rating: Option<RatingPlan>,
+    pub purpose: Purpose,
+}
+
+/// What a run is for, which decides where its games come from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// They are all stored with it.
+    Match,
+    Rating(RatingPlan),
+    Competition(Box<CompetitionPlan>),
+    /// It has none.
+    Generation(GenerationPlan),
 }
 
 /// Where `eval` leaves a PGN for each game, and its log. Both paths are absolute.
@@ -36,9 +47,20 @@ pub struct Fixture {
     pub setup: Setup,
 }
 
+impl Purpose {
+    /// Whether it goes on until it is stopped.
+    pub fn is_endless(&self) -> bool {
+        matches!(self, Purpose::Competition(plan) if plan.is_endless())
+    }
+}
+
 impl Plan {
     pub fn caps(&self) -> Caps {
         self.own_caps.or(self.default_caps)
+    }
+
+    pub fn rating(&self) -> Option<&RatingPlan> {
+        if let Purpose::Rating(rating) = &self.purpose { Some(rating) } else { None }
     }
 
     /// The seed of a game, which depends on no other game: SplitMix64 at the game's number.

@@ -43,9 +43,9 @@ impl Purse {
         mut request: ReserveRequest,
         stop: &CancellationToken,
     ) -> Result<Result<CallId, Pause>, StoreError> {
-        let game = request.lease.game;
+        let game = request.spender.game();
         let is_shared = self.caps.run.or(self.caps.day).is_some() && request.amount() > Usd::ZERO;
-        let is_new = is_shared && !self.under_way().contains(&game);
+        let is_new = is_shared && game.is_some_and(|game| !self.under_way().contains(&game));
         let queue = if is_new { &self.new_games } else { &self.waiting_games };
         // Waiting is rare, so a game under way joins its queue only once it has to.
         let mut place = if is_new { Some(queue.lock().await) } else { None };
@@ -59,7 +59,7 @@ impl Purse {
             }
             match self.store.reserve(request).await? {
                 Reservation::Granted(call) => {
-                    self.admit(game);
+                    self.under_way().extend(game);
                     return Ok(Ok(call));
                 }
                 Reservation::Exhausted { scope, cap, account } => {

@@ -1,16 +1,20 @@
 //! The pairing policy of `rate`: each contestant climbs or descends the ladder until it is measured.
 
+use async_trait::async_trait;
 use plyground_engine::Book;
-use plyground_game::{BySide, Ending, EndingClass, LuckWeight, PauseCause, Setup, Side};
+use plyground_game::{
+    BySide, Ending, EndingClass, GameResult, LuckWeight, PauseCause, Setup, Side,
+};
 use plyground_meter::Usd;
 use plyground_players::PlayerConfig;
 use plyground_stats::{Advice, Pacer, Rating, Slot, Stop, Trial};
-use plyground_store::{
-    EntrantId, GameFilter, GameId, GameRecord, NewGame, RunId, Store, StoreError,
-};
+use plyground_store::{EntrantId, GameFilter, GameId, GameRecord, RunId, Store, StoreError};
 use serde::{Deserialize, Serialize};
 
-use crate::{Pause, Plan, RunEnd, Tally, ranking::Ranking, tally::half_points_of_white};
+use crate::{
+    ArenaError, Pause, Plan, RunEnd, Tally, Update, matchmaker::Matchmaker, ranking::new_game,
+    run::Context, tally::half_points_of_white,
+};
 
 /// Keeps the seeds of one contestant's games apart from the next one's.
 const SEEDS_PER_CONTESTANT: u32 = 1 << 20;
@@ -38,7 +42,6 @@ pub struct Standing {
     pub cost_to_finish: Option<Usd>,
 }
 
-/// All that it knows it reads from the run's games, so it can be made anew at any time.
 pub struct Rater {
     run: RunId,
     plan: Plan,
@@ -54,7 +57,7 @@ impl Rater {
     /// `None` for a run that rates nobody.
     pub async fn load(store: &Store, run: RunId, plan: &Plan) -> Result<Option<Rater>, StoreError> {
         let Some(RatingPlan { contestants: rated, precision, max_games, setup }) =
-            plan.rating.clone()
+            plan.rating().cloned()
         else {
             return Ok(None);
         };
@@ -100,86 +103,6 @@ impl Rater {
             }
         };
         self.contestants.iter().map(standing).collect()
-    }
-
-    /// Stores the next game, for the contestant whose interval is widest, if any can start now.
-    pub(crate) async fn next_game(&mut self, store: &Store) -> Result<Option<GameId>, StoreError> {
-        let candidates = self.contestants.iter().enumerate().filter_map(|(index, (entrant, _))| {
-            let slots = self.slots(*entrant, false);
-            let Advice::Play { rung, luck_weight, margin } = self.pacer.advise(&slots) else {
-                return None;
-            };
-            self.can_afford(*entrant).then_some((margin, slots.len(), index, rung, luck_weight))
-        });
-        let widest = candidates.min_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let Some((_, played, index, rung, luck_weight)) = widest else { return Ok(None) };
-
-        let own_side = Side::BOTH[played % 2];
-        let seated = BySide::from_fn(|side| {
-            if side == own_side { &self.contestants[index] } else { &self.rungs[rung] }
-        });
-        let setup = Setup {
-            opening: Book::new(self.plan.seed).nth(played).unwrap_or_default(),
-            luck: Some(LuckWeight {
-                side: own_side.other(),
-                per_mille: (1_000.0 * luck_weight) as u32,
-            }),
-            ..self.setup.clone()
-        };
-        let Ranking { board, era, unranked } =
-            Ranking::of(BySide::from_fn(|side| &seated[side].1), &setup);
-        let game = NewGame {
-            number: self.games.len() as u32 + 1,
-            players: BySide::from_fn(|side| seated[side].0),
-            seed: self.plan.seed_of(index as u32 * SEEDS_PER_CONTESTANT + played as u32),
-            setup,
-            board,
-            era,
-            unranked,
-        };
-        let id = store.add_game(self.run, game).await?;
-        self.games.extend(store.game(id).await?);
-        Ok(Some(id))
-    }
-
-    pub(crate) async fn game_stopped(
-        &mut self,
-        store: &Store,
-        id: GameId,
-    ) -> Result<(), StoreError> {
-        if let Some((known, now)) =
-            self.games.iter_mut().find(|game| game.id == id).zip(store.game(id).await?)
-        {
-            *known = now;
-        }
-        Ok(())
-    }
-
-    /// How the run ends, now that no game is in play and none could be started.
-    pub(crate) fn end(&self) -> RunEnd {
-        let standings = self.standings();
-        if let Some(waiting) = standings.iter().find(|standing| standing.stop.is_none()) {
-            let cap = self.plan.caps().run.filter(|_| !self.can_afford(waiting.entrant));
-            let reason = |cap| {
-                format!(
-                    "the run budget of {cap} would not pay for another whole game; raise --budget"
-                )
-            };
-            return RunEnd::Paused(cap.map_or_else(Pause::interrupted, |cap| {
-                Pause::of_run(PauseCause::Budget, reason(cap))
-            }));
-        }
-        let last_detail = |entrant| {
-            self.games_of(entrant).last().and_then(|game| game.detail.clone()).unwrap_or_default()
-        };
-        match standings.iter().find(|standing| standing.stop == Some(Stop::Unscored)) {
-            Some(failed) => RunEnd::Failed(format!(
-                "ten games of {} in a row were unscored; the last: {}",
-                failed.name,
-                last_detail(failed.entrant)
-            )),
-            None => RunEnd::Finished,
-        }
     }
 
     fn games_of(&self, entrant: EntrantId) -> impl Iterator<Item = &GameRecord> {
@@ -229,6 +152,80 @@ impl Rater {
                 <= cap
         };
         self.plan.caps().run.is_none_or(fits)
+    }
+}
+
+#[async_trait]
+impl Matchmaker for Rater {
+    /// Stores the next game, for the contestant whose interval is widest, if any can start now.
+    async fn next_games(&mut self, context: &Context, _: usize) -> Result<Vec<GameId>, ArenaError> {
+        let candidates = self.contestants.iter().enumerate().filter_map(|(index, (entrant, _))| {
+            let slots = self.slots(*entrant, false);
+            let Advice::Play { rung, luck_weight, margin } = self.pacer.advise(&slots) else {
+                return None;
+            };
+            self.can_afford(*entrant).then_some((margin, slots.len(), index, rung, luck_weight))
+        });
+        let widest = candidates.min_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let Some((_, played, index, rung, luck_weight)) = widest else { return Ok(Vec::new()) };
+
+        let own_side = Side::BOTH[played % 2];
+        let seated = BySide::from_fn(|side| {
+            if side == own_side { &self.contestants[index] } else { &self.rungs[rung] }
+        });
+        let setup = Setup {
+            opening: Book::new(self.plan.seed).nth(played).unwrap_or_default(),
+            luck: Some(LuckWeight {
+                side: own_side.other(),
+                per_mille: (1_000.0 * luck_weight) as u32,
+            }),
+            ..self.setup.clone()
+        };
+        let seed = self.plan.seed_of(index as u32 * SEEDS_PER_CONTESTANT + played as u32);
+        let seats = BySide::from_fn(|side| (seated[side].0, &seated[side].1));
+        let game = new_game(self.games.len() as u32 + 1, seats, setup, seed);
+        let ids = context.store.add_games(self.run, vec![game]).await?;
+        self.games.extend(context.store.game(ids[0]).await?);
+        Ok(ids)
+    }
+
+    async fn game_stopped(
+        &mut self,
+        context: &Context,
+        id: GameId,
+        _: Option<GameResult>,
+    ) -> Result<Option<Update>, ArenaError> {
+        let known = self.games.iter_mut().find(|game| game.id == id);
+        if let Some((known, now)) = known.zip(context.store.game(id).await?) {
+            *known = now;
+        }
+        Ok(Some(Update::Rated(self.standings())))
+    }
+
+    fn end(&self) -> RunEnd {
+        let standings = self.standings();
+        if let Some(waiting) = standings.iter().find(|standing| standing.stop.is_none()) {
+            let cap = self.plan.caps().run.filter(|_| !self.can_afford(waiting.entrant));
+            let reason = |cap| {
+                format!(
+                    "the run budget of {cap} would not pay for another whole game; raise --budget"
+                )
+            };
+            return RunEnd::Paused(cap.map_or_else(Pause::interrupted, |cap| {
+                Pause::of_run(PauseCause::Budget, reason(cap))
+            }));
+        }
+        let last_detail = |entrant| {
+            self.games_of(entrant).last().and_then(|game| game.detail.clone()).unwrap_or_default()
+        };
+        match standings.iter().find(|standing| standing.stop == Some(Stop::Unscored)) {
+            Some(failed) => RunEnd::Failed(format!(
+                "ten games of {} in a row were unscored; the last: {}",
+                failed.name,
+                last_detail(failed.entrant)
+            )),
+            None => RunEnd::Finished,
+        }
     }
 }
 

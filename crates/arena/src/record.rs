@@ -1,6 +1,6 @@
 //! Stored games as the outside world sees them.
 
-use plyground_game::{BySide, Ending, Entry, Game, GameResult};
+use plyground_game::{BySide, Ending, Entry, Game, GameResult, TimeControl};
 use plyground_meter::{Totals, Usage, Usd};
 use plyground_store::{GameId, GameRecord, GameStatus, RunId, Store, StoreError};
 use serde::Serialize;
@@ -29,6 +29,11 @@ pub struct GameView<'a> {
     totals: TotalsView,
     start_fen: Option<String>,
     max_plies: u32,
+    time_control: Option<TimeControl>,
+    /// The book's moves, in UCI.
+    opening: Option<String>,
+    opening_source: Option<&'a str>,
+    opening_skipped: Option<&'a str>,
     /// A string, because JSON readers round numbers this large.
     seed: String,
     started_at: Option<String>,
@@ -70,6 +75,10 @@ impl<'a> From<&'a GameRecord> for GameView<'a> {
             totals: game.totals().into(),
             start_fen: game.setup.fen.clone().map(String::from),
             max_plies: game.setup.max_plies,
+            time_control: game.setup.time_control(),
+            opening: Some(game.setup.opening.join(" ")).filter(|moves| !moves.is_empty()),
+            opening_source: game.setup.opening_source.as_deref(),
+            opening_skipped: game.setup.opening_skipped.as_deref(),
             seed: game.seed.to_string(),
             started_at: game.started_at.map(|ms| timestamp(ms).to_string()),
             ended_at: game.ended_at.map(|ms| timestamp(ms).to_string()),

@@ -1,19 +1,26 @@
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
 
-use plyground_players::Entrant;
-use plyground_store::{EntrantId, GameFilter, GameId, GameRecord, Owner, RunId, Store};
-use tokio::sync::{OnceCell, mpsc};
+use plyground_forge::Step;
+use plyground_players::{Entrant, PlayerConfig};
+use plyground_store::{
+    EntrantId, GameFilter, GameId, GameRecord, Owner, RunId, RunSummary, Store, StoreError,
+};
+use tokio::sync::{OnceCell, Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    ArenaError, Cast, Pause, Plan, Rater, Standing, cast::stored_form, purse::Purse,
-    scheduler::Scheduler,
+    ArenaError, Cast, Pause, Plan, Purpose, Standing, cast::stored_form, generation, matchmaker,
+    purse::Purse, scheduler::Scheduler,
 };
 
 /// A run that this process holds.
 pub struct Run {
     context: Arc<Context>,
-    games: Vec<GameRecord>,
+    summary: RunSummary,
+    unfinished: Vec<GameRecord>,
 }
 
 /// What all the games of a run share.
@@ -23,10 +30,12 @@ pub(crate) struct Context {
     pub(crate) owner: Owner,
     pub(crate) plan: Plan,
     pub(crate) purse: Purse,
+    /// A game holds one while its players move, but not while it is claimed or put away.
+    pub(crate) boards: Semaphore,
     cast: Cast,
     /// In the cast's order.
     entrant_ids: Vec<EntrantId>,
-    entrants: HashMap<EntrantId, Entrant>,
+    entrants: Mutex<HashMap<EntrantId, Entrant>>,
     introduced: OnceCell<Result<(), ArenaError>>,
 }
 
@@ -42,6 +51,10 @@ pub enum Update {
     Paused(GameId),
     Over(GameId),
     Rated(Vec<Standing>),
+    /// Of a competition that has a sequential test.
+    Tested(crate::SprtResult),
+    /// Of a generation, with the turn that it belongs to.
+    Stepped(u32, Step),
 }
 
 #[derive(Clone, Debug)]
@@ -69,22 +82,26 @@ impl Run {
             store: store.clone(),
             owner,
             purse: Purse::new(store.clone(), plan.caps()),
+            boards: Semaphore::new(plan.concurrency),
             plan,
-            entrants: entrant_ids.iter().copied().zip(cast.entrants().iter().cloned()).collect(),
+            entrants: Mutex::new(
+                entrant_ids.iter().copied().zip(cast.entrants().to_vec()).collect(),
+            ),
             entrant_ids,
             cast,
             introduced: OnceCell::new_with(is_introduced.then_some(Ok(()))),
         };
-        Ok(Run { context: Arc::new(context), games: store.games(&GameFilter::of_run(id)).await? })
+        let unfinished = store.games(&GameFilter::unfinished_in(id)).await?;
+        Ok(Run { context: Arc::new(context), summary: store.run_summary(id).await?, unfinished })
     }
 
     pub fn id(&self) -> RunId {
         self.context.id
     }
 
-    /// As they stood when the run was taken up.
-    pub fn games(&self) -> &[GameRecord] {
-        &self.games
+    /// As it stood when the run was taken up.
+    pub fn summary(&self) -> RunSummary {
+        self.summary
     }
 
     pub fn plan(&self) -> &Plan {
@@ -97,32 +114,65 @@ impl Run {
         updates: mpsc::UnboundedSender<Update>,
         stop: &CancellationToken,
     ) -> Result<RunEnd, ArenaError> {
-        let Run { context, games } = self;
-        let (mut started, queued): (Vec<_>, Vec<_>) = games
-            .iter()
-            .filter(|game| !game.status.is_over())
-            .partition(|game| game.started_at.is_some());
-        started.extend(queued);
+        let context = self.context.clone();
+        let end = match &context.plan.purpose {
+            Purpose::Generation(plan) => generation::write(&context, plan, updates, stop).await,
+            _ => self.play_games(updates, stop).await,
+        };
+        let is_finished = matches!(end, Ok(RunEnd::Finished | RunEnd::Failed(_)));
+        let released = context.store.release_run(context.owner, context.id, is_finished).await;
+        end.and_then(|end| Ok(released.map(|()| end)?))
+    }
+
+    async fn play_games(
+        self,
+        updates: mpsc::UnboundedSender<Update>,
+        stop: &CancellationToken,
+    ) -> Result<RunEnd, ArenaError> {
+        let Run { context, mut unfinished, .. } = self;
+        unfinished.sort_by_key(|game| game.started_at.is_none());
+        let open_games = unfinished.into_iter().map(|game| game.id).collect();
 
         let introduce = async {
             if let Some(Ok(())) = stop.run_until_cancelled(context.introduce()).await {
                 let _ = updates.send(Update::Introduced);
             }
         };
-        let open_games = started.iter().map(|game| game.id).collect();
-        let rater = Rater::load(&context.store, context.id, &context.plan).await?;
-        let scheduler =
-            Scheduler::new(context.clone(), open_games, rater, updates.clone(), stop.child_token());
-        let ((), end) = tokio::join!(introduce, scheduler.run());
-        let is_finished = matches!(end, Ok(RunEnd::Finished | RunEnd::Failed(_)));
-        let released = context.store.release_run(context.owner, context.id, is_finished).await;
-        end.and_then(|end| Ok(released.map(|()| end)?))
+        let matchmaker = matchmaker::load(&context).await?;
+        let scheduler = Scheduler::new(
+            context.clone(),
+            open_games,
+            matchmaker,
+            updates.clone(),
+            stop.child_token(),
+        );
+        tokio::join!(introduce, scheduler.run()).1
     }
 }
 
 impl Context {
-    pub(crate) fn entrant(&self, id: EntrantId) -> &Entrant {
-        &self.entrants[&id]
+    pub(crate) fn entrant(&self, id: EntrantId) -> Entrant {
+        self.entrants.lock().unwrap_or_else(PoisonError::into_inner)[&id].clone()
+    }
+
+    /// Those with which the run was taken up.
+    pub(crate) fn cast(&self) -> impl Iterator<Item = (EntrantId, &Entrant)> {
+        self.entrant_ids.iter().copied().zip(self.cast.entrants())
+    }
+
+    /// Adds a player, which turned out to be `config`, while the run goes on.
+    pub(crate) async fn admit(
+        &self,
+        entrant: Entrant,
+        config: &PlayerConfig,
+    ) -> Result<EntrantId, StoreError> {
+        let id = self.store.add_entrant(self.id, stored_form(config)).await?;
+        self.entrants.lock().unwrap_or_else(PoisonError::into_inner).insert(id, entrant);
+        Ok(id)
+    }
+
+    pub(crate) fn is_introduced(&self) -> bool {
+        matches!(self.introduced.get(), Some(Ok(())))
     }
 
     /// Starts the engines, once, and records what they turned out to be.

@@ -3,7 +3,7 @@
 use std::{
     collections::{HashMap, VecDeque},
     sync::Arc,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use plyground_game::PauseCause;
@@ -12,15 +12,16 @@ use tokio::{sync::mpsc, task::JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    ArenaError, Pause, Rater, RunEnd, Update,
-    pause::Reach,
+    ArenaError, Pause, RunEnd, Update,
+    matchmaker::Matchmaker,
+    pause::{Reach, wait_before_retry},
     run::Context,
     table::{self, Stopped},
 };
 
-/// A paused game waits as long again as its provider has been failing, within these bounds.
-const SHORTEST_PAUSE: Duration = Duration::from_secs(4);
-const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// Storing a quick game takes as long as playing it. So this many for each board are under way,
+/// waiting for the disk together while others are played.
+const QUICK_GAMES_PER_BOARD: usize = 12;
 
 pub(crate) struct Scheduler {
     context: Arc<Context>,
@@ -28,7 +29,8 @@ pub(crate) struct Scheduler {
     stop: CancellationToken,
     queued: VecDeque<GameId>,
     /// Supplies games once the queue is empty.
-    rater: Option<Rater>,
+    matchmaker: Option<Box<dyn Matchmaker>>,
+    games_are_quick: bool,
     playing: JoinSet<(GameId, Result<Stopped, StoreError>)>,
     /// Paused games hold no slot, and take one before any new game when they are due.
     due: Vec<(Instant, GameId)>,
@@ -37,14 +39,14 @@ pub(crate) struct Scheduler {
     left_in_a_row: usize,
     /// Why the run will end unfinished, if it will.
     pause: Option<Pause>,
-    error: Option<StoreError>,
+    error: Option<ArenaError>,
 }
 
 impl Scheduler {
     pub(crate) fn new(
         context: Arc<Context>,
         queued: VecDeque<GameId>,
-        rater: Option<Rater>,
+        matchmaker: Option<Box<dyn Matchmaker>>,
         updates: mpsc::UnboundedSender<Update>,
         stop: CancellationToken,
     ) -> Scheduler {
@@ -53,7 +55,8 @@ impl Scheduler {
             updates,
             stop,
             queued,
-            rater,
+            matchmaker,
+            games_are_quick: false,
             playing: JoinSet::new(),
             due: Vec::new(),
             failing_since: HashMap::new(),
@@ -74,7 +77,13 @@ impl Scheduler {
                 );
                 self.playing.spawn(async move { (game, table.await) });
             }
-            let next_due = self.due.iter().map(|(at, _)| *at).min().filter(|_| self.may_start());
+            let wakes_at = self.matchmaker.as_ref().and_then(|matchmaker| matchmaker.wakes_at());
+            let times = self
+                .due
+                .iter()
+                .map(|(at, _)| *at)
+                .chain(wakes_at.filter(|_| self.wants_new_games()));
+            let next_due = times.min().filter(|_| self.may_start());
             if self.playing.is_empty() && next_due.is_none() {
                 return self.end();
             }
@@ -82,10 +91,10 @@ impl Scheduler {
             tokio::select! {
                 Some(joined) = self.playing.join_next() => match joined.expect("a table catches its panics") {
                     (game, Ok(stopped)) => {
+                        self.tell_matchmaker(game, &stopped).await;
                         self.note(game, stopped);
-                        self.tell_rater(game).await;
                     }
-                    (_, Err(error)) => self.fail(error),
+                    (_, Err(error)) => self.fail(error.into()),
                 },
                 () = sleep, if next_due.is_some() => {}
                 () = self.stop.cancelled(), if next_due.is_some() => {}
@@ -96,7 +105,25 @@ impl Scheduler {
     fn may_start(&self) -> bool {
         let is_stopping =
             self.stop.is_cancelled() || self.pause.as_ref().is_some_and(|p| p.reach == Reach::Run);
-        !is_stopping && self.playing.len() < self.context.plan.concurrency
+        !is_stopping && self.playing.len() < self.slots()
+    }
+
+    fn slots(&self) -> usize {
+        self.context.plan.concurrency * if self.games_are_quick { QUICK_GAMES_PER_BOARD } else { 1 }
+    }
+
+    /// How many new games may start. A few more than those that are paused show whether the trouble
+    /// is theirs alone. In an outage the rest stay queued.
+    fn room(&self) -> usize {
+        let unfinished = self.playing.len() + self.due.len() + self.left_in_a_row;
+        let free = self.slots().saturating_sub(self.playing.len());
+        free.min((2 * self.slots() + 2).saturating_sub(unfinished))
+    }
+
+    /// Quick games are stored several at a time.
+    fn wants_new_games(&self) -> bool {
+        let least = if self.games_are_quick { self.slots() / 3 } else { 1 };
+        self.queued.is_empty() && self.room() >= least
     }
 
     async fn next_game(&mut self) -> Option<GameId> {
@@ -106,27 +133,31 @@ impl Scheduler {
         if let Some(at) = self.due.iter().position(|(at, _)| *at <= Instant::now()) {
             return Some(self.due.remove(at).1);
         }
-        // A few more games show whether the trouble is theirs alone. In an outage the rest stay queued.
-        let unfinished = self.playing.len() + self.due.len() + self.left_in_a_row;
-        if unfinished >= 2 * self.context.plan.concurrency + 2 {
-            return None;
+        let room = Some(self.room()).filter(|room| *room > 0)?;
+        if self.wants_new_games() {
+            let chosen = self.matchmaker.as_mut()?.next_games(&self.context, room);
+            let Some(chosen) = self.stop.run_until_cancelled(chosen).await else {
+                // It may have stored games that we never heard of.
+                self.pause.get_or_insert_with(Pause::interrupted);
+                return None;
+            };
+            self.queued = chosen.map_err(|error| self.fail(error)).ok()?.into();
         }
-        if let Some(game) = self.queued.pop_front() {
-            return Some(game);
-        }
-        let chosen = self.rater.as_mut()?.next_game(&self.context.store).await;
-        chosen.map_err(|error| self.fail(error)).ok()?
+        self.queued.pop_front()
     }
 
-    async fn tell_rater(&mut self, game: GameId) {
-        let Some(rater) = &mut self.rater else { return };
-        match rater.game_stopped(&self.context.store, game).await {
-            Ok(()) => drop(self.updates.send(Update::Rated(rater.standings()))),
+    async fn tell_matchmaker(&mut self, game: GameId, stopped: &Stopped) {
+        let Some(matchmaker) = &mut self.matchmaker else { return };
+        let result = if let Stopped::Over { result, .. } = stopped { Some(*result) } else { None };
+        match matchmaker.game_stopped(&self.context, game, result).await {
+            Ok(Some(news)) => drop(self.updates.send(news)),
+            Ok(None) => {}
             Err(error) => self.fail(error),
         }
     }
 
     fn note(&mut self, game: GameId, stopped: Stopped) {
+        self.games_are_quick = matches!(stopped, Stopped::Over { was_quick: true, .. });
         let Stopped::Paused { mut pause, progressed } = stopped else {
             self.failing_since.remove(&game);
             self.left_in_a_row = 0;
@@ -161,26 +192,23 @@ impl Scheduler {
     fn retry_time(&mut self, game: GameId, pause: &Pause) -> Option<Instant> {
         let Reach::Passing { since, retry_after } = pause.reach else { return None };
         let since = *self.failing_since.entry(game).or_insert(since);
-        let patience_left = self.context.plan.patience.checked_sub(since.elapsed())?;
-        let backoff = since.elapsed().clamp(SHORTEST_PAUSE, LONGEST_PAUSE).min(patience_left);
-        let wait = backoff.max(retry_after.unwrap_or_default());
-        (wait <= patience_left).then(|| Instant::now() + wait)
+        Some(Instant::now() + wait_before_retry(since, retry_after, self.context.plan.patience)?)
     }
 
     /// Without its database a run can neither record nor pay, so every game stops.
-    fn fail(&mut self, error: StoreError) {
+    fn fail(&mut self, error: ArenaError) {
         self.error.get_or_insert(error);
         self.stop.cancel();
     }
 
     fn end(self) -> Result<RunEnd, ArenaError> {
         if let Some(error) = self.error {
-            return Err(error.into());
+            return Err(error);
         }
         let has_games_left = !self.queued.is_empty() || !self.due.is_empty();
         Ok(match self.pause.or(has_games_left.then(Pause::interrupted)) {
             Some(pause) => RunEnd::Paused(pause),
-            None => self.rater.map_or(RunEnd::Finished, |rater| rater.end()),
+            None => self.matchmaker.map_or(RunEnd::Finished, |matchmaker| matchmaker.end()),
         })
     }
 }

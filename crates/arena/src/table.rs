@@ -5,10 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use plyground_game::{BySide, Ending, Event, Game, PauseCause, Side};
+use plyground_game::{BySide, Ending, Event, Game, GameResult, PauseCause, Side};
 use plyground_llm::AskError;
 use plyground_players::{Entrant, PlayerConfig, Setback};
-use plyground_store::{GameId, LeasedGame, StoreError};
+use plyground_store::{GameId, LeasedGame, Spender, StoreError};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -18,13 +18,16 @@ use crate::{ArenaError, Pause, Update, gate::LedgerGate, pause::Consequence, run
 /// Moves of engines and bots are free to play again, so they are saved in groups this far apart.
 const FREE_MOVES_SAVE_INTERVAL: Duration = Duration::from_millis(500);
 
+const QUICK_GAME: Duration = Duration::from_millis(100);
+
 pub(crate) enum Stopped {
-    Over,
-    /// `progressed` says that something was achieved since the game was last taken up.
-    Paused {
-        pause: Pause,
-        progressed: bool,
+    Over {
+        result: GameResult,
+        /// It was free, and took about as long as storing it.
+        was_quick: bool,
     },
+    /// `progressed` says that something was achieved since the game was last taken up.
+    Paused { pause: Pause, progressed: bool },
 }
 
 struct Table {
@@ -54,7 +57,7 @@ pub(crate) async fn play(
         Err(panic) => abandon_after_bug(&context, id, panic.to_string()).await,
     };
     context.purse.leave(id);
-    let _ = updates.send(if matches!(stopped, Ok(Stopped::Over)) {
+    let _ = updates.send(if matches!(stopped, Ok(Stopped::Over { .. })) {
         Update::Over(id)
     } else {
         Update::Paused(id)
@@ -71,31 +74,41 @@ async fn claim_and_play(
     let leased =
         context.store.claim_game(context.owner, id).await?.ok_or(StoreError::LeaseLost(id))?;
     let mut table = Table {
-        entrants: BySide::from_fn(|side| context.entrant(leased.players[side]).clone()),
+        entrants: BySide::from_fn(|side| context.entrant(leased.players[side])),
         events_logged: leased.game.events().len(),
         was_rejected: leased.game.pause().is_some_and(|(cause, _)| cause == PauseCause::Rejected),
         progressed: false,
-        context,
+        context: context.clone(),
         leased,
         updates,
         stop,
     };
-    let stopped = match table.take_turns().await? {
-        None => Stopped::Over,
+    let board = context.boards.acquire().await.expect("the semaphore is never closed");
+    let started = Instant::now();
+    let consequence = table.take_turns().await?;
+    let was_quick = !table.is_paid() && started.elapsed() < QUICK_GAME;
+    drop(board);
+
+    let game = &mut table.leased.game;
+    let pause = match consequence {
+        None => None,
         Some(Consequence::Abandon(ending, detail)) => {
-            table.leased.game.abandon(ending, detail);
-            Stopped::Over
+            game.abandon(ending, detail);
+            None
         }
         Some(Consequence::Pause(pause)) => {
-            table
-                .leased
-                .game
-                .note(Event::Paused { cause: pause.cause, reason: pause.reason.clone() });
-            Stopped::Paused { pause, progressed: table.progressed }
+            game.note(Event::Paused { cause: pause.cause, reason: pause.reason.clone() });
+            Some(pause)
         }
     };
+    let result = game.outcome().map(|outcome| outcome.result).unwrap_or_default();
+    // The game that was waiting for this board starts first.
+    tokio::task::yield_now().await;
     table.save().await?;
-    Ok(stopped)
+    Ok(match pause {
+        Some(pause) => Stopped::Paused { pause, progressed: table.progressed },
+        None => Stopped::Over { result, was_quick },
+    })
 }
 
 impl Table {
@@ -105,9 +118,9 @@ impl Table {
         let mut players =
             BySide::from_fn(|side| self.entrants[side].seat(lease.game.0, side, seed));
         let mut gates = BySide::from_fn(|side| {
-            LedgerGate::new(self.context.clone(), lease, side, self.stop.clone())
+            LedgerGate::new(self.context.clone(), Spender::Seat(lease, side), self.stop.clone())
         });
-        let is_paid = Side::BOTH.iter().any(|side| self.entrants[*side].client().is_some());
+        let is_paid = self.is_paid();
         if is_paid && !self.leased.is_first_claim() {
             self.take_up_paid_work(&mut gates).await?;
         }
@@ -116,10 +129,15 @@ impl Table {
         }
 
         let mut last_saved = Instant::now();
-        loop {
+        // A long book line can reach the move limit by itself.
+        while self.leased.game.outcome().is_none() {
+            if self.stop.is_cancelled() {
+                return Ok(Some(Consequence::Pause(Pause::interrupted())));
+            }
             let side = self.leased.game.turn();
             // Only the first call overlaps with starting the engines.
-            if (self.progressed || self.entrants[side].client().is_none())
+            if !self.context.is_introduced()
+                && (self.progressed || self.entrants[side].client().is_none())
                 && let Some(pause) = self.wait_for_engines().await?
             {
                 return Ok(Some(Consequence::Pause(pause)));
@@ -131,7 +149,7 @@ impl Table {
             }
             (self.progressed, self.was_rejected) = (true, false);
             if game.outcome().is_some() {
-                return Ok(None);
+                break;
             }
             // A bot answers at once, so its move is saved with the one before.
             let bot_is_next =
@@ -142,6 +160,11 @@ impl Table {
                 last_saved = Instant::now();
             }
         }
+        Ok(None)
+    }
+
+    fn is_paid(&self) -> bool {
+        Side::BOTH.iter().any(|side| self.entrants[*side].client().is_some())
     }
 
     async fn take_up_paid_work(
@@ -235,5 +258,5 @@ async fn abandon_after_bug(
     };
     leased.game.abandon(Ending::Internal, detail);
     context.store.save(&mut leased).await?;
-    Ok(Stopped::Over)
+    Ok(Stopped::Over { result: GameResult::Open, was_quick: false })
 }

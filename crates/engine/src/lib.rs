@@ -1,13 +1,22 @@
-//! UCI engines as child processes, and the built-in bots.
+//! UCI engines as child processes, the built-in bots, and openings.
 
 mod book;
 mod bot;
+mod generations;
 mod ladder;
 mod locate;
+mod openings;
 mod uci;
 
 pub use book::Book;
 pub use bot::{Bot, Choice, appraise};
+pub use generations::{
+    Generated, MANIFEST_FILE, RECORD_FILES, TRANSCRIPT_FILE, choose_executable, find_generated,
+    generation_of,
+};
 pub use ladder::{Ladder, Link, Rung, RungPlayer};
 pub use locate::{LocateError, find_program, find_stockfish};
-pub use uci::{EngineConfig, EngineError, Identity, Limit, OptionKind, Pool, Search, identify};
+pub use openings::{BalancedLines, Opening, OpeningsReader, built_in_openings};
+pub use uci::{
+    EngineConfig, EngineError, Home, Identity, Limit, OptionKind, Pool, Program, Search, identify,
+};

@@ -14,6 +14,9 @@ pub enum Event {
         san: String,
         /// How long the player thought.
         ms: u64,
+        /// What its clock then showed, if the game has clocks.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        clock_ms: Option<u64>,
     },
     InvalidMove {
         side: Side,
@@ -77,6 +80,9 @@ pub enum Event {
     EngineLog {
         side: Side,
         lines: Vec<String>,
+        /// The engine's last word on the position, from its own side. A mate is ±30,000.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        score_cp: Option<i32>,
     },
 
     Paused {

@@ -11,6 +11,7 @@
 //! assert_eq!(game.outcome().map(|outcome| outcome.ending), Some(Ending::Checkmate));
 //! ```
 
+mod adjudication;
 mod ending;
 mod event;
 mod invalid;
@@ -23,8 +24,10 @@ mod referee;
 pub mod rules;
 mod setup;
 mod side;
+mod time_control;
 mod view;
 
+pub use adjudication::Adjudication;
 pub use ending::{Ending, EndingClass, GameResult, Outcome};
 pub use event::{Entry, Event, PauseCause, Reply, ToolCall};
 pub use invalid::{InvalidCause, InvalidMove};
@@ -37,4 +40,5 @@ pub use referee::{Game, PlayedMove, ReplayError, TurnCounts};
 pub use setup::{FenError, LuckWeight, Setup, StartPosition};
 pub use shakmaty::{Chess, Move};
 pub use side::{BySide, Side};
+pub use time_control::{TimeControl, Timing};
 pub use view::{diagram, fen, legal_moves, san};

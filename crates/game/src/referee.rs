@@ -4,7 +4,7 @@ use shakmaty::{
 
 use crate::{
     BySide, Ending, EndingClass, Event, GameResult, InvalidMove, LuckWeight, Outcome, PauseCause,
-    Reply, Setup, Side, read_uci, rules,
+    Reply, Setup, Side, TimeControl, read_uci, rules,
 };
 
 /// A game and its referee.
@@ -21,6 +21,8 @@ pub struct Game {
     counts: TurnCounts,
     invalid_moves: BySide<u32>,
     chat_sent: BySide<u32>,
+    /// What each side has used of its clock, less its increments.
+    clock_used_ms: BySide<i64>,
     draw_offer: Option<Side>,
     outcome: Option<Outcome>,
     events: Vec<Event>,
@@ -97,6 +99,7 @@ impl Game {
             counts: TurnCounts::default(),
             invalid_moves: BySide::default(),
             chat_sent: BySide::default(),
+            clock_used_ms: BySide::default(),
             draw_offer: None,
             outcome: None,
             events: Vec::new(),
@@ -168,6 +171,12 @@ impl Game {
         if side == Side::White { -weighted } else { weighted }
     }
 
+    /// What a side's clock shows, if the game has clocks. Within the margin it can be below zero.
+    pub fn clock_ms(&self, side: Side) -> Option<i64> {
+        let TimeControl::Clock { ms, .. } = self.setup.time_control()? else { return None };
+        Some(ms as i64 - self.clock_used_ms[side])
+    }
+
     /// The side whose draw offer stands.
     pub fn draw_offer(&self) -> Option<Side> {
         self.draw_offer
@@ -209,6 +218,10 @@ impl Game {
         self.record(chosen, ms);
         if let Some(ending) = self.ending_on_the_board() {
             self.end(self.result_of(ending), ending, None);
+        } else if let Some((result, detail)) =
+            self.setup.adjudication.and_then(|rule| rule.verdict(&self.events, self.plies()))
+        {
+            self.end(result, Ending::Adjudication, Some(detail));
         }
     }
 
@@ -286,6 +299,11 @@ impl Game {
         self.end(GameResult::Open, ending, Some(detail));
     }
 
+    /// Ends a game that was played elsewhere as it ended there, unless it is already over.
+    pub fn conclude(&mut self, outcome: Outcome) {
+        self.end(outcome.result, outcome.ending, outcome.detail);
+    }
+
     /// Records something that decides nothing: a prompt, a tool's result, a pause.
     pub fn note(&mut self, event: Event) {
         assert!(!matches!(event, Event::Move { .. } | Event::End(_)), "the referee writes these");
@@ -323,7 +341,20 @@ impl Game {
 
     fn record(&mut self, chosen: Move, ms: u64) {
         let PlayedMove { side, uci, san } = self.advance(chosen);
-        self.push(Event::Move { side, uci: uci.to_string(), san: san.to_string(), ms });
+        let clock_ms = self.clock_ms(side).map(|left| (left - self.charge(ms)).max(0) as u64);
+        self.push(Event::Move { side, uci: uci.to_string(), san: san.to_string(), ms, clock_ms });
+    }
+
+    /// What the last move, which took `ms`, costs on the clock. The book's moves are free.
+    fn charge(&self, ms: u64) -> i64 {
+        match self.setup.time_control() {
+            Some(TimeControl::Clock { increment_ms, .. })
+                if self.moves.len() > self.setup.opening.len() =>
+            {
+                ms as i64 - increment_ms as i64
+            }
+            _ => 0,
+        }
     }
 
     fn advance(&mut self, chosen: Move) -> PlayedMove {
@@ -341,7 +372,8 @@ impl Game {
     /// Everything but the board is derived here, so a replayed game equals a live one.
     fn push(&mut self, event: Event) {
         match &event {
-            Event::Move { side, .. } => {
+            Event::Move { side, ms, .. } => {
+                self.clock_used_ms[*side] += self.charge(*ms);
                 self.counts = TurnCounts::default();
                 self.chat_sent[side.other()] = 0;
                 self.draw_offer = self.draw_offer.filter(|offerer| offerer == side);

@@ -3,7 +3,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use shakmaty::{CastlingMode, Chess, Position, PositionError, fen::Fen};
 
-use crate::{Side, rules, view};
+use crate::{Adjudication, Side, TimeControl, Timing, rules, view};
 
 /// What is fixed before a game begins.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,8 +15,19 @@ pub struct Setup {
     /// A book line in UCI, which the referee plays before anybody is asked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub opening: Vec<String>,
+    /// The book and line that `opening` or `fen` came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opening_source: Option<String>,
+    /// Why the game has no book line, though its run has a book.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opening_skipped: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub luck: Option<LuckWeight>,
+    /// For engines that have no limit of their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timing: Option<Timing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjudication: Option<Adjudication>,
 }
 
 /// How much of a rung's luck is taken out of this game's result for rating. It is fixed before the
@@ -33,6 +44,10 @@ impl Setup {
         self.position().fullmoves().get().into()
     }
 
+    pub fn time_control(&self) -> Option<TimeControl> {
+        self.timing.map(|timing| timing.control)
+    }
+
     pub fn position(&self) -> Chess {
         self.fen.as_ref().map_or_else(Chess::default, |start| start.0.clone())
     }
@@ -40,7 +55,16 @@ impl Setup {
 
 impl Default for Setup {
     fn default() -> Setup {
-        Setup { fen: None, max_plies: rules::DEFAULT_MAX_PLIES, opening: Vec::new(), luck: None }
+        Setup {
+            fen: None,
+            max_plies: rules::DEFAULT_MAX_PLIES,
+            opening: Vec::new(),
+            opening_source: None,
+            opening_skipped: None,
+            luck: None,
+            timing: None,
+            adjudication: None,
+        }
     }
 }
 

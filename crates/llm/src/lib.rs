@@ -4,6 +4,7 @@
 //! passes a [`Gate`], which may refuse it and which is told exactly what was sent and received.
 
 mod answer;
+mod canned;
 pub mod catalogue;
 mod classify;
 mod client;
@@ -20,6 +21,7 @@ mod window;
 mod wire;
 
 pub use answer::Answer;
+pub use canned::CannedReply;
 pub use client::{AskError, Client};
 pub use conversation::{Conversation, Message, Tool, ToolCall};
 pub use failure::{Failure, FailureKind};

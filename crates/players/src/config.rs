@@ -9,6 +9,7 @@ use crate::{EngineSeat, Protocol, Strength, Version};
 /// Everything that decides how a player plays. Stored with a run, so it holds no key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a run has few players")]
 pub enum PlayerConfig {
     Model(Box<ModelConfig>),
     Engine(EngineSeat),
@@ -70,7 +71,7 @@ impl PlayerConfig {
 
     /// Whether its strength depends on how busy the machine is.
     pub fn is_timed(&self) -> bool {
-        matches!(self, PlayerConfig::Engine(seat) if seat.limit.movetime_ms.is_some())
+        matches!(self, PlayerConfig::Engine(seat) if seat.limit.movetime_ms.is_some() || seat.limit.is_unset())
     }
 
     pub fn name(&self) -> String {
@@ -100,6 +101,12 @@ impl PlayerConfig {
                 format!("bot,depth={},random={}", bot.depth, bot.random_per_mille)
             }
         }
+    }
+
+    /// The folder of an engine that a model wrote.
+    pub fn home(&self) -> Option<&Path> {
+        let PlayerConfig::Engine(seat) = self else { return None };
+        Some(&seat.program.home.as_ref()?.folder)
     }
 
     pub fn as_model(&self) -> Option<&ModelConfig> {

@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use plyground_engine::Bot;
 use plyground_game::{Game, Setup, Side};
-use plyground_llm::{Client, Conversation, Network, Provider, Secret};
+use plyground_llm::{Client, Conversation, Network, Provider, Responder, Secret};
 
 use crate::{
     EngineSeat, Identities, ModelConfig, Player, PlayerConfig,
@@ -39,16 +39,24 @@ impl Entrant {
         network: &Network,
         patience: Duration,
     ) -> Result<Entrant, String> {
-        let client = match config.model.provider {
-            Provider::Scripted => Client::in_process(config.model.clone(), scripted::respond),
-            _ => {
-                Client::new(config.model.clone(), key, network, patience).map_err(|e| e.message)?
-            }
-        };
-        Ok(Entrant {
+        if config.model.provider == Provider::Scripted {
+            return Ok(Entrant::stand_in(config, scripted::respond));
+        }
+        let client = Client::new(config.model.clone(), key, network, patience);
+        Ok(Entrant::with_client(config, client.map_err(|failure| failure.message)?))
+    }
+
+    /// A model whose calls go to a function.
+    pub fn stand_in(config: ModelConfig, responder: Responder) -> Entrant {
+        let client = Client::in_process(config.model.clone(), responder);
+        Entrant::with_client(config, client)
+    }
+
+    fn with_client(config: ModelConfig, client: Client) -> Entrant {
+        Entrant {
             config: Arc::new(PlayerConfig::Model(Box::new(config.clone()))),
             kind: Kind::Model(Arc::new(ModelEntrant { config, client })),
-        })
+        }
     }
 
     /// At most `processes` copies of it run at once.
@@ -85,6 +93,14 @@ impl Entrant {
             config: PlayerConfig::Engine(started.seat.clone()),
             warning: started.warning.clone(),
         })
+    }
+
+    /// What an engine did when probed, if it cannot be given a game that starts as `setup` does.
+    pub async fn why_it_cannot_start_from(&self, setup: &Setup) -> Option<String> {
+        let Kind::Engine(engine) = &self.kind else { return None };
+        let started = engine.start().await.ok()?;
+        let misread = started.pool.why_it_cannot_start_from(setup).await?;
+        Some(format!("{} {misread}", started.seat.name()))
     }
 
     pub fn seat(&self, game_id: i64, side: Side, seed: u64) -> Box<dyn Player> {

@@ -6,9 +6,10 @@ use std::{
     str::FromStr,
 };
 
-use plyground_engine::{Ladder, Limit, find_program, find_stockfish};
+use plyground_engine::{Home, Ladder, Limit, Program, find_program, find_stockfish, generation_of};
 use plyground_llm::{Effort, Model, Provider, Wire, parse_base_url};
 use plyground_meter::Price;
+use plyground_sandbox::Sandbox;
 use strum::VariantArray;
 use url::Url;
 
@@ -22,7 +23,8 @@ const STOCKFISH_LIMIT: Limit = Limit { nodes: Some(100_000), depth: None, moveti
 /// Time, because not every engine understands any other limit.
 const ENGINE_LIMIT: Limit = Limit { nodes: None, depth: None, movetime_ms: Some(100) };
 
-const ENGINE_KEYS: &[&str] = &["elo", "skill", "nodes", "depth", "movetime", "name", "option.NAME"];
+const ENGINE_KEYS: &[&str] =
+    &["elo", "skill", "nodes", "depth", "movetime", "name", "sandbox", "option.NAME"];
 const MODEL_KEYS: &[&str] = &[
     "effort",
     "protocol",
@@ -65,6 +67,10 @@ pub struct Resolver {
     /// Where the settings have moved a provider.
     pub provider_base_urls: HashMap<Provider, Url>,
     pub stockfish: Option<PathBuf>,
+    /// For an engine that a model wrote, however it is named.
+    pub sandbox: Sandbox,
+    /// The games have a time control, which an engine follows unless its spec sets a limit.
+    pub has_time_control: bool,
     /// Reads the file of `persona=@FILE`.
     pub read_text: fn(&Path) -> Result<String, String>,
 }
@@ -75,10 +81,26 @@ impl Resolver {
         if let Some(path) = name.strip_prefix("uci:") {
             let path =
                 find_program(Path::new(path)).map_err(|error| SpecError(error.to_string()))?;
-            engine(spec, path, false)
+            let mut seat = engine(spec, path, false, self.limit_or(ENGINE_LIMIT))?;
+            let is_confined = spec.read("sandbox", |text| match text {
+                "on" | "off" => Ok(text == "on"),
+                _ => Err("give on or off".to_owned()),
+            })?;
+            if let Some((folder, name)) = generation_of(&seat.program.path) {
+                let sandbox =
+                    if is_confined == Some(false) { Sandbox::Off } else { self.sandbox.clone() };
+                seat.program.home = Some(Home { folder, sandbox });
+                seat.label.get_or_insert(name);
+            } else if is_confined == Some(true) {
+                return Err(
+                    spec.error("only a generated engine's folder can be confined; drop sandbox=")
+                );
+            }
+            Ok(PlayerConfig::Engine(seat))
         } else if name.eq_ignore_ascii_case("stockfish") {
             let path = find_stockfish(self.stockfish.as_deref());
-            engine(spec, path.map_err(|error| SpecError(error.to_string()))?, true)
+            let path = path.map_err(|error| SpecError(error.to_string()))?;
+            engine(spec, path, true, self.limit_or(STOCKFISH_LIMIT)).map(PlayerConfig::Engine)
         } else if let Some(rung) = name.strip_prefix("bot:") {
             bot(spec, rung)
         } else {
@@ -89,6 +111,10 @@ impl Resolver {
     /// Where a provider is served, unless a flag or spec says otherwise.
     pub fn base_url_of(&self, provider: Provider) -> Option<Url> {
         self.provider_base_urls.get(&provider).cloned().or_else(|| provider.default_base_url())
+    }
+
+    fn limit_or(&self, usual: Limit) -> Limit {
+        if self.has_time_control { Limit::default() } else { usual }
     }
 
     fn model(&self, spec: &Spec) -> Result<ModelConfig, SpecError> {
@@ -207,7 +233,12 @@ fn openai_or_typo(spec: &Spec) -> Result<Provider, SpecError> {
     }
 }
 
-fn engine(spec: &Spec, path: PathBuf, is_stockfish: bool) -> Result<PlayerConfig, SpecError> {
+fn engine(
+    spec: &Spec,
+    path: PathBuf,
+    is_stockfish: bool,
+    default_limit: Limit,
+) -> Result<EngineSeat, SpecError> {
     spec.allow_only(ENGINE_KEYS)?;
     let elo = spec.read("elo", |text| match text {
         "lowest" => Ok(Strength::Lowest),
@@ -225,9 +256,7 @@ fn engine(spec: &Spec, path: PathBuf, is_stockfish: bool) -> Result<PlayerConfig
         depth: spec.read("depth", positive)?,
         movetime_ms: spec.read("movetime", positive)?,
     };
-    let default_limit = if is_stockfish { STOCKFISH_LIMIT } else { ENGINE_LIMIT };
-    Ok(PlayerConfig::Engine(EngineSeat {
-        path,
+    Ok(EngineSeat {
         is_stockfish,
         label: spec.get("name").map(str::to_owned),
         strength: elo.or(skill).unwrap_or(Strength::Full),
@@ -235,10 +264,9 @@ fn engine(spec: &Spec, path: PathBuf, is_stockfish: bool) -> Result<PlayerConfig
             .prefixed("option.")
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .collect(),
-        limit: if limit == Limit::default() { default_limit } else { limit },
-        id_name: None,
-        sha256: None,
-    }))
+        limit: if limit.is_unset() { default_limit } else { limit },
+        ..EngineSeat::new(Program::at(path))
+    })
 }
 
 fn bot(spec: &Spec, rung: &str) -> Result<PlayerConfig, SpecError> {

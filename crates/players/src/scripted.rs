@@ -3,6 +3,7 @@
 
 use plyground_engine::Bot;
 use plyground_game::{Game, Setup, StartPosition, legal_moves, read_continuation};
+use plyground_llm::CannedReply;
 use serde_json::{Value, json};
 use shakmaty::{Position, san::San};
 
@@ -10,7 +11,6 @@ use shakmaty::{Position, san::San};
 const BRAIN: Bot = Bot { depth: 1, random_per_mille: 150 };
 /// On this move it first tries something illegal, so that every game shows the referee at work.
 const MOVE_OF_THE_SLIP: u32 = 3;
-const BYTES_PER_TOKEN: usize = 4;
 
 const BANTER: &[&str] = &[
     "Good luck. I have been practising.",
@@ -19,21 +19,14 @@ const BANTER: &[&str] = &[
     "This is going exactly to plan.",
 ];
 
-#[derive(Default)]
-struct Answer {
-    reasoning: String,
-    text: String,
-    calls: Vec<(&'static str, Value)>,
-}
-
 pub(crate) fn respond(body: &[u8]) -> Vec<u8> {
     let request: Value = serde_json::from_slice(body).unwrap_or_default();
     let answer = think(&request)
-        .unwrap_or_else(|| Answer { text: "I am lost.".to_owned(), ..Answer::default() });
-    stream(&answer, body.len()).into_bytes()
+        .unwrap_or_else(|| CannedReply { text: "I am lost.".to_owned(), ..CannedReply::default() });
+    answer.streamed(body)
 }
 
-fn think(request: &Value) -> Option<Answer> {
+fn think(request: &Value) -> Option<CannedReply> {
     let texts: Vec<&str> = match request["messages"].as_array() {
         Some(messages) => {
             let heard = messages.iter().filter(|message| message["role"] != "assistant");
@@ -53,10 +46,10 @@ fn think(request: &Value) -> Option<Answer> {
         last.contains("invalid move 1 of this turn") || last.contains(" is not legal");
     if has_tool("get_board") && !was_corrected && !last.starts_with("{\"fen\"") {
         let reasoning = "I should look at the board before I decide.".to_owned();
-        return Some(Answer {
+        return Some(CannedReply {
             reasoning,
             calls: vec![("get_board", json!({}))],
-            ..Answer::default()
+            ..CannedReply::default()
         });
     }
 
@@ -77,12 +70,12 @@ fn think(request: &Value) -> Option<Answer> {
         None => "improves my position",
     };
 
-    let mut answer = Answer {
+    let mut answer = CannedReply {
         reasoning: format!("I have {choices} moves, and {played} {motive}."),
-        ..Answer::default()
+        ..CannedReply::default()
     };
     if request["prompt"].is_string() {
-        return Some(Answer { text: format!(" {played} "), ..Answer::default() });
+        return Some(CannedReply { text: format!(" {played} "), ..CannedReply::default() });
     } else if !has_tool("make_move") {
         answer.text = format!("MOVE: {played}");
         return Some(answer);
@@ -112,24 +105,4 @@ fn position_in(text: &str) -> Option<Game> {
         }
     }
     Some(game)
-}
-
-fn stream(answer: &Answer, request_bytes: usize) -> String {
-    let words = |field: &'static str, text: &str| -> Vec<Value> {
-        text.split_inclusive(' ').map(|word| json!({field: word})).collect()
-    };
-    let calls = answer.calls.iter().enumerate().map(|(index, (name, arguments))| {
-        json!({"tool_calls": [{"index": index, "function": {"name": name, "arguments": arguments.to_string()}}]})
-    });
-    let deltas = words("reasoning_content", &answer.reasoning)
-        .into_iter()
-        .chain(words("content", &answer.text))
-        .chain(calls);
-    let mut chunks: Vec<Value> =
-        deltas.map(|delta| json!({"choices": [{"delta": delta}]})).collect();
-    chunks.push(json!({
-        "choices": [{"delta": {}, "finish_reason": if answer.calls.is_empty() { "stop" } else { "tool_calls" }}],
-        "usage": {"prompt_tokens": request_bytes / BYTES_PER_TOKEN, "completion_tokens": chunks.len()},
-    }));
-    chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect::<String>() + "data: [DONE]\n\n"
 }

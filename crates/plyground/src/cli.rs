@@ -2,8 +2,8 @@ use clap::{Parser, Subcommand, error::ErrorKind};
 
 use crate::{
     commands::{
-        analyse, calibrate, cancel, compare, doctor, eval, export, games, halt, import,
-        leaderboard, models, play, rate, report, resume, worker,
+        analyse, calibrate, cancel, compare, compete, doctor, eval, export, games, generate, halt,
+        import, leaderboard, models, openings, play, rate, report, resume, worker,
     },
     error::{Error, Result},
     logging::LogLevel,
@@ -18,7 +18,13 @@ pub(crate) struct Cli {
     pub(crate) command: Command,
 
     /// A SQLite file or a postgres:// URL [env: PLYGROUND_DB] [default: results/plyground.sqlite3]
-    #[arg(long, global = true, value_name = "PATH|URL", help_heading = "Everywhere")]
+    #[arg(
+        long,
+        alias = "results-db",
+        global = true,
+        value_name = "PATH|URL",
+        help_heading = "Everywhere"
+    )]
     pub(crate) db: Option<String>,
 
     /// Print one JSON document; progress and warnings go to standard error
@@ -44,6 +50,10 @@ pub(crate) enum Command {
     Eval(eval::Args),
     /// Play any two players against each other
     Play(play::Args),
+    /// Have a model write a chess engine in C++
+    Generate(generate::Args),
+    /// Play the generated engines, and any others, against each other
+    Compete(compete::Args),
     /// Continue every unfinished run, or one
     Resume(resume::Args),
     /// List runs, pauses and today's spend
@@ -64,7 +74,7 @@ pub(crate) enum Command {
     Analyse(analyse::Args),
     /// Analyse games in the background as they finish
     Worker(worker::Args),
-    /// Store the games of PGN files
+    /// Store the games of PGN files or of a ChessBench database
     Import(import::Args),
     /// List or show stored games
     #[command(subcommand)]
@@ -76,7 +86,9 @@ pub(crate) enum Command {
     Models(models::Command),
     /// Measure the ladder's ratings by playing it
     Calibrate(calibrate::Args),
-    /// Check the database, Stockfish, keys and folders
+    /// Make a book of balanced openings with Stockfish
+    Openings(openings::Args),
+    /// Check the database, Stockfish, the sandbox, keys and folders
     Doctor(doctor::Args),
 }
 

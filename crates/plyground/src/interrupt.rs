@@ -1,6 +1,9 @@
 //! Ctrl-C, and the signals that mean the same.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -12,6 +15,8 @@ use crate::{
 
 /// Everything paid for is already stored, so a slow disk is no reason to keep the user waiting.
 const TIME_TO_SAVE: Duration = Duration::from_millis(850);
+
+static IS_SAVED: AtomicBool = AtomicBool::new(false);
 
 /// A token that a signal cancels. If the process has not exited soon after, it is made to.
 pub(crate) fn listen(resume_command: String) -> Result<CancellationToken> {
@@ -28,9 +33,21 @@ pub(crate) fn listen(resume_command: String) -> Result<CancellationToken> {
             _ = terminate.recv() => {}
         }
         signalled.cancel();
+        let was_saved = IS_SAVED.load(Ordering::Relaxed);
         tokio::time::sleep(TIME_TO_SAVE).await;
+        if IS_SAVED.load(Ordering::Relaxed) && !was_saved {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        }
         show::note(format!("Interrupted. Continue with: {resume_command}"));
         std::process::exit(1);
     });
     Ok(stop)
+}
+
+/// The results of a long run may now take their time to print, until there is another signal.
+pub(crate) fn work_is_saved() {
+    IS_SAVED.store(true, Ordering::Relaxed);
 }

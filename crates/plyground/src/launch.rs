@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use plyground_arena::{Arena, Cast, Fixture, GameFiles, Plan, RatingPlan, Run, RunEnd, Update};
+use plyground_arena::{Arena, Cast, Fixture, GameFiles, Pause, Plan, Purpose, Run, RunEnd, Update};
 use plyground_game::PauseCause;
 use plyground_players::PlayerConfig;
-use plyground_store::{GameFilter, GameId, GameRecord, RunId, Store};
+use plyground_store::{GameFilter, GameId, RunId, Store};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -13,7 +13,7 @@ use crate::{
     app::App,
     error::{Error, Result},
     files::RunFiles,
-    flags::{ModelFlags, PlayFlags},
+    flags::{ModelFlags, PlayFlags, RunFlags},
     interrupt,
     keys::Keys,
     show::{self, Progress},
@@ -24,9 +24,9 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 pub(crate) struct NewRun<'a> {
     pub(crate) command: &'static str,
     pub(crate) players: Vec<PlayerConfig>,
-    /// With `rating`, only a guess at the games, for `--dry-run`.
+    /// For a rating, only a guess at the games, for `--dry-run`.
     pub(crate) fixtures: Vec<Fixture>,
-    pub(crate) rating: Option<RatingPlan>,
+    pub(crate) purpose: Purpose,
     pub(crate) files: Option<GameFiles>,
     pub(crate) play: &'a PlayFlags,
     pub(crate) models: &'a ModelFlags,
@@ -35,7 +35,6 @@ pub(crate) struct NewRun<'a> {
 /// A run that has stopped. Its results are worth showing even if `problem` is set.
 pub(crate) struct Played {
     pub(crate) id: RunId,
-    pub(crate) games: Vec<GameRecord>,
     pub(crate) problem: Option<Error>,
     pub(crate) is_out_of_budget: bool,
 }
@@ -43,7 +42,7 @@ pub(crate) struct Played {
 /// Plays a new run and shows its results, or with `--dry-run` only its plan.
 pub(crate) async fn start(app: &App, mut new: NewRun<'_>) -> Result {
     let keys = Keys::new(&app.settings, new.models, &new.players)?;
-    let is_dry = new.play.dry_run;
+    let is_dry = new.play.run.dry_run;
     let find_key = |config: &_| if is_dry { Ok(None) } else { keys.find(config) };
     for config in new.players.iter().filter_map(PlayerConfig::as_model) {
         find_key(config).map_err(Error::BadInput)?;
@@ -60,23 +59,36 @@ pub(crate) async fn start(app: &App, mut new: NewRun<'_>) -> Result {
         }
     }
     tell_apart(&mut new.players);
-    let plan = Plan { rating: new.rating, ..new.play.plan(&app.settings, &new.players, new.files) };
+    let plan = Plan { files: new.files, ..new.play.plan(&app.settings, &new.players, new.purpose) };
     let cast = Cast::new(new.players, &plan, &find_key)?;
     cast.check_caps(&plan.caps())?;
     if is_dry {
         return show::dry_run(app, &plan, &cast, &new.fixtures).await;
     }
 
-    if plan.rating.is_some() {
+    if plan.rating().is_some() {
         new.fixtures.clear();
     }
+    let create =
+        async |arena: &Arena| Ok(arena.create(new.command, plan, cast, new.fixtures).await?);
+    carry_out(app, create, &new.play.run, &stop).await
+}
+
+/// Takes up a run, sees it through and shows its results.
+pub(crate) async fn carry_out(
+    app: &App,
+    take_up: impl AsyncFnOnce(&Arena) -> Result<Run>,
+    flags: &RunFlags,
+    stop: &CancellationToken,
+) -> Result {
     let arena = Arena::join(app.store().await?).await?;
-    let played = match arena.create(new.command, plan, cast, new.fixtures).await {
-        Ok(run) => play(app, run, new.play, &stop).await,
-        Err(error) => Err(error.into()),
+    let played = match take_up(&arena).await {
+        Ok(run) => play(app, run, flags, stop).await,
+        Err(error) => Err(error),
     };
     let left = arena.leave().await;
     let played = played?;
+    interrupt::work_is_saved();
     show::results(app, std::slice::from_ref(&played)).await?;
     played.problem.map_or(left.map_err(Error::from), Err)
 }
@@ -97,17 +109,17 @@ fn tell_apart(players: &mut [PlayerConfig]) {
 pub(crate) async fn play(
     app: &App,
     run: Run,
-    flags: &PlayFlags,
+    flags: &RunFlags,
     stop: &CancellationToken,
 ) -> Result<Played> {
     let (store, id) = (app.store().await?, run.id());
     let resume = app.command_line(&format!("resume {id}"));
-    let is_rating = run.plan().rating.is_some();
+    let purpose = run.plan().purpose.clone();
     let mut watcher = Watcher {
         app,
         store,
         run: id,
-        progress: Progress::new(id, run.games(), !is_rating, !flags.no_tui),
+        progress: Progress::new(id, run.summary(), &purpose, !flags.no_tui),
         folders: run.plan().files.clone(),
         files: None,
         unreported: Some(Vec::new()),
@@ -124,34 +136,47 @@ pub(crate) async fn play(
     let end = end.map_err(|error| {
         Error::Failed(format!("{error}; once that is mended, continue with: {resume}"))
     })?;
-    let games = store.games(&GameFilter::of_run(id)).await?;
     let is_out_of_budget = matches!(&end, RunEnd::Paused(pause) if pause.is_out_of_budget());
     let problem = match end {
         RunEnd::Finished => watcher.problem,
         RunEnd::Failed(reason) => Some(Error::Failed(reason)),
         // A budget is one of the things that a rating is asked to stop at.
-        RunEnd::Paused(pause) if is_rating && is_out_of_budget => {
+        RunEnd::Paused(pause) if matches!(purpose, Purpose::Rating(_)) && is_out_of_budget => {
             show::note(format!("Stopped: {}, and continue with: {resume}", pause.reason));
             None
         }
-        RunEnd::Paused(pause) => {
-            let left = games.iter().filter(|game| !game.status.is_over()).count();
-            let left = if is_rating {
-                String::new()
-            } else {
-                format!(" Games left: {left} of {}.", games.len())
-            };
-            let stop = if pause.reason.ends_with('?') { "" } else { "." };
-            let message = format!("{}{stop}{left} Continue with: {resume}", pause.reason);
-            let never_worked = pause.cause == PauseCause::Setup
-                && games.iter().all(|game| game.plies as usize <= game.setup.opening.len() + 1);
-            Some(match never_worked {
-                true => Error::BadInput(format!("{message} (or drop the run with `cancel {id}`)")),
-                false => Error::Failed(message),
-            })
+        // Nothing else ends it.
+        RunEnd::Paused(pause) if purpose.is_endless() && pause.cause == PauseCause::Interrupted => {
+            None
         }
+        RunEnd::Paused(pause) => Some(unfinished(store, id, &purpose, pause, &resume).await?),
     };
-    Ok(Played { id, games, problem, is_out_of_budget })
+    Ok(Played { id, problem, is_out_of_budget })
+}
+
+async fn unfinished(
+    store: &Store,
+    id: RunId,
+    purpose: &Purpose,
+    pause: Pause,
+    resume: &str,
+) -> Result<Error> {
+    let summary = store.run_summary(id).await?;
+    let games = store.games(&GameFilter::unfinished_in(id)).await?;
+    let left = match purpose {
+        Purpose::Match => format!(" Games left: {} of {}.", games.len(), summary.games),
+        _ => String::new(),
+    };
+    let stop = if pause.reason.ends_with('?') { "" } else { "." };
+    let message = format!("{}{stop}{left} Continue with: {resume}", pause.reason);
+    let never_worked = pause.cause == PauseCause::Setup
+        && summary.finished == 0
+        && (summary.games > 0 || summary.totals.usage.output_tokens == 0)
+        && games.iter().all(|game| game.plies as usize <= game.setup.opening.len() + 1);
+    Ok(match never_worked {
+        true => Error::BadInput(format!("{message} (or drop the run with `cancel {id}`)")),
+        false => Error::Failed(message),
+    })
 }
 
 struct Watcher<'a> {
@@ -187,6 +212,8 @@ impl Watcher<'_> {
         match (update, &mut self.unreported) {
             (Update::Moved { game, plies }, _) => self.progress.moved(game, plies),
             (Update::Rated(standings), _) => self.progress.rated(&standings),
+            (Update::Tested(result), _) => self.progress.tested(result),
+            (Update::Stepped(turn, step), _) => self.progress.stepped(turn, &step),
             (Update::Paused(game), _) => self.progress.paused(game),
             (Update::Over(game), Some(unreported)) => unreported.push(game),
             (Update::Over(game), None) => self.report(game).await?,

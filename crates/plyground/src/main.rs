@@ -20,6 +20,7 @@ use std::process::ExitCode;
 use error::Error;
 
 fn main() -> ExitCode {
+    plyground_sandbox::serve_if_helper();
     let outcome = cli::parse().and_then(|cli| {
         let runtime =
             tokio::runtime::Runtime::new().map_err(|error| Error::Failed(error.to_string()))?;

@@ -271,7 +271,8 @@ impl<'a> Group<'a> {
             scatter += sums.squared_residuals(expected, points.share_of_luck());
             information += meeting.games * expected * (1.0 - expected);
             if let Opponent::Fixed(_) = meeting.opponent {
-                scatter += SCATTER_OF_A_DRAW * f64::from(sums.games[1]) * expected * (1.0 - expected);
+                scatter +=
+                    SCATTER_OF_A_DRAW * f64::from(sums.games[1]) * expected * (1.0 - expected);
             }
             forfeits += sums.forfeits[0];
         }

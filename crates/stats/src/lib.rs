@@ -6,8 +6,10 @@ mod pacer;
 mod results;
 mod score;
 mod solve;
+mod sprt;
 
 pub use fit::{Difference, Fit, Rating, expected_score};
 pub use pacer::{Advice, Pacer, Slot, Stop, Trial};
 pub use results::{Outcome, Results};
 pub use score::Score;
+pub use sprt::{Hypothesis, Sprt};

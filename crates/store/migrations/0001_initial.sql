@@ -47,6 +47,7 @@ CREATE TABLE games (
     seed          BIGINT NOT NULL,
     board         TEXT   NOT NULL,
     era           BIGINT NOT NULL,
+    time_control  TEXT,
     created_at    BIGINT NOT NULL,
     started_at    BIGINT,
     fingerprint   BYTES, -- Of an imported game, so that it is imported once.
@@ -70,7 +71,29 @@ CREATE TABLE games (
 );
 
 CREATE UNIQUE INDEX imported_games ON games (fingerprint) WHERE fingerprint IS NOT NULL;
+CREATE INDEX games_by_run ON games (run_id, id);
 CREATE INDEX held_games ON games (owner_id) WHERE owner_id IS NOT NULL;
+
+-- Each entrant's results in its run.
+CREATE VIEW standings AS
+SELECT run_id, entrant_id,
+       count(CASE WHEN result = won THEN 1 END)       AS wins,
+       count(CASE WHEN result = '1/2-1/2' THEN 1 END) AS draws,
+       count(CASE WHEN result = lost THEN 1 END)      AS losses,
+       count(CASE WHEN result = lost AND ending IN ('illegal_move', 'no_move', 'time', 'crash')
+             THEN 1 END)                              AS forfeits
+FROM (SELECT run_id, white_id AS entrant_id, result, ending, '1-0' AS won, '0-1' AS lost FROM games
+      UNION ALL
+      SELECT run_id, black_id, result, ending, '0-1', '1-0' FROM games) seats
+GROUP BY run_id, entrant_id;
+
+-- The log of a run in which a model writes an engine.
+CREATE TABLE steps (
+    run_id BIGINT NOT NULL REFERENCES runs (id),
+    seq    BIGINT NOT NULL,
+    step   BYTES  NOT NULL, -- JSON, compressed
+    PRIMARY KEY (run_id, seq)
+);
 
 -- Stockfish's view of a finished game. Accuracies are in hundredths of a percent.
 CREATE TABLE analyses (
@@ -92,8 +115,8 @@ CREATE TABLE event_blocks (
 CREATE TABLE calls (
     id                 SERIAL_KEY,
     run_id             BIGINT NOT NULL REFERENCES runs (id),
-    game_id            BIGINT NOT NULL REFERENCES games (id),
-    side               TEXT   NOT NULL,
+    game_id            BIGINT REFERENCES games (id), -- With no game, `ply` counts the run's turns.
+    side               TEXT,
     ply                BIGINT NOT NULL,
     started_at         BIGINT NOT NULL,
     owner_id           BIGINT, -- Set while the reservation is held.

@@ -7,7 +7,10 @@ use plyground_meter::{Usage, Usd};
 use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
 
-use crate::{CallId, Chain, GameId, Result, Store, StoreError, delta, row::Columns};
+use crate::{CallId, Chain, GameId, Result, Spender, Store, StoreError, delta, row::Columns};
+
+const OF_GAME: &str = "SELECT * FROM calls WHERE game_id = $1 ORDER BY id";
+const OF_RUN: &str = "SELECT * FROM calls WHERE game_id IS NULL AND run_id = $1 ORDER BY id";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "snake_case")]
@@ -26,7 +29,8 @@ pub enum CallState {
 #[derive(Clone, Debug)]
 pub struct CallRecord {
     pub id: CallId,
-    pub side: Side,
+    /// `None` in a run that has no games.
+    pub side: Option<Side>,
     /// How many plies had been played.
     pub ply: u32,
     pub started_at: i64,
@@ -48,8 +52,26 @@ impl Store {
         &self,
         game: GameId,
     ) -> Result<impl Iterator<Item = Result<CallRecord>> + use<>> {
-        let select = sqlx::query("SELECT * FROM calls WHERE game_id = $1 ORDER BY id");
-        let rows = select.bind(game.0).fetch_all(self.db.pool()).await?;
+        self.select_calls(OF_GAME, game.0).await
+    }
+
+    /// Those of a seat's game, or of a run with no games.
+    pub async fn calls_of(
+        &self,
+        spender: Spender,
+    ) -> Result<impl Iterator<Item = Result<CallRecord>> + use<>> {
+        match spender {
+            Spender::Seat(lease, _) => self.select_calls(OF_GAME, lease.game.0).await,
+            Spender::Run(run, _) => self.select_calls(OF_RUN, run.0).await,
+        }
+    }
+
+    async fn select_calls(
+        &self,
+        select: &'static str,
+        id: i64,
+    ) -> Result<impl Iterator<Item = Result<CallRecord>> + use<>> {
+        let rows = sqlx::query(select).bind(id).fetch_all(self.db.pool()).await?;
         let mut chains = HashMap::new();
         Ok(rows.into_iter().map(move |row| call_record(&row, &mut chains)))
     }
@@ -75,7 +97,7 @@ fn call_record(row: &AnyRow, chains: &mut HashMap<i64, Chain>) -> Result<CallRec
     let has_usage = row.try_get::<Option<i64>, _>("input_tokens")?.is_some();
     Ok(CallRecord {
         id,
-        side: row.required("side")?,
+        side: row.parsed("side")?,
         ply: row.count("ply")?,
         started_at: row.try_get("started_at")?,
         state: row.required("state")?,

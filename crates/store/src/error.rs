@@ -1,9 +1,14 @@
-use crate::GameId;
+use crate::{GameId, RunId};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("{0} is not a Plyground database, and was left untouched; choose another --db")]
     NotOurs(String),
+    #[error(
+        "{0} is a ChessBench database, and was left untouched; choose another --db, and bring its \
+         games over with: plyground import {0}"
+    )]
+    ChessBench(String),
     #[error(
         "{location} was written by a newer Plyground (format {found}; this one reads up to \
          {supported}), and was left untouched; upgrade Plyground"
@@ -13,6 +18,8 @@ pub enum StoreError {
     Open { location: String, cause: String },
     #[error("game {0} was taken over by another process")]
     LeaseLost(GameId),
+    #[error("run {0} was taken over by another process")]
+    RunLost(RunId),
     #[error("the database holds damaged data ({0}); restore it from a backup")]
     Damaged(String),
     #[error("the database failed: {0}")]
@@ -22,7 +29,13 @@ pub enum StoreError {
 impl StoreError {
     /// Whether the user named the wrong database, as opposed to the right one failing.
     pub fn is_bad_input(&self) -> bool {
-        matches!(self, StoreError::NotOurs(_) | StoreError::Newer { .. } | StoreError::Open { .. })
+        matches!(
+            self,
+            StoreError::NotOurs(_)
+                | StoreError::ChessBench(_)
+                | StoreError::Newer { .. }
+                | StoreError::Open { .. }
+        )
     }
 
     pub(crate) fn damaged(cause: impl ToString) -> StoreError {

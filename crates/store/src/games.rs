@@ -9,6 +9,8 @@ use crate::{
     EntrantId, GameId, Result, RunId, Store, StoreError, blocks, now_ms, owners, row::Columns,
 };
 
+const GAMES_PER_PAGE: u32 = 500;
+
 pub(crate) const TOTALS: [&str; 10] = [
     "calls",
     "latency_ms",
@@ -101,6 +103,7 @@ pub struct GameFilter {
     pub result: Option<GameResult>,
     pub ending: Option<Ending>,
     pub since: Option<i64>,
+    pub unfinished: bool,
     /// Only games that are over, have moves and have no analysis.
     pub unanalysed: bool,
     /// Only games with a greater id: for reading in pages.
@@ -142,6 +145,10 @@ impl GameRecord {
 impl GameFilter {
     pub fn of_run(run: RunId) -> GameFilter {
         GameFilter { run: Some(run), ..GameFilter::default() }
+    }
+
+    pub fn unfinished_in(run: RunId) -> GameFilter {
+        GameFilter { unfinished: true, ..GameFilter::of_run(run) }
     }
 }
 
@@ -190,6 +197,9 @@ impl Store {
         {
             sql += &format!(" AND {}", test.replace('?', &format!("${place}")));
         }
+        if filter.unfinished {
+            sql += " AND g.ending IS NULL";
+        }
         if filter.unanalysed {
             sql += " AND g.ending IS NOT NULL AND g.plies > 0 AND NOT EXISTS (SELECT 1 FROM analyses a WHERE a.game_id = g.id)";
         }
@@ -206,6 +216,21 @@ impl Store {
         rows.iter().map(game_record).collect()
     }
 
+    /// Visits the games that pass `filter`, oldest first, holding few at a time. It has no limit.
+    pub async fn each_game<E: From<StoreError>>(
+        &self,
+        mut filter: GameFilter,
+        mut visit: impl FnMut(&GameRecord) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        (filter.limit, filter.newest) = (Some(GAMES_PER_PAGE), false);
+        loop {
+            let page = self.games(&filter).await?;
+            page.iter().try_for_each(&mut visit)?;
+            let Some(last) = page.last() else { return Ok(()) };
+            filter.after = Some(last.id);
+        }
+    }
+
     pub async fn events(&self, game: GameId) -> Result<Vec<Entry>> {
         read_events(self.db.pool(), game).await
     }
@@ -217,8 +242,9 @@ pub(crate) async fn insert(
     game: NewGame<EntrantId>,
 ) -> Result<GameId> {
     let insert = sqlx::query_scalar(
-        "INSERT INTO games (run_id, number, white_id, black_id, setup, seed, board, era, unranked, created_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id",
+        "INSERT INTO games (run_id, number, white_id, black_id, setup, seed, board, era, unranked, created_at,
+             time_control)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id",
     )
     .bind(run.0)
     .bind(i64::from(game.number))
@@ -229,7 +255,8 @@ pub(crate) async fn insert(
     .bind(game.board)
     .bind(i64::from(game.era))
     .bind(game.unranked)
-    .bind(now_ms());
+    .bind(now_ms())
+    .bind(game.setup.time_control().map(String::from));
     Ok(GameId(insert.fetch_one(db).await?))
 }
 

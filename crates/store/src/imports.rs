@@ -58,6 +58,11 @@ impl Import {
 }
 
 impl Store {
+    pub async fn has_imported(&self, game: &ImportedGame) -> Result<bool> {
+        let select = sqlx::query("SELECT id FROM games WHERE fingerprint = $1");
+        Ok(select.bind(&game.fingerprint).fetch_optional(self.db.pool()).await?.is_some())
+    }
+
     /// Stores those of `games` that are new, all or none.
     pub async fn import(&self, mut import: Import, mut games: Vec<ImportedGame>) -> Result<Import> {
         self.db

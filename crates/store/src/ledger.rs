@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, Row, any::AnyRow};
 
 use crate::{
-    CallId, CallState, Lease, Result, Store, StoreError, delta, now_ms,
+    CallId, CallState, GameId, Lease, Owner, Result, RunId, Store, StoreError, delta, now_ms,
     row::{Columns, storable},
 };
 
@@ -41,10 +41,18 @@ pub struct Account {
     pub held: Usd,
 }
 
+/// Whose call it is.
+#[derive(Clone, Copy, Debug)]
+pub enum Spender {
+    Seat(Lease, Side),
+    /// A run that has no games, and who holds it.
+    Run(RunId, Owner),
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct ReserveRequest {
-    pub lease: Lease,
-    pub side: Side,
+    pub spender: Spender,
+    /// How many plies have been played, or how many turns a run with no games has had.
     pub ply: u32,
     /// The most that the call can cost, if its price is known.
     pub ceiling: Option<Usd>,
@@ -113,6 +121,18 @@ impl Caps {
     }
 }
 
+impl Spender {
+    pub fn game(self) -> Option<GameId> {
+        if let Spender::Seat(lease, _) = self { Some(lease.game) } else { None }
+    }
+
+    pub(crate) fn run(self) -> RunId {
+        match self {
+            Spender::Seat(Lease { run, .. }, _) | Spender::Run(run, _) => run,
+        }
+    }
+}
+
 impl ReserveRequest {
     /// What is set aside.
     pub fn amount(&self) -> Usd {
@@ -130,7 +150,8 @@ impl Store {
     /// Sets money aside for a call if every cap allows it, and enters the call in the ledger.
     pub async fn reserve(&self, request: ReserveRequest) -> Result<Reservation> {
         let reservation = self.db.write_alone(move |db| Box::pin(reserve(db, request))).await?;
-        reservation.ok_or(StoreError::LeaseLost(request.lease.game))
+        let lost = StoreError::RunLost(request.spender.run());
+        reservation.ok_or(request.spender.game().map_or(lost, StoreError::LeaseLost))
     }
 
     /// Records a call's bytes and cost. It needs no lease: what was paid for is always kept.
@@ -155,7 +176,7 @@ impl Store {
     pub async fn unpriced_calls_today(&self) -> Result<i64> {
         let count = sqlx::query_scalar(
             "SELECT count(*) FROM calls
-             WHERE game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1)
+             WHERE (game_id IS NULL OR game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1))
                AND started_at >= $1 AND state = 'answered' AND cost IS NULL AND reserved IS NULL",
         );
         Ok(count.bind(now_ms() / DAY_MS * DAY_MS).fetch_one(self.db.pool()).await?)
@@ -190,8 +211,8 @@ impl Store {
 struct Payer {
     day: i64,
     run: i64,
-    game: i64,
-    side: String,
+    game: Option<i64>,
+    side: Option<String>,
 }
 
 impl Payer {
@@ -219,7 +240,9 @@ impl Payer {
         }
         let upsert = sqlx::query(
             "INSERT INTO accounts AS a
-             VALUES ('day', $1, $4, $5, $6), ('run', $2, $4, $5, $6), ('game', $3, $4, $5, $6)
+             SELECT scope, id, $4, $5, $6
+             FROM (SELECT 'day' AS scope, $1 AS id UNION ALL SELECT 'run', $2 UNION ALL SELECT 'game', $3) s
+             WHERE id IS NOT NULL
              ON CONFLICT (scope, id)
              DO UPDATE SET spent = a.spent + $4, assumed = a.assumed + $5, held = a.held + $6",
         );
@@ -235,6 +258,7 @@ impl Payer {
 
     /// Adds calls, latency, known cost, unpriced answers and unpriced failures, then tokens.
     async fn add_totals(&self, db: &mut AnyConnection, sums: [i64; 5], usage: Usage) -> Result<()> {
+        let Some((game, side)) = self.game.zip(self.side.as_deref()) else { return Ok(()) };
         let upsert = sqlx::query(
             "INSERT INTO seat_totals AS t VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
              ON CONFLICT (game_id, side) DO UPDATE SET
@@ -244,7 +268,7 @@ impl Payer {
                  cache_write_tokens = t.cache_write_tokens + $10, output_tokens = t.output_tokens + $11,
                  reasoning_tokens = t.reasoning_tokens + $12",
         );
-        let upsert = upsert.bind(self.game).bind(self.side.as_str());
+        let upsert = upsert.bind(game).bind(side);
         sums.into_iter()
             .chain(token_columns(usage))
             .fold(upsert, |q, sum| q.bind(sum))
@@ -256,22 +280,32 @@ impl Payer {
 
 /// `None` if the lease is lost, so that a process that was frozen spends nothing when it wakes.
 async fn reserve(db: &mut AnyConnection, request: ReserveRequest) -> Result<Option<Reservation>> {
-    let (lease, amount) = (request.lease, request.amount());
-    let held: Option<Option<String>> = sqlx::query_scalar(
-        "SELECT (SELECT reason FROM halt) FROM games WHERE id = $1 AND fence = $2 AND status = 'running'",
-    )
-    .bind(lease.game.0)
-    .bind(lease.fence)
-    .fetch_optional(&mut *db)
-    .await?;
+    let (spender, amount) = (request.spender, request.amount());
+    let (halt_if_held, owner, side) = match spender {
+        Spender::Seat(lease, side) => {
+            let select = "SELECT (SELECT reason FROM halt) FROM games
+                          WHERE id = $1 AND fence = $2 AND status = 'running'";
+            (
+                sqlx::query_scalar(select).bind(lease.game.0).bind(lease.fence),
+                lease.owner,
+                Some(side),
+            )
+        }
+        Spender::Run(run, owner) => {
+            let select =
+                "SELECT (SELECT reason FROM halt) FROM runs WHERE id = $1 AND owner_id = $2";
+            (sqlx::query_scalar(select).bind(run.0).bind(owner.id), owner, None)
+        }
+    };
+    let held: Option<Option<String>> = halt_if_held.fetch_optional(&mut *db).await?;
     let Some(None) = held else { return Ok(held.flatten().map(Reservation::Halted)) };
 
     let now = now_ms();
     let payer = Payer {
         day: now / DAY_MS,
-        run: lease.run.0,
-        game: lease.game.0,
-        side: request.side.to_string(),
+        run: spender.run().0,
+        game: spender.game().map(|game| game.0),
+        side: side.map(|side| side.to_string()),
     };
     if amount > Usd::ZERO
         && request.caps != Caps::default()
@@ -289,7 +323,7 @@ async fn reserve(db: &mut AnyConnection, request: ReserveRequest) -> Result<Opti
     .bind(payer.side)
     .bind(i64::from(request.ply))
     .bind(now)
-    .bind(lease.owner.id)
+    .bind(owner.id)
     .bind(request.ceiling.map(Usd::picos));
     Ok(Some(Reservation::Granted(CallId(insert.fetch_one(db).await?))))
 }

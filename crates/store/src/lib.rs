@@ -6,6 +6,7 @@ mod analyses;
 mod blocks;
 mod calls;
 mod catalogue;
+mod chessbench;
 mod db;
 mod delta;
 mod error;
@@ -18,21 +19,25 @@ mod owners;
 mod row;
 mod runs;
 mod standings;
+mod steps;
+mod summaries;
 
 use std::sync::Arc;
 
 pub use calls::{CallRecord, CallState};
 pub use catalogue::{Shelved, SyncReport};
+pub use chessbench::{ChessBench, ForeignGame};
 pub use db::Location;
 pub use error::StoreError;
 pub use games::{GameFilter, GameRecord, GameStatus, NewGame, Seat};
 pub use id::{CallId, EntrantId, GameId, RunId};
 pub use imports::{IMPORTED_BOARD, Import, ImportedGame};
 pub use leases::{Lease, LeasedGame};
-pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settlement};
+pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settlement, Spender};
 pub use owners::Owner;
 pub use runs::{EntrantRecord, NewEntrant, NewRun, RunRecord, RunStatus};
 pub use standings::{RatedGame, SeatSums};
+pub use summaries::{EntrantResults, Meetings, RunSummary};
 
 type Result<T> = std::result::Result<T, StoreError>;
 

@@ -142,15 +142,23 @@ impl Store {
         select.fetch_all(self.db.pool()).await?.iter().map(entrant_record).collect()
     }
 
-    /// Adds a game to a run that chooses its games as it goes.
-    pub async fn add_game(&self, run: RunId, game: NewGame<EntrantId>) -> Result<GameId> {
-        self.db.write(move |db| Box::pin(games::insert(db, run, game))).await
+    /// Adds games to a run that chooses its games as it goes.
+    pub async fn add_games(&self, run: RunId, new: Vec<NewGame<EntrantId>>) -> Result<Vec<GameId>> {
+        self.db
+            .write(move |db| {
+                Box::pin(async move {
+                    let mut ids = Vec::new();
+                    for game in new {
+                        ids.push(games::insert(db, run, game).await?);
+                    }
+                    Ok(ids)
+                })
+            })
+            .await
     }
 
-    /// How many games a run has, without reading them.
-    pub async fn count_games(&self, run: RunId) -> Result<i64> {
-        let count = sqlx::query_scalar("SELECT count(*) FROM games WHERE run_id = $1");
-        Ok(count.bind(run.0).fetch_one(self.db.pool()).await?)
+    pub async fn add_entrant(&self, run: RunId, entrant: NewEntrant) -> Result<EntrantId> {
+        self.db.write(move |db| Box::pin(insert_entrant(db, run, entrant))).await
     }
 
     async fn select_runs(&self, only: Option<RunId>) -> Result<Vec<RunRecord>> {

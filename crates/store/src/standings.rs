@@ -1,14 +1,12 @@
 //! What the leaderboards are made of.
 
-use plyground_game::{BySide, Ending, GameResult};
+use plyground_game::{BySide, Ending, GameResult, TimeControl};
 use plyground_meter::Totals;
 use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{EntrantId, Result, Store, StoreError, games, row::Columns};
 
 const GAMES_PER_QUERY: i64 = 50_000;
-/// Imported games are unranked, which keeps them off every board but their own.
-const COUNTS: &str = "g.ending IS NOT NULL AND (g.unranked IS NULL OR g.board = 'imported')";
 
 /// A game that is over and belongs on a leaderboard.
 #[derive(Clone, Copy, Debug)]
@@ -38,14 +36,19 @@ pub struct SeatSums<T> {
 
 impl Store {
     /// Visits every game that belongs on a leaderboard.
-    pub async fn each_rated_game(&self, mut visit: impl FnMut(RatedGame<'_>)) -> Result<()> {
+    pub async fn each_rated_game(
+        &self,
+        only: Option<TimeControl>,
+        mut visit: impl FnMut(RatedGame<'_>),
+    ) -> Result<()> {
+        let counts = counts(only);
         // A row costs several times what its bytes do, so the games come joined into one text.
         let select = format!(
             "SELECT string_agg(concat_ws(' ', board, era, white_id, black_id, result, ending, plies,
                  CASE WHEN fingerprint IS NULL THEN concat_ws(' ',
                      luck, moves_white, moves_black, ms_white, ms_black, invalid_white, invalid_black)
                  END), ';')
-             FROM games g WHERE id > $1 AND id <= $2 AND {COUNTS}"
+             FROM games g WHERE id > $1 AND id <= $2 AND {counts}"
         );
         let last: Option<i64> =
             sqlx::query_scalar("SELECT max(id) FROM games").fetch_one(self.db.pool()).await?;
@@ -65,7 +68,8 @@ impl Store {
     }
 
     /// The calls of each entrant's rated games.
-    pub async fn rated_totals(&self) -> Result<Vec<SeatSums<Totals>>> {
+    pub async fn rated_totals(&self, only: Option<TimeControl>) -> Result<Vec<SeatSums<Totals>>> {
+        let counts = counts(only);
         let sums =
             games::TOTALS.map(|name| format!("CAST(sum(t.{name}) AS BIGINT) AS {name}")).join(", ");
         let select = format!(
@@ -73,13 +77,17 @@ impl Store {
                  CASE t.side WHEN 'white' THEN g.white_id ELSE g.black_id END AS entrant,
                  CASE t.side WHEN 'white' THEN g.black_id ELSE g.white_id END AS opponent, {sums}
              FROM seat_totals t CROSS JOIN games g
-             WHERE g.id = t.game_id AND {COUNTS} GROUP BY 1, 2, 3, 4"
+             WHERE g.id = t.game_id AND {counts} GROUP BY 1, 2, 3, 4"
         );
         self.seat_sums(select, |row| games::totals(row, "")).await
     }
 
     /// The count, sum and sum of squares of each entrant's accuracies, in hundredths of a percent.
-    pub async fn rated_accuracies(&self) -> Result<Vec<SeatSums<[u64; 3]>>> {
+    pub async fn rated_accuracies(
+        &self,
+        only: Option<TimeControl>,
+    ) -> Result<Vec<SeatSums<[u64; 3]>>> {
+        let counts = counts(only);
         let of = |side, other| {
             format!(
                 "SELECT g.board, g.era, g.{side}_id AS entrant, g.{other}_id AS opponent,
@@ -87,7 +95,7 @@ impl Store {
                      CAST(sum(accuracy_{side}) AS BIGINT) AS total,
                      CAST(sum(accuracy_{side} * accuracy_{side}) AS BIGINT) AS squares
                  FROM analyses a CROSS JOIN games g
-                 WHERE g.id = a.game_id AND accuracy_{side} IS NOT NULL AND {COUNTS}
+                 WHERE g.id = a.game_id AND accuracy_{side} IS NOT NULL AND {counts}
                  GROUP BY 1, 2, 3, 4"
             )
         };
@@ -116,6 +124,12 @@ impl Store {
         };
         rows.iter().map(read).collect()
     }
+}
+
+/// Imported games are unranked, which keeps them off every board but their own.
+fn counts(only: Option<TimeControl>) -> String {
+    let only = only.map(|control| format!(" AND g.time_control = '{control}'")).unwrap_or_default();
+    format!("g.ending IS NOT NULL AND (g.unranked IS NULL OR g.board = 'imported'){only}")
 }
 
 fn rated_game(text: &str) -> Option<RatedGame<'_>> {

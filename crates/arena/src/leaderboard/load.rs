@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use plyground_game::{BySide, Ending, EndingClass, Side};
+use plyground_game::{BySide, Ending, EndingClass, Side, TimeControl};
 use plyground_llm::Provider;
 use plyground_players::PlayerConfig;
 use plyground_stats::{Outcome, Results};
@@ -14,17 +14,20 @@ use crate::{rating::is_an_escape, tally::half_points_of_white};
 /// What PGN calls a player whose name is not known. It is not one person.
 const NOBODY: &str = "?";
 
-/// Every board that has games, by name and then era.
-pub async fn load_boards(store: &Store) -> Result<Vec<Board>, StoreError> {
+/// Every board that has games, by name and then era. `only` leaves out all other games.
+pub async fn load_boards(
+    store: &Store,
+    only: Option<TimeControl>,
+) -> Result<Vec<Board>, StoreError> {
     let mut roster = Roster::new(store.all_entrants().await?);
-    store.each_rated_game(|game| roster.add(&game)).await?;
-    for seat in store.rated_totals().await? {
+    store.each_rated_game(only, |game| roster.add(&game)).await?;
+    for seat in store.rated_totals(only).await? {
         roster
             .contestant(&seat)
             .into_iter()
             .for_each(|player| player.totals = player.totals + seat.sums);
     }
-    for seat in store.rated_accuracies().await? {
+    for seat in store.rated_accuracies(only).await? {
         if let Some(player) = roster.contestant(&seat) {
             player.accuracies = [0, 1, 2].map(|at| player.accuracies[at] + seat.sums[at]);
         }

@@ -2,14 +2,12 @@ use std::ops::RangeInclusive;
 
 const MOST_OPTIONS: usize = 1_000;
 
-/// What an engine says about itself, and which binary it is.
+/// What an engine says about itself.
 #[derive(Clone, Debug, Default)]
 pub struct Identity {
     /// From `id name`, such as `Stockfish 15.1`.
     pub name: Option<String>,
     pub options: Vec<(String, OptionKind)>,
-    /// The SHA-256 of the program's file, in hexadecimal.
-    pub sha256: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

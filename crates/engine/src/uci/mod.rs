@@ -1,39 +1,33 @@
 //! The Universal Chess Interface.
 
+mod dialect;
+mod exchange;
+mod go;
 mod identity;
 mod pool;
 mod process;
+mod program;
 mod session;
 mod transcript;
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
+pub use go::Limit;
 pub use identity::{Identity, OptionKind};
 pub use pool::Pool;
+pub use program::{Home, Program};
 pub use session::{Search, identify};
 
-/// Allowed beyond any limit before an engine loses on time. Generous, because the machine may be busy.
-const GRACE: Duration = Duration::from_secs(5);
-const SLOWEST_NODES_PER_SECOND: u64 = 10_000;
-const DEPTH_TIMEOUT: Duration = Duration::from_secs(600);
-
 /// How to start an engine and how long it may think.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct EngineConfig {
-    pub path: PathBuf,
+    pub program: Program,
     /// Set in this order.
     pub options: Vec<(String, String)>,
+    /// With no limit it follows the game's time control.
     pub limit: Limit,
-}
-
-/// A search stops at whichever of these comes first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Limit {
-    pub nodes: Option<u64>,
-    pub depth: Option<u64>,
-    pub movetime_ms: Option<u64>,
+    /// It is known to read every form of `position`, so it is not probed.
+    pub is_fluent: bool,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -41,24 +35,8 @@ pub enum EngineError {
     /// Our failure or the system's, not the engine's.
     #[error("could not be started: {0}")]
     Spawn(String),
-    #[error("exited before sending '{0}'")]
-    Exited(&'static str),
-    #[error("sent no '{expected}' in {after:.1?}")]
+    #[error("exited before sending '{expected}' ({how})")]
+    Exited { expected: &'static str, how: String },
+    #[error("sent no '{expected}' in {} ms", after.as_millis())]
     TimedOut { expected: &'static str, after: Duration },
-}
-
-impl Limit {
-    /// The arguments of `go`, such as `nodes 1000 depth 5`.
-    pub fn arguments(&self) -> String {
-        let limits = [("nodes", self.nodes), ("depth", self.depth), ("movetime", self.movetime_ms)];
-        let set = limits.into_iter().filter_map(|(name, value)| Some(format!("{name} {}", value?)));
-        set.collect::<Vec<_>>().join(" ")
-    }
-
-    fn deadline(&self) -> Duration {
-        let by_nodes =
-            self.nodes.map(|nodes| Duration::from_secs(nodes / SLOWEST_NODES_PER_SECOND));
-        let allowed = self.movetime_ms.map(Duration::from_millis).or(by_nodes);
-        allowed.unwrap_or(DEPTH_TIMEOUT) + GRACE
-    }
 }

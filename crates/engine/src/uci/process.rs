@@ -1,104 +1,116 @@
-//! A child process that cannot outlive us, read line by line in bounded memory.
+//! An engine's process, read line by line in bounded memory.
+//!
+//! Its pipes are not known to the async runtime. A round trip through that costs more than a fast
+//! engine's whole move, and a busy runtime would run up the engine's clock.
 
-use std::{io, path::Path, process::Stdio};
-
-use rustix::process::{Pid, Signal, kill_process_group};
-use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    process::{Child, ChildStdin, ChildStdout, Command},
+use std::{
+    io::{self, PipeReader, PipeWriter, Read, Write},
+    ops::Range,
+    os::unix::process::ExitStatusExt,
+    time::Duration,
 };
+
+use plyground_sandbox::{Group, SETUP_FAILED};
+use rustix::event::{PollFd, PollFlags, poll};
+use tokio::{io::AsyncReadExt, process::Child};
+
+use super::{EngineError, Program};
 
 /// The rest of a longer line is dropped.
 const LINE_MAX_BYTES: usize = 4_096;
-
-/// All that an engine inherits. Any other variable might hold a key.
-const INHERITED_VARIABLES: &[&str] = &[
-    "PATH",
-    "HOME",
-    "LANG",
-    "LC_ALL",
-    "TMPDIR",
-    "LD_LIBRARY_PATH",
-    "DYLD_LIBRARY_PATH",
-    "CUDA_VISIBLE_DEVICES",
-];
+const BUFFER_BYTES: usize = 64 << 10;
+/// How long an engine that has closed its output gets to exit, so that we can say how it did.
+const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 pub(super) struct Process {
-    stdin: ChildStdin,
-    stdout: BufReader<ChildStdout>,
+    stdin: PipeWriter,
+    stdout: PipeReader,
     child: Child,
-    /// Leads the engine's process group, and kills it when our end of its pipe closes. That happens
-    /// however we die, and unlike a parent-death signal it reaches grandchildren and is portable.
-    watchdog: Child,
+    buffer: Box<[u8]>,
+    unread: Range<usize>,
+}
+
+pub(super) enum Arrival {
+    Bytes,
+    Nothing,
+    End,
 }
 
 impl Process {
-    pub(super) fn spawn(program: &Path) -> io::Result<Process> {
-        let watchdog = Command::new("/bin/sh")
-            .args(["-c", "read _; kill -s KILL 0"])
-            .env_clear()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        let group = group_of(&watchdog).ok_or_else(|| io::Error::other("the watchdog exited"))?;
-        let inherited =
-            INHERITED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        let mut child = Command::new(program)
-            .env_clear()
-            .envs(inherited)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .process_group(group.as_raw_nonzero().get())
-            .kill_on_drop(true)
-            .spawn()?;
-        let stdin = child.stdin.take().expect("stdin is piped");
-        let stdout = BufReader::new(child.stdout.take().expect("stdout is piped"));
-        Ok(Process { stdin, stdout, child, watchdog })
+    /// The engine and its children live for as long as the group is held.
+    pub(super) fn spawn(program: &Program) -> io::Result<(Group, Process)> {
+        let ((its_stdin, stdin), (stdout, its_stdout)) = (io::pipe()?, io::pipe()?);
+        rustix::io::ioctl_fionbio(&stdin, true)?;
+        let mut command = program.command();
+        command.stdin(its_stdin).stdout(its_stdout);
+        let (group, child) = Group::spawn(command)?;
+        let buffer = vec![0; BUFFER_BYTES].into();
+        Ok((group, Process { stdin, stdout, child, buffer, unread: 0..0 }))
     }
 
-    /// A failed write is ignored: it means that the engine is gone, which the next read reports.
-    pub(super) async fn write(&mut self, text: &str) {
-        let _ = self.stdin.write_all(text.as_bytes()).await;
+    /// Failure means that the engine is gone or has stopped reading, which its answer will show.
+    pub(super) fn write(&mut self, text: &str) {
+        let _ = self.stdin.write_all(text.as_bytes());
     }
 
-    /// The next line, trimmed, or `None` once the engine has exited.
-    pub(super) async fn read_line(&mut self) -> Option<String> {
-        let mut line = Vec::new();
-        loop {
-            let available = tokio::select! {
-                biased;
-                read = self.stdout.fill_buf() => read.unwrap_or_default(),
-                // A grandchild may keep the pipe open after the engine itself has gone. What the
-                // engine wrote last gets a moment to arrive.
-                () = async {
-                    let _ = self.child.wait().await;
-                    tokio::time::sleep(std::time::Duration::from_millis(100)).await;
-                } => &[],
+    /// The next whole line that has arrived, trimmed.
+    pub(super) fn next_line(&mut self) -> Option<&[u8]> {
+        let unread = &self.buffer[self.unread.clone()];
+        let length = memchr::memchr(b'\n', unread)?;
+        self.unread.start += length + 1;
+        Some(unread[..length.min(LINE_MAX_BYTES)].trim_ascii())
+    }
+
+    /// Blocks until there is something to read, or for `longest`.
+    pub(super) fn wait(&self, longest: Duration) -> bool {
+        let mut pipes = [PollFd::new(&self.stdout, PollFlags::IN)];
+        poll(&mut pipes, longest.try_into().ok().as_ref()).is_ok_and(|ready| ready > 0)
+    }
+
+    /// Takes in what [`Process::wait`] found, once all whole lines are read.
+    pub(super) fn receive(&mut self, is_ready: bool) -> Arrival {
+        if !is_ready {
+            // A child of the engine may keep the pipe open after the engine itself has gone.
+            let is_gone = !matches!(self.child.try_wait(), Ok(None));
+            return if is_gone && !self.wait(Duration::ZERO) {
+                Arrival::End
+            } else {
+                Arrival::Nothing
             };
-            let newline = available.iter().position(|byte| *byte == b'\n');
-            let taken = newline.map_or(available.len(), |at| at + 1);
-            line.extend_from_slice(&available[..taken.min(LINE_MAX_BYTES - line.len())]);
-            self.stdout.consume(taken);
-            if newline.is_some() || taken == 0 {
-                return (!line.is_empty())
-                    .then(|| String::from_utf8_lossy(&line).trim().to_owned());
+        }
+        let kept = self.unread.len().min(LINE_MAX_BYTES);
+        self.buffer.copy_within(self.unread.start..self.unread.start + kept, 0);
+        let length = match self.stdout.read(&mut self.buffer[kept..]) {
+            Ok(0) | Err(_) if kept == 0 => return Arrival::End,
+            // A last line may lack its end.
+            Ok(0) | Err(_) => {
+                self.buffer[kept] = b'\n';
+                1
             }
-        }
+            Ok(length) => length,
+        };
+        self.unread = 0..kept + length;
+        Arrival::Bytes
     }
-}
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        // The watchdog is never waited for before this, so the group's id is still ours.
-        if let Some(group) = group_of(&self.watchdog) {
-            let _ = kill_process_group(group, Signal::KILL);
+    /// Why its output ended before the line that was `expected`.
+    pub(super) async fn post_mortem(mut self, expected: &'static str) -> EngineError {
+        let Ok(Ok(status)) = tokio::time::timeout(EXIT_GRACE, self.child.wait()).await else {
+            return EngineError::Exited { expected, how: "it closed its output".to_owned() };
+        };
+        let (mut said, is_confined) = (String::new(), self.child.stderr.is_some());
+        if let Some(mut sandbox) = self.child.stderr {
+            let _ = tokio::time::timeout(EXIT_GRACE, sandbox.read_to_string(&mut said)).await;
         }
+        let how = match (status.code(), status.signal()) {
+            (Some(SETUP_FAILED), _) if is_confined => {
+                return EngineError::Spawn(format!("the sandbox {}", said.trim()));
+            }
+            _ if !said.is_empty() => said.trim().to_owned(),
+            (Some(code @ 129..=192), _) if is_confined => format!("signal {}", code - 128),
+            (Some(code), _) => format!("exit code {code}"),
+            (None, signal) => format!("signal {}", signal.unwrap_or_default()),
+        };
+        EngineError::Exited { expected, how }
     }
-}
-
-fn group_of(leader: &Child) -> Option<Pid> {
-    Pid::from_raw(leader.id()?.try_into().ok()?)
 }

@@ -1,18 +1,19 @@
 //! The conversation with one running engine.
 
-use std::{
-    fs::File,
-    io::{self, BufRead, BufReader},
-    path::Path,
-    time::{Duration, Instant},
+use std::time::Duration;
+
+use plyground_sandbox::Group;
+
+use super::{
+    EngineConfig, EngineError, Identity, Program,
+    exchange::{Ended, Exchange},
+    go::Go,
+    process::Process,
 };
 
-use plyground_game::{Game, fen};
-use sha2::{Digest, Sha256};
-
-use super::{EngineConfig, EngineError, Identity, Limit, process::Process, transcript::Transcript};
-
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+/// An answer is awaited on the runtime's own thread for this long, and then on another.
+const BRIEF_WAIT: Duration = Duration::from_millis(1);
+const MATE_CP: i32 = 30_000;
 
 /// One search, whether or not it brought a move.
 #[derive(Debug)]
@@ -23,120 +24,133 @@ pub struct Search {
     pub lines: Vec<String>,
 }
 
+/// After an error it is of no more use. Dropping it kills the engine, and so ends any wait.
 pub(super) struct Session {
-    process: Process,
-    transcript: Transcript,
+    _group: Group,
+    /// Away while another thread waits on it, and gone once the engine has exited.
+    exchange: Option<Exchange>,
+    /// All that was said to an engine that has exited.
+    last_lines: Vec<String>,
+    handshake_timeout: Duration,
 }
 
 /// Starts the program just to learn what it is.
-pub async fn identify(path: &Path) -> Result<Identity, EngineError> {
-    let (_, mut identity) = Session::greet(path).await?;
-    let path = path.to_owned();
-    let hashed = tokio::task::spawn_blocking(move || sha256(&path)).await;
-    identity.sha256 = hashed.map_err(io::Error::other).flatten().map_err(spawn_error)?;
-    Ok(identity)
+pub async fn identify(program: &Program) -> Result<Identity, EngineError> {
+    let mut session = Session::spawn(program)?;
+    session.ask("uci\n", &["uciok"], program.handshake_timeout).await?;
+    Ok(session.exchange.map(|exchange| exchange.identity).unwrap_or_default())
 }
 
 impl Search {
+    pub(super) fn failed(error: EngineError) -> Search {
+        Search { best_move: Err(error), elapsed: Duration::ZERO, lines: Vec::new() }
+    }
+
     /// The kind (`cp` or `mate`) and number of the last exact score, from the mover's side.
     pub fn score(&self) -> Option<(&str, i32)> {
-        let exact = self.lines.iter().rev().filter(|line| !line.contains("bound"));
-        exact.chain(self.lines.iter().rev()).find_map(|line| {
+        let heard = || self.lines.iter().rev().filter(|line| line.starts_with("< info"));
+        heard().filter(|line| !line.contains("bound")).chain(heard()).find_map(|line| {
             let mut words = line.split_once(" score ")?.1.split_whitespace();
             Some((words.next()?, words.next()?.parse().ok()?))
+        })
+    }
+
+    pub fn score_cp(&self) -> Option<i32> {
+        self.score().map(|score| match score {
+            ("mate", 1..) => MATE_CP,
+            ("mate", _) => -MATE_CP,
+            (_, cp) => cp.clamp(-MATE_CP, MATE_CP),
         })
     }
 }
 
 impl Session {
-    pub(super) async fn start(config: &EngineConfig) -> Result<Session, EngineError> {
-        let (mut session, _) = Session::greet(&config.path).await?;
-        session.transcript = Transcript::default();
-        for (name, value) in &config.options {
-            session.send(&format!("setoption name {name} value {value}")).await;
+    /// If it fails, the search that it failed to make.
+    pub(super) async fn start(config: &EngineConfig) -> Result<Session, Search> {
+        let mut session = Session::spawn(&config.program).map_err(Search::failed)?;
+        if let Err(error) = session.ask("uci\n", &["uciok"], session.handshake_timeout).await {
+            return Err(session.close_search(Err(error)));
         }
+        // The list of options is long, and the same every time.
+        session.close_search(Ok(String::new()));
         Ok(session)
     }
 
-    async fn greet(path: &Path) -> Result<(Session, Identity), EngineError> {
-        let process = Process::spawn(path).map_err(spawn_error)?;
-        let mut session = Session { process, transcript: Transcript::default() };
-        let mut identity = Identity::default();
-        session.exchange("uci", "uciok", HANDSHAKE_TIMEOUT, |line| identity.read(line)).await?;
-        Ok((session, identity))
-    }
-
-    pub(super) async fn search(&mut self, game: &Game, limit: Limit, is_new_game: bool) -> Search {
-        let mut elapsed = Duration::ZERO;
-        let best_move = async {
-            if is_new_game {
-                self.send("ucinewgame").await;
+    fn spawn(program: &Program) -> Result<Session, EngineError> {
+        let (group, process) = Process::spawn(program).map_err(|error| {
+            let is_its_fault = program.home.is_some()
+                && error.raw_os_error() == Some(rustix::io::Errno::NOEXEC.raw_os_error());
+            match is_its_fault {
+                true => EngineError::Exited { expected: "uciok", how: error.to_string() },
+                false => EngineError::Spawn(error.to_string()),
             }
-            // This also skips any second `bestmove` that the last search left behind.
-            self.exchange("isready", "readyok", HANDSHAKE_TIMEOUT, |_| ()).await?;
-            let command = format!("{}\ngo {}", position_command(game), limit.arguments());
-            let started = Instant::now();
-            let line = self.exchange(&command, "bestmove", limit.deadline(), |_| ()).await;
-            elapsed = started.elapsed();
-            Ok(line?.split_whitespace().nth(1).unwrap_or_default().to_owned())
-        }
-        .await;
-        Search { best_move, elapsed, lines: std::mem::take(&mut self.transcript).into_lines() }
+        })?;
+        Ok(Session {
+            _group: group,
+            exchange: Some(Exchange::new(process)),
+            last_lines: Vec::new(),
+            handshake_timeout: program.handshake_timeout,
+        })
     }
 
-    async fn send(&mut self, commands: &str) {
-        commands.lines().for_each(|line| self.transcript.record('>', line));
-        self.process.write(&format!("{commands}\n")).await;
+    /// `preamble` is sent first, if there is one, and the time that it takes is not charged.
+    pub(super) async fn search(&mut self, preamble: &str, position: &str, go: &Go) -> Search {
+        let best_move = async {
+            if !preamble.is_empty() {
+                self.ask(&format!("{preamble}isready\n"), &["readyok"], self.handshake_timeout)
+                    .await?;
+            }
+            // Whatever comes before `readyok`, such as a second `bestmove`, is of the last search.
+            let commands = ["isready\n", position, "\ngo ", &go.arguments, "\n"].concat();
+            self.ask(&commands, &["readyok", "bestmove"], go.allowed).await
+        };
+        let best_move = best_move.await;
+        self.close_search(best_move)
     }
 
-    /// Sends `commands`, and reads up to the line that starts with `expected`.
-    async fn exchange(
+    fn close_search(&mut self, best_move: Result<String, EngineError>) -> Search {
+        let (elapsed, lines) = match &mut self.exchange {
+            Some(exchange) => {
+                (exchange.charged, std::mem::take(&mut exchange.transcript).into_lines())
+            }
+            None => (Duration::ZERO, std::mem::take(&mut self.last_lines)),
+        };
+        Search { best_move, elapsed, lines }
+    }
+
+    async fn ask(
         &mut self,
         commands: &str,
-        expected: &'static str,
-        timeout: Duration,
-        mut on_line: impl FnMut(&str),
+        awaited: &'static [&'static str],
+        allowed: Duration,
     ) -> Result<String, EngineError> {
-        let converse = async {
-            self.send(commands).await;
-            loop {
-                let line = self.process.read_line().await.ok_or(EngineError::Exited(expected))?;
-                self.transcript.record('<', &line);
-                if line.split_whitespace().next() == Some(expected) {
-                    return Ok(line);
-                }
-                on_line(&line);
+        let mut exchange = self.exchange.take().expect("a session that failed is not asked again");
+        exchange.begin(commands, awaited, allowed);
+        let mut ended = exchange.advance(BRIEF_WAIT);
+        if ended.is_none() {
+            let wait = move || (exchange.advance(Duration::MAX), exchange);
+            let waited = tokio::task::spawn_blocking(wait).await;
+            (ended, exchange) = waited.map_err(|error| EngineError::Spawn(error.to_string()))?;
+        }
+        let expected = exchange.expected();
+        let answer = match ended {
+            Some(Ended::Answered(answer)) => Ok(answer),
+            Some(Ended::Late) | None => Err(EngineError::TimedOut { expected, after: allowed }),
+            Some(Ended::Exited) => {
+                self.last_lines = exchange.transcript.into_lines();
+                return Err(exchange.process.post_mortem(expected).await);
             }
         };
-        let late = EngineError::TimedOut { expected, after: timeout };
-        tokio::time::timeout(timeout, converse).await.unwrap_or(Err(late))
+        self.exchange = Some(exchange);
+        answer
     }
 }
 
-/// The whole history, so that the engine can see repetitions.
-fn position_command(game: &Game) -> String {
-    let mut command = match game.setup().fen {
-        Some(_) => format!("position fen {}", fen(&game.setup().position())),
-        None => "position startpos".to_owned(),
-    };
-    for (index, played) in game.moves().iter().enumerate() {
-        command += if index == 0 { " moves " } else { " " };
-        played.uci.append_to_string(&mut command);
+impl EngineConfig {
+    /// What a process is told before its first search of a game.
+    pub(super) fn preamble(&self, is_new_process: bool) -> String {
+        let options = self.options.iter().filter(|_| is_new_process);
+        let options = options.map(|(name, value)| format!("setoption name {name} value {value}\n"));
+        options.chain(["ucinewgame\n".to_owned()]).collect()
     }
-    command
-}
-
-fn sha256(path: &Path) -> io::Result<String> {
-    let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
-    let mut hasher = Sha256::new();
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        hasher.update(chunk);
-        let length = chunk.len();
-        reader.consume(length);
-    }
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
-}
-
-fn spawn_error(error: io::Error) -> EngineError {
-    EngineError::Spawn(error.to_string())
 }

@@ -12,16 +12,25 @@ pub(super) struct Transcript {
 }
 
 impl Transcript {
-    pub(super) fn record(&mut self, direction: char, line: &str) {
-        let line = format!("{direction} {line}");
+    pub(super) fn record(&mut self, direction: char, line: &[u8]) {
+        let mut text = match self.last.len() {
+            LAST_LINES_KEPT => {
+                self.dropped += 1;
+                self.last.pop_front().unwrap_or_default()
+            }
+            _ => String::with_capacity(2 + line.len()),
+        };
+        text.clear();
+        text.extend([direction, ' ']);
+        match str::from_utf8(line) {
+            Ok(line) => text += line,
+            Err(_) => text += &String::from_utf8_lossy(line),
+        }
         if self.first.len() < FIRST_LINES_KEPT {
-            return self.first.push(line);
+            self.first.push(text);
+        } else {
+            self.last.push_back(text);
         }
-        if self.last.len() == LAST_LINES_KEPT {
-            self.last.pop_front();
-            self.dropped += 1;
-        }
-        self.last.push_back(line);
     }
 
     pub(super) fn into_lines(mut self) -> Vec<String> {

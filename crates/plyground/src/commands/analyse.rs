@@ -52,18 +52,9 @@ struct Analysed<'a> {
 }
 
 impl AnalysisFlags {
-    pub(crate) async fn analyser(
-        &self,
-        app: &App,
-        processes: usize,
-    ) -> Result<Analyser> {
+    pub(crate) async fn analyser(&self, app: &App, processes: usize) -> Result<Analyser> {
         let stockfish = app.stockfish(self.stockfish.clone())?;
-        Ok(Analyser::new(
-            app.store().await?,
-            &stockfish,
-            self.nodes.into(),
-            processes)
-        .await?)
+        Ok(Analyser::new(app.store().await?, &stockfish, self.nodes.into(), processes).await?)
     }
 }
 

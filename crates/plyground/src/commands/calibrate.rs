@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use plyground_arena::Calibration;
+use plyground_arena::{Calibration, Purpose};
 use plyground_engine::Ladder;
 
 use crate::{
@@ -48,7 +48,7 @@ pub(crate) async fn run(app: &App, mut args: Args) -> Result {
             players,
             fixtures,
             files: None,
-            rating: None,
+            purpose: Purpose::Match,
             play,
             models,
         },

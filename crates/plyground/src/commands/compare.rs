@@ -74,7 +74,9 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         ))?;
     }
     show::line(match (low, high) {
-        (Some(low), Some(high)) => format!("Difference: {elo:+.0} Elo (95% interval {low:+.0} to {high:+.0})"),
+        (Some(low), Some(high)) => {
+            format!("Difference: {elo:+.0} Elo (95% interval {low:+.0} to {high:+.0})")
+        }
         (Some(low), None) => format!("Difference: above {low:+.0} Elo (95%)"),
         (None, Some(high)) => format!("Difference: below {high:+.0} Elo (95%)"),
         (None, None) => "Difference: unknown, as both won or both lost every game".to_owned(),

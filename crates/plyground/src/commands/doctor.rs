@@ -1,6 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use plyground_engine::OptionKind;
+use plyground_engine::{OptionKind, Program};
+use plyground_forge::Compiler;
 use plyground_llm::Provider;
 use plyground_players::Identities;
 use plyground_store::Location;
@@ -36,6 +40,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     let findings = [
         ("database", database(app).await),
         ("stockfish", stockfish(app, args.stockfish).await),
+        ("sandbox", Ok(sandbox(app).await)),
         ("keys", keys(app)),
         (
             "folder",
@@ -75,7 +80,7 @@ async fn database(app: &App) -> Result<String> {
 
 async fn stockfish(app: &App, flag: Option<PathBuf>) -> Result<String> {
     let path = app.stockfish(flag)?;
-    let identity = Identities::default().of(&path).await.map_err(Error::Failed)?;
+    let identity = Identities::default().of(&Program::at(&path)).await.map_err(Error::Failed)?;
     let range = match identity.option("UCI_Elo") {
         Some(OptionKind::Spin(range)) => format!("Elo {} to {}", range.start(), range.end()),
         _ => "no UCI_Elo option".to_owned(),
@@ -85,6 +90,17 @@ async fn stockfish(app: &App, flag: Option<PathBuf>) -> Result<String> {
         identity.name.as_deref().unwrap_or("an unnamed engine"),
         path.display()
     ))
+}
+
+/// Only `generate` and `compete` need it, so its absence fails nothing.
+async fn sandbox(app: &App) -> String {
+    let compiler =
+        Compiler { sandbox: app.settings.sandbox(None), timeout: Duration::from_secs(60) };
+    match compiler.missing_tools().await {
+        Ok(missing) if missing.is_empty() => "works, with make and g++".to_owned(),
+        Ok(missing) => format!("works, but generate needs {}", missing.join(" and ")),
+        Err(cause) => format!("not available, so generate and compete will refuse: {cause}"),
+    }
 }
 
 /// Having no key is no fault: local models and `scripted` need none.

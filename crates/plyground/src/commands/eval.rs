@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use plyground_arena::{Fixture, GameFiles};
+use plyground_arena::{Fixture, GameFiles, Purpose};
 use plyground_game::{BySide, Side};
 use plyground_players::{Protocol, Spec, did_you_mean};
 
@@ -140,7 +140,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
             players,
             fixtures,
             files,
-            rating: None,
+            purpose: Purpose::Match,
             play: &args.play,
             models: &args.models,
         },

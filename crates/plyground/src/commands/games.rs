@@ -49,7 +49,7 @@ struct Details<'a> {
 #[derive(Serialize)]
 struct CallView {
     id: i64,
-    side: Side,
+    side: Option<Side>,
     ply: u32,
     started_at: String,
     state: CallState,
@@ -130,7 +130,8 @@ fn call_view(call: CallRecord) -> CallView {
 
 fn print_call(call: &CallRecord) -> Result {
     let facts = [
-        Some(format!("{} at ply {}, {}", call.side.title(), call.ply + 1, call.state)),
+        call.side.map(|side| format!("{} at ply {}", side.title(), call.ply + 1)),
+        Some(call.state.to_string()),
         call.error.clone(),
         call.served_by.as_ref().map(|host| format!("served by {host}")),
         call.usage.map(|usage| {

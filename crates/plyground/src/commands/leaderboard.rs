@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 
 use plyground_arena::{Anchors, Board, ENGINES_BOARD, Row, load_boards, near_matches};
+use plyground_game::TimeControl;
 use plyground_players::{Protocol, did_you_mean};
 use plyground_store::IMPORTED_BOARD;
 use serde::Serialize;
 use strum::VariantArray;
 
+use super::import::chessbench;
 use crate::{
     app::App,
     board_files::BoardFiles,
@@ -41,6 +43,10 @@ pub(crate) struct BoardChoice {
     #[arg(long, value_name = "N")]
     era: Option<u32>,
 
+    /// Only the engine games at this time control, such as movetime:100
+    #[arg(long, value_name = "CONTROL")]
+    time_control: Option<TimeControl>,
+
     /// Where the elo_* files are kept, anchors among them
     #[arg(long, value_name = "DIR", default_value = "results")]
     pub(crate) output_dir: PathBuf,
@@ -61,7 +67,7 @@ struct Document<'a> {
 
 impl BoardChoice {
     pub(crate) async fn load(&self, app: &App) -> Result<Vec<Board>> {
-        let mut boards = load_boards(app.store().await?).await?;
+        let mut boards = load_boards(app.store().await?, self.time_control).await?;
         boards.retain(|board| {
             self.board.as_ref().is_none_or(|name| *name == board.name)
                 && self.era.is_none_or(|era| era == board.era)
@@ -77,6 +83,7 @@ impl BoardChoice {
 pub(crate) async fn run(app: &App, args: Args) -> Result {
     let folder = writable_folder(&args.choice.output_dir, "choose another --output-dir")?;
     let boards = args.choice.load(app).await?;
+    chessbench::mention_if_not_imported(app).await;
     let anchored_board = args.choice.board.as_deref().unwrap_or(ENGINES_BOARD);
     if let Some((name, _)) =
         args.anchor.first().filter(|_| boards.iter().all(|board| board.name != anchored_board))
@@ -102,8 +109,9 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         let rows = board.rank(&anchors).map_err(|problem| Error::BadInput(problem + &hint))?.rows();
         views.push(BoardView { name: &board.name, era: board.era, anchors, rows });
     }
-    // The files are of the latest era, which a look at an older one must not replace.
-    for view in views.iter().filter(|_| args.choice.era.is_none()) {
+    // The files are of the whole latest era, which a look at anything less must not replace.
+    let is_whole = args.choice.era.is_none() && args.choice.time_control.is_none();
+    for view in views.iter().filter(|_| is_whole) {
         BoardFiles::new(&folder, view.name).write(&view.anchors, &view.rows)?;
     }
     if args.choice.board.is_none() && views.iter().all(|view| view.name != ENGINES_BOARD) {

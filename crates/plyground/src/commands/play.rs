@@ -1,4 +1,4 @@
-use plyground_arena::Fixture;
+use plyground_arena::{Fixture, Purpose};
 use plyground_game::{BySide, StartPosition};
 use plyground_players::{PlayerConfig, Protocol};
 
@@ -75,7 +75,15 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     let (play, models) = (&args.play, &args.models);
     launch::start(
         app,
-        NewRun { command: "play", players, fixtures, files: None, rating: None, play, models },
+        NewRun {
+            command: "play",
+            players,
+            fixtures,
+            files: None,
+            purpose: Purpose::Match,
+            play,
+            models,
+        },
     )
     .await
 }

@@ -1,4 +1,4 @@
-use plyground_arena::{Fixture, RatingPlan};
+use plyground_arena::{Fixture, Purpose, RatingPlan};
 use plyground_engine::Ladder;
 use plyground_game::BySide;
 use plyground_players::{PlayerConfig, Protocol, Spec};
@@ -59,11 +59,12 @@ pub(crate) async fn run(app: &App, mut args: Args) -> Result {
         |own| Fixture { players: BySide { white: own, black: middle_rung }, setup: setup.clone() };
     let fixtures =
         (0..contestants).flat_map(|own| std::iter::repeat_n(guess(own), games)).collect();
-    let rating = Some(RatingPlan { contestants, precision: args.precision, max_games, setup });
+    let purpose =
+        Purpose::Rating(RatingPlan { contestants, precision: args.precision, max_games, setup });
     let (play, models) = (&args.play, &args.models);
     launch::start(
         app,
-        NewRun { command: "rate", players, fixtures, files: None, rating, play, models },
+        NewRun { command: "rate", players, fixtures, files: None, purpose, play, models },
     )
     .await
 }

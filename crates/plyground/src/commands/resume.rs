@@ -1,17 +1,17 @@
 use std::collections::HashSet;
 
-use plyground_arena::{Arena, Cast, Fixture, Plan};
+use plyground_arena::{Arena, Cast, Fixture, Plan, Purpose, Until};
 use plyground_game::{BySide, Setup};
 use plyground_llm::Provider;
 use plyground_players::{ModelConfig, ModelDefaults, PlayerConfig};
 use plyground_store::{GameFilter, Import, RunId, RunRecord, RunStatus};
 use tokio_util::sync::CancellationToken;
 
-use super::{find_run, held_by_another};
+use super::{find_run, generate, held_by_another};
 use crate::{
     app::App,
     error::{Error, Result},
-    flags::{ModelFlags, PlayFlags},
+    flags::{ModelFlags, PlayFlags, RunFlags},
     interrupt,
     keys::Keys,
     launch::{self, Played},
@@ -58,23 +58,15 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     }
     if resumptions.is_empty() {
         show::note("Nothing to resume: every game is over.");
-        let mut finished = Vec::new();
-        for RunRecord { id, .. } in
-            runs.into_iter().filter(|run| args.run.is_some() && run.command != Import::COMMAND)
-        {
-            finished.push(Played {
-                id,
-                games: store.games(&GameFilter::of_run(id)).await?,
-                problem: None,
-                is_out_of_budget: false,
-            });
-        }
-        return show::results(app, &finished).await;
+        let named = runs.iter().filter(|run| args.run.is_some() && run.command != Import::COMMAND);
+        let finished =
+            named.map(|run| Played { id: run.id, problem: None, is_out_of_budget: false });
+        return show::results(app, &finished.collect::<Vec<_>>()).await;
     }
     amend(app, &args, &mut resumptions)?;
     let keys =
         Keys::new(&app.settings, &args.models, resumptions.iter().flat_map(|run| &run.players))?;
-    if args.play.dry_run {
+    if args.play.run.dry_run {
         return dry_run(app, resumptions).await;
     }
 
@@ -82,7 +74,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     let arena = Arena::join(store).await?;
     let (mut played, mut problems) = (Vec::new(), Vec::new());
     for resumption in resumptions.into_iter().take_while(|_| !stop.is_cancelled()) {
-        match resumption.play(app, &arena, &keys, &args.play, &stop).await {
+        match resumption.play(app, &arena, &keys, &args.play.run, &stop).await {
             Ok(mut run) => {
                 problems.extend(run.problem.take());
                 played.push(run);
@@ -91,6 +83,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         }
     }
     problems.extend(arena.leave().await.err().map(Error::from));
+    interrupt::work_is_saved();
     show::results(app, &played).await?;
     let last = problems.pop();
     problems.iter().for_each(|problem| show::note(format!("error: {problem}")));
@@ -100,11 +93,17 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
 impl Resumption {
     async fn load(app: &App, run: &RunRecord) -> Result<Resumption> {
         let store = app.store().await?;
-        let (plan, players) = Arena::recall(store, run).await?;
+        let (mut plan, players) = Arena::recall(store, run).await?;
+        // It would never get to the next run.
+        if let Purpose::Competition(competition) = &mut plan.purpose
+            && competition.is_endless()
+        {
+            competition.until = Until::Games(0);
+        }
         let entrants = store.entrants(run.id).await?;
         let place = |id| entrants.iter().position(|entrant| entrant.id == id).unwrap_or_default();
-        let games = store.games(&GameFilter::of_run(run.id)).await?.into_iter();
-        let unfinished = games.filter(|game| !game.status.is_over()).map(|game| Fixture {
+        let games = store.games(&GameFilter::unfinished_in(run.id)).await?.into_iter();
+        let unfinished = games.map(|game| Fixture {
             players: BySide::from_fn(|side| place(game.seats[side].entrant)),
             setup: game.setup,
         });
@@ -116,21 +115,25 @@ impl Resumption {
         app: &App,
         arena: &Arena,
         keys: &Keys<'_>,
-        flags: &PlayFlags,
+        flags: &RunFlags,
         stop: &CancellationToken,
     ) -> Result<Played> {
-        if let Some(old) = self
-            .players
-            .iter()
-            .filter_map(PlayerConfig::as_model)
-            .find(|m| m.version.major != m.protocol.version().major)
-        {
-            return Err(Error::BadInput(format!(
-                "run {} began under version {} of the {} protocol, which this release cannot play; finish it with the release that began it, or cancel it",
-                self.id, old.version, old.protocol
-            )));
-        }
-        let cast = Cast::new(self.players, &self.plan, &|config| keys.find(config))?;
+        let mut models = self.players.iter().filter_map(PlayerConfig::as_model);
+        let cast = match (&self.plan.purpose, models.clone().next()) {
+            (Purpose::Generation(generation), Some(author)) => {
+                generate::check_tools(generation).await?;
+                Cast::of_author(author.clone(), &self.plan, &|config| keys.find(config))?
+            }
+            _ => {
+                if let Some(old) = models.find(|m| m.version.major != m.protocol.version().major) {
+                    return Err(Error::BadInput(format!(
+                        "run {} began under version {} of the {} protocol, which this release cannot play; finish it with the release that began it, or cancel it",
+                        self.id, old.version, old.protocol
+                    )));
+                }
+                Cast::new(self.players, &self.plan, &|config| keys.find(config))?
+            }
+        };
         cast.check_caps(&self.plan.caps())?;
         let run = arena
             .reopen(self.id, self.plan, cast)
@@ -191,8 +194,8 @@ fn amend(app: &App, args: &Args, runs: &mut [Resumption]) -> Result {
         drop(changed);
 
         plan.concurrency = flags.concurrency.map_or(plan.concurrency, |games| games as usize);
-        plan.patience = flags.patience.unwrap_or(plan.patience);
-        plan.own_caps = flags.caps().or(plan.own_caps);
+        plan.patience = flags.run.patience.unwrap_or(plan.patience);
+        plan.own_caps = flags.run.caps().or(plan.own_caps);
         plan.default_caps = app.settings.caps().or(plan.default_caps);
         for player in players {
             match player {
@@ -201,9 +204,10 @@ fn amend(app: &App, args: &Args, runs: &mut [Resumption]) -> Result {
                     config.key_variable.take_if(|_| args.models.api_key.is_some());
                 }
                 PlayerConfig::Engine(seat)
-                    if seat.is_stockfish && (flags.stockfish.is_some() || !seat.path.exists()) =>
+                    if seat.is_stockfish
+                        && (flags.stockfish.is_some() || !seat.program.path.exists()) =>
                 {
-                    seat.path = app.stockfish(flags.stockfish.clone())?;
+                    seat.program.path = app.stockfish(flags.stockfish.clone())?;
                 }
                 _ => {}
             }

@@ -3,7 +3,8 @@ use std::collections::BTreeMap;
 use plyground_arena::{TotalsView, timestamp};
 use plyground_meter::{Totals, Usd};
 use plyground_store::{
-    GameFilter, GameId, GameRecord, GameStatus, Import, RunId, RunRecord, RunStatus, Store,
+    GameFilter, GameId, GameRecord, GameStatus, Import, RunId, RunRecord, RunStatus, RunSummary,
+    Store,
 };
 use serde::Serialize;
 
@@ -29,9 +30,9 @@ struct RunView {
     status: RunStatus,
     created_at: String,
     players: Vec<String>,
-    planned: usize,
-    finished: usize,
-    abandoned: usize,
+    planned: u32,
+    finished: u32,
+    abandoned: u32,
     pauses: Vec<PauseView>,
     #[serde(flatten)]
     totals_view: TotalsView,
@@ -67,27 +68,20 @@ pub(crate) async fn run(app: &App) -> Result {
 }
 
 async fn run_view(store: &Store, run: RunRecord) -> Result<RunView> {
-    // An import may hold millions of games, all over and none paid for.
-    let (games, imported) = match run.command == Import::COMMAND {
-        true => (Vec::new(), store.count_games(run.id).await? as usize),
-        false => (store.games(&GameFilter::of_run(run.id)).await?, 0),
-    };
-    let with = |status| games.iter().filter(move |game| game.status == status);
-    let pause = |game: &GameRecord| PauseView {
-        game: game.id,
-        reason: game.detail.clone().unwrap_or_default(),
-    };
-    let totals: Totals = games.iter().map(GameRecord::totals).sum();
+    let RunSummary { games, finished, abandoned, totals } = store.run_summary(run.id).await?;
+    let unfinished = store.games(&GameFilter::unfinished_in(run.id)).await?.into_iter();
+    let pause =
+        |game: GameRecord| PauseView { game: game.id, reason: game.detail.unwrap_or_default() };
     Ok(RunView {
         id: run.id,
         command: run.command,
         status: run.status,
         created_at: timestamp(run.created_at).to_string(),
         players: store.entrants(run.id).await?.into_iter().map(|entrant| entrant.name).collect(),
-        planned: games.len() + imported,
-        finished: with(GameStatus::Finished).count() + imported,
-        abandoned: with(GameStatus::Abandoned).count(),
-        pauses: with(GameStatus::Paused).map(pause).collect(),
+        planned: games,
+        finished,
+        abandoned,
+        pauses: unfinished.filter(|game| game.status == GameStatus::Paused).map(pause).collect(),
         totals_view: totals.into(),
         totals,
     })
@@ -144,6 +138,7 @@ fn row(run: &RunView) -> Vec<String> {
     let players = match run.players.as_slice() {
         all if run.command == Import::COMMAND => show::plural(all.len(), "player"),
         [first, ..] if run.command == "rate" => format!("{first} on the ladder"),
+        [only] => only.clone(),
         [first, second] => format!("{first} v {second}"),
         [first, others @ ..] => format!("{first} v {} others", others.len()),
         [] => String::new(),
@@ -152,7 +147,9 @@ fn row(run: &RunView) -> Vec<String> {
         run.id.to_string(),
         run.command.clone(),
         run.status.to_string(),
-        format!("{}/{}", run.finished + run.abandoned, run.planned),
+        show::or_dash(
+            (run.planned > 0).then(|| format!("{}/{}", run.finished + run.abandoned, run.planned)),
+        ),
         players,
         show::count(run.totals.usage.input_tokens + run.totals.usage.output_tokens),
         show::cost(run.totals.cost()),

@@ -9,8 +9,10 @@ use std::{
 };
 
 use plyground_arena::Sources;
+use plyground_engine::find_stockfish;
 use plyground_llm::{Provider, Secret, parse_base_url};
 use plyground_players::{ModelDefaults, Resolver};
+use plyground_sandbox::Sandbox;
 use plyground_store::Caps;
 use url::Url;
 
@@ -71,6 +73,12 @@ impl Settings {
         flag.or_else(|| self.variable("STOCKFISH_PATH").map(PathBuf::from))
     }
 
+    pub(crate) fn sandbox(&self, stockfish: Option<PathBuf>) -> Sandbox {
+        let hidden =
+            [self.stockfish(stockfish), None].map(|named| find_stockfish(named.as_deref()));
+        Sandbox::On { hidden: hidden.into_iter().flatten().collect() }
+    }
+
     pub(crate) fn resolver(
         &self,
         defaults: ModelDefaults,
@@ -85,7 +93,9 @@ impl Settings {
             defaults,
             fallback_base_url: self.url("LLM_BASE_URL")?,
             provider_base_urls: moved.collect(),
+            sandbox: self.sandbox(stockfish.clone()),
             stockfish: self.stockfish(stockfish),
+            has_time_control: false,
             read_text: text::read,
         })
     }

@@ -2,9 +2,11 @@
 //! What a model or an engine wrote is made inert on its way to either.
 
 mod calibration;
+mod competition;
 mod documents;
 mod format;
 mod game;
+mod generation;
 mod leaderboard;
 mod plan;
 mod progress;
@@ -17,9 +19,11 @@ use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
 use crate::error::Result;
+pub(crate) use competition::competition_dry_run;
 pub(crate) use documents::{csv_row, escape_markdown, markdown_table};
 pub(crate) use format::{cost, count, or_dash, plural, totals_line};
 pub(crate) use game::{game_details, game_table};
+pub(crate) use generation::generation_dry_run;
 pub(crate) use leaderboard::{DIAGNOSTICS, board_notes, leaderboard, row_name, row_rating};
 pub(crate) use plan::dry_run;
 pub(crate) use progress::Progress;

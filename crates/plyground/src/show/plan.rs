@@ -9,7 +9,7 @@ use crate::{app::App, error::Result};
 
 pub(crate) async fn dry_run(app: &App, plan: &Plan, cast: &Cast, fixtures: &[Fixture]) -> Result {
     let players = cast.introduce().await?;
-    let name = |at: usize| match &plan.rating {
+    let name = |at: usize| match plan.rating() {
         Some(rating) if at >= rating.contestants => "the ladder".to_owned(),
         _ => players[at].name(),
     };
@@ -46,7 +46,7 @@ pub(crate) async fn dry_run(app: &App, plan: &Plan, cast: &Cast, fixtures: &[Fix
         .into_iter()
         .map(|(names, games)| vec![names.white, names.black, games.to_string()]);
     super::table(
-        if plan.rating.is_some() {
+        if plan.rating().is_some() {
             &["Player", "Opponent", ">Games, about"]
         } else {
             &["White", "Black", ">Games"]

@@ -64,16 +64,23 @@ pub(super) fn rating_text(rating: Option<Rating>) -> String {
     }
 }
 
-pub(super) fn print(app: &App, played: &Played, seed: u64, standings: &[Standing]) -> Result {
-    let mut views: Vec<_> = standings.iter().map(|standing| view(standing, played)).collect();
+pub(super) fn print(
+    app: &App,
+    played: &Played,
+    games: &[GameRecord],
+    seed: u64,
+    standings: &[Standing],
+) -> Result {
+    let mut views: Vec<_> =
+        standings.iter().map(|standing| view(standing, played, games)).collect();
     if app.json {
-        let totals = played.games.iter().map(GameRecord::totals).sum::<Totals>().into();
+        let totals = games.iter().map(GameRecord::totals).sum::<Totals>().into();
         let ratings = match views.len() {
             1 => Ratings::One(Box::new(views.remove(0))),
             _ => Ratings::Several {
                 ratings: views,
                 totals,
-                games: played.games.iter().map(GameView::from).collect(),
+                games: games.iter().map(GameView::from).collect(),
             },
         };
         return super::json(&Document { run: played.id, seed, ratings });
@@ -118,7 +125,7 @@ pub(super) fn print(app: &App, played: &Played, seed: u64, standings: &[Standing
         .zip(&views)
         .flat_map(|(standing, view)| notes(standing, view))
         .try_for_each(line)?;
-    if let Some(reason) = played.games.iter().find_map(|game| game.unranked.as_ref()) {
+    if let Some(reason) = games.iter().find_map(|game| game.unranked.as_ref()) {
         line(format!("Games are left off the leaderboard, because {reason}."))?;
     }
     let margin = Ladder::shipped().scale_margin;
@@ -127,7 +134,7 @@ pub(super) fn print(app: &App, played: &Played, seed: u64, standings: &[Standing
     ))
 }
 
-fn view<'a>(standing: &'a Standing, played: &'a Played) -> RatingView<'a> {
+fn view<'a>(standing: &'a Standing, played: &Played, games: &'a [GameRecord]) -> RatingView<'a> {
     let Standing { rating, tally, .. } = standing;
     let forfeit_rate = (tally.score.games() > 0)
         .then(|| f64::from(tally.forfeits) / f64::from(tally.score.games()));
@@ -150,8 +157,7 @@ fn view<'a>(standing: &'a Standing, played: &'a Played) -> RatingView<'a> {
         mostly_forfeits: forfeit_rate.is_some_and(|rate| rate >= MOSTLY_FORFEITS),
         cost_to_finish_usd: standing.cost_to_finish,
         tally: *tally,
-        games: played
-            .games
+        games: games
             .iter()
             .filter(|game| game.side_of(standing.entrant).is_some())
             .map(GameView::from)

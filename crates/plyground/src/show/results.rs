@@ -1,9 +1,11 @@
 //! How a run went, from its first player's side.
 
-use plyground_arena::{Arena, Calibration, GameView, Rater, Standing, Tally, TotalsView};
+use plyground_arena::{
+    Arena, Calibration, GameView, Plan, Purpose, Rater, Standing, Tally, TotalsView,
+};
 use plyground_meter::Totals;
 use plyground_players::{PlayerConfig, Strength};
-use plyground_store::{EntrantRecord, GameRecord, RunId, Store};
+use plyground_store::{EntrantRecord, GameFilter, GameRecord, RunId, Store};
 use serde::Serialize;
 
 use super::{cost, count, line, or_dash, totals_line};
@@ -15,6 +17,7 @@ use crate::{
 
 struct Summary<'a> {
     played: &'a Played,
+    games: Vec<GameRecord>,
     entrants: Vec<EntrantRecord>,
     configs: Vec<PlayerConfig>,
     pgn_dir: Option<String>,
@@ -56,29 +59,52 @@ struct LevelView {
 pub(crate) async fn results(app: &App, runs: &[Played]) -> Result {
     let store = app.store().await?;
     let mut summaries = Vec::new();
+    let mut failure = Ok(());
     for played in runs {
-        summaries.push(Summary::load(store, played).await?);
+        let gone = || Error::Failed(format!("run {} is gone", played.id));
+        let run = store.run(played.id).await?.ok_or_else(gone)?;
+        let (plan, configs) = Arena::recall(store, &run).await?;
+        // Several runs share one JSON document, which lists their games.
+        match &plan.purpose {
+            Purpose::Competition(competition) if !app.json || runs.len() == 1 => {
+                super::competition::print(app, played.id, competition).await?;
+            }
+            Purpose::Generation(generation) if !app.json || runs.len() == 1 => {
+                failure = failure.and(super::generation::print(app, generation));
+            }
+            _ => summaries.push(Summary::load(store, played, run.command, plan, configs).await?),
+        }
     }
-    if let [only] = summaries.as_slice()
+    if summaries.is_empty() && !runs.is_empty() {
+        failure
+    } else {
+        print(app, &summaries).and(failure)
+    }
+}
+
+fn print(app: &App, summaries: &[Summary<'_>]) -> Result {
+    if let [only] = summaries
         && only.command == Calibration::COMMAND
     {
         return super::calibration::print(
             app,
-            Calibration::measure(&only.configs, &only.entrants, &only.played.games, only.seed),
+            Calibration::measure(&only.configs, &only.entrants, &only.games, only.seed),
         );
     }
-    if let [Summary { played, seed, standings: Some(standings), .. }] = summaries.as_slice() {
-        return super::rating::print(app, played, *seed, standings);
+    if let [Summary { played, games, seed, standings: Some(standings), .. }] = summaries {
+        return super::rating::print(app, played, games, *seed, standings);
     }
     if !app.json {
         return summaries.iter().try_for_each(|summary| match &summary.standings {
-            Some(standings) => super::rating::print(app, summary.played, summary.seed, standings),
+            Some(standings) => {
+                super::rating::print(app, summary.played, &summary.games, summary.seed, standings)
+            }
             None => summary.print(),
         });
     }
     let only = summaries.first().filter(|_| summaries.len() == 1);
     let eval = only.filter(|summary| summary.command == "eval").map(Summary::eval_view);
-    let games = || runs.iter().flat_map(|played| &played.games);
+    let games = || summaries.iter().flat_map(|summary| &summary.games);
     super::json(&Document {
         run: only.map(|summary| summary.played.id),
         totals: eval.is_none().then(|| games().map(GameRecord::totals).sum::<Totals>().into()),
@@ -88,23 +114,25 @@ pub(crate) async fn results(app: &App, runs: &[Played]) -> Result {
 }
 
 impl<'a> Summary<'a> {
-    async fn load(store: &Store, played: &'a Played) -> Result<Summary<'a>> {
-        let run = store
-            .run(played.id)
-            .await?
-            .ok_or_else(|| Error::Failed(format!("run {} is gone", played.id)))?;
-        let (plan, configs) = Arena::recall(store, &run).await?;
+    async fn load(
+        store: &Store,
+        played: &'a Played,
+        command: String,
+        plan: Plan,
+        configs: Vec<PlayerConfig>,
+    ) -> Result<Summary<'a>> {
         let here = std::env::current_dir().unwrap_or_default();
         let shown = |folder: &std::path::Path| {
             folder.strip_prefix(&here).unwrap_or(folder).display().to_string()
         };
         Ok(Summary {
             played,
+            games: store.games(&GameFilter::of_run(played.id)).await?,
             entrants: store.entrants(played.id).await?,
             configs,
             standings: Rater::load(store, played.id, &plan).await?.map(|rater| rater.standings()),
             pgn_dir: plan.files.map(|files| shown(&files.pgn_dir)),
-            command: run.command,
+            command,
             seed: plan.seed,
         })
     }
@@ -114,7 +142,7 @@ impl<'a> Summary<'a> {
         let meets = |game: &&GameRecord| {
             opponent.is_none_or(|at| game.side_of(self.entrants[at].id).is_some())
         };
-        Tally::of(self.entrants[0].id, self.played.games.iter().filter(meets))
+        Tally::of(self.entrants[0].id, self.games.iter().filter(meets))
     }
 
     fn strength(&self, opponent: usize) -> Option<Strength> {
@@ -177,7 +205,7 @@ impl<'a> Summary<'a> {
     }
 
     fn notes(&self, all: &Tally) -> Vec<String> {
-        let games = &self.played.games;
+        let games = &self.games;
         let mut notes = vec!["Moves and invalid moves are means a game.".to_owned()];
         if all.forfeits > 0 {
             notes

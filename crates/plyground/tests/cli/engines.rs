@@ -17,21 +17,111 @@ fn is_running(pid: &str) -> bool {
     state.trim_ascii().first().is_some_and(|state| *state != b'Z')
 }
 
+/// The fake engine has White.
+fn competing(fault: &str, flags: &str) -> String {
+    format!(
+        "compete --engine uci:{FAKE_ENGINE},option.Fault={fault} --engine bot:random --max-games 1 --no-openings {flags}"
+    )
+}
+
+/// Stockfish, with what it is told and what it says passed through `sed`.
+fn filtered_stockfish(user: &User, name: &str, input: &str, output: &str) -> String {
+    let stockfish = plyground_engine::find_stockfish(None).unwrap();
+    let script =
+        format!("#!/bin/sh\nsed -uE '{input}' | {} | sed -uE '{output}'\n", stockfish.display());
+    user.write_program(name, script);
+    format!("--engine uci:./{name},name={name},depth=2")
+}
+
 #[test]
 fn an_engines_fault_is_its_loss_with_the_true_reason() {
-    for (fault, ending, detail) in [
-        ("exit", "crash", "exited before sending 'bestmove'"),
-        ("illegal", "illegal_move", "played 'a1h8'"),
-        ("none-move", "illegal_move", "played '(none)'"),
-        ("hang", "time", "sent no 'bestmove'"),
+    for (fault, flags, ending, detail) in [
+        ("exit", "--movetime-ms 9000", "crash", "exited before sending 'bestmove' (exit code 3)"),
+        ("segfault", "--movetime-ms 9000", "crash", "(signal 11)"),
+        ("orphan", "--movetime-ms 9000", "crash", "(exit code 4)"),
+        ("illegal", "--movetime-ms 9000", "illegal_move", "played 'a1h8'"),
+        ("null-move", "--movetime-ms 9000", "illegal_move", "played '0000'"),
+        ("none-move", "--movetime-ms 9000", "illegal_move", "played '(none)'"),
+        ("hang", "--time-control nodes:9 --move-timeout-seconds 0.3", "time", "in 300 ms"),
+        ("babble", "--movetime-ms 1", "time", "in 251 ms"),
+        ("slow", "--movetime-ms 50 --time-margin-ms 100", "time", "in 150 ms"),
+        ("slow", "--clock-ms 100 --increment-ms 5000", "time", "in 350 ms"),
     ] {
-        let game = User::new().game(&against_stockfish(fault));
+        let game = User::new().game(&competing(fault, flags));
         assert_eq!(
             json!([game["white"], game["result"], game["ending"]]),
             json!(["Fake", "0-1", ending])
         );
         assert!(game["detail"].as_str().unwrap().contains(detail), "{}", game["detail"]);
     }
+}
+
+#[test]
+fn an_engine_that_never_answers_uci_loses_and_the_run_goes_on() {
+    let user = User::new();
+    user.write_program("mute", "#!/bin/sh\nexec sleep 60\n");
+    let line = "compete --engine uci:./mute --engine bot:random --handshake-timeout-seconds 0.2";
+    let games = &user.json(line)["games"];
+    assert_eq!(
+        [column(games, "result"), column(games, "ending")],
+        [["0-1", "1-0"], ["time", "time"]]
+    );
+    assert_eq!(games[0]["detail"], "the engine sent no 'uciok' in 200 ms");
+}
+
+#[test]
+fn each_engine_is_sent_the_form_of_position_that_it_understands() {
+    let user = User::new();
+    let no_moves = filtered_stockfish(&user, "no-moves", "s/ moves.*//", "");
+    let no_fen = filtered_stockfish(&user, "no-fen", "/^position fen/d", "");
+    user.write("lines.txt", "e2e4 e7e5");
+    user.write("book.epd", "4k3/pppp4/8/8/8/8/PPPP4/4K3 w - - bm a3;");
+    let play = |book| {
+        user.game(&format!("compete {no_moves} {no_fen} --max-plies 6 --openings-file {book}"))
+    };
+
+    let game = play("lines.txt");
+    assert_eq!(json!([game["ending"], game["opening"]]), json!(["move_limit", "e2e4 e7e5"]));
+    let logs = events(&game, "engine_log");
+    assert!(
+        logs[2].to_string().contains("> position fen ") && !logs[2].to_string().contains(" moves ")
+    );
+    assert!(logs[3].to_string().contains("> position startpos moves e2e4 e7e5 "));
+
+    let game = play("book.epd");
+    assert_eq!(
+        json!([game["ending"], game["start_fen"], game["ranked"]]),
+        json!(["move_limit", null, true])
+    );
+    let reason = game["opening_skipped"].as_str().unwrap();
+    assert!(reason.starts_with("no-fen answered 'position fen "), "{reason}");
+    assert!(game["pgn"].as_str().unwrap().contains(&format!("[OpeningSkipped \"{reason}\"]")));
+}
+
+#[test]
+fn sloppy_moves_are_accepted() {
+    let user = User::new();
+    let output = r"/^bestmove/{s/e1g1/e1h1/; s/a8q/a8Q/}; s/$/  \r/";
+    for (name, fen, only, san) in [
+        ("castles", "4k3/8/8/8/8/8/8/4K2R w K - 0 1", "e1g1", "O-O"),
+        ("promotes", "r3k3/1P6/8/8/8/8/8/4K3 w - - 0 1", "b7a8q", "bxa8=Q+"),
+    ] {
+        filtered_stockfish(&user, name, &format!("s/^go depth.*/& searchmoves {only}/"), output);
+        let fen = fen.replace(' ', "~");
+        let game = user.game(&format!(
+            "play --white uci:./{name},depth=1 --black bot:random --max-plies 1 --fen {fen}"
+        ));
+        assert_eq!(events(&game, "move")[0]["san"], san);
+        assert!(!events(&game, "engine_log").to_string().contains(&format!("bestmove {only}")));
+    }
+}
+
+#[test]
+fn a_second_bestmove_that_comes_late_is_not_taken_for_the_next_move() {
+    let fake = format!("uci:{FAKE_ENGINE},movetime=9000");
+    let game = User::new()
+        .game(&format!("play --white {fake},option.Fault=late-twin --black {fake} --max-plies 3"));
+    assert_eq!(column(&events(&game, "move"), "san"), ["e4", "e5", "Nf3"]);
 }
 
 #[test]

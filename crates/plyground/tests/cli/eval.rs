@@ -12,7 +12,7 @@ async fn an_elo_out_of_range_is_moved_and_the_one_used_is_recorded() {
         std::env::var_os("STOCKFISH_PATH").as_ref().map(AsRef::as_ref),
     )
     .unwrap();
-    let identity = plyground_engine::identify(&path).await.unwrap();
+    let identity = plyground_engine::identify(&plyground_engine::Program::at(path)).await.unwrap();
     let Some(OptionKind::Spin(range)) = identity.option("UCI_Elo") else { panic!("{identity:?}") };
     let lowest = range.start();
 

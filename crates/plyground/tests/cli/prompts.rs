@@ -91,29 +91,23 @@ fn all_that_models_saw(protocol: Protocol) -> String {
 }
 
 /// A snapshot is named by its version and is never rewritten, so the only way past a change is a
-/// new version, whose snapshot this test then writes for review.
+/// new version, whose snapshot this then writes for review.
+pub(crate) fn check_snapshot(name: &str, version: &str, seen: &str) {
+    let file = format!("tests/cli/snapshots/{name}-{version}.txt");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(&file);
+    let Ok(snapshot) = fs::read_to_string(&path) else {
+        fs::write(path, seen).unwrap();
+        panic!("review and commit {file}, and delete the snapshot that it replaces");
+    };
+    assert_eq!(seen, snapshot, "{name} changed: raise its version");
+}
+
 #[test]
 fn a_change_in_what_models_see_needs_a_new_version() {
-    let mut written = Vec::new();
     for protocol in Protocol::VARIANTS {
-        let name = format!("tests/cli/snapshots/{protocol}-{}.txt", protocol.version());
-        let (path, seen) =
-            (Path::new(env!("CARGO_MANIFEST_DIR")).join(&name), all_that_models_saw(*protocol));
-        match fs::read_to_string(&path) {
-            Ok(snapshot) => assert_eq!(
-                seen, snapshot,
-                "{protocol} changed: raise its number in Protocol::version"
-            ),
-            Err(_) => {
-                fs::write(path, seen).unwrap();
-                written.push(name);
-            }
-        }
+        let seen = all_that_models_saw(*protocol);
+        check_snapshot(&protocol.to_string(), &protocol.version().to_string(), &seen);
     }
-    assert!(
-        written.is_empty(),
-        "review and commit {written:?}, and delete the snapshots that they replace"
-    );
 }
 
 #[test]

@@ -51,7 +51,21 @@ impl User {
     }
 
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.path(name), content).unwrap();
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Another process writes it. A file that we held open during a fork could not be run.
+    pub(crate) fn write_program(&self, name: &str, content: impl AsRef<[u8]>) {
+        self.write("draft", content);
+        let mut install = Command::new("install");
+        install.args(["-D", "draft", name]).current_dir(self.folder.path());
+        assert!(install.status().unwrap().success());
     }
 
     pub(crate) fn files_in(&self, folder: &str) -> Vec<String> {
@@ -171,4 +185,18 @@ pub(crate) fn events(game: &Value, kind: &str) -> Value {
         .filter(|event| event["type"] == kind)
         .cloned()
         .collect()
+}
+
+/// The ids of the processes whose command lines hold `marker`, zombies aside.
+pub(crate) fn processes_with(marker: &str) -> Vec<String> {
+    let listing = Command::new("ps").args(["-eww", "-o", "pid=,stat=,args="]).output().unwrap();
+    let listing = String::from_utf8_lossy(&listing.stdout);
+    let marked = listing.lines().filter(|line| line.contains(marker)).map(str::split_whitespace);
+    let alive = |mut words: std::str::SplitWhitespace<'_>| {
+        words
+            .next()
+            .filter(|_| words.next().is_some_and(|state| !state.starts_with('Z')))
+            .map(str::to_owned)
+    };
+    marked.filter_map(alive).collect()
 }

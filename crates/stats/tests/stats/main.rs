@@ -2,3 +2,4 @@
 
 mod fit;
 mod pacer;
+mod sprt;

@@ -11,6 +11,7 @@ use sqlx::{Any, AnyConnection, AnyPool, any::AnyArguments, query::Query};
 
 use crate::{Result, StoreError};
 pub use location::Location;
+pub(crate) use sqlite::url_of as sqlite_url;
 
 pub(crate) struct Database {
     pool: AnyPool,

@@ -9,7 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sqlx::{AnyConnection, Connection, any::AnyPoolOptions};
 
 use super::{Database, Location, migrations, writer::Writer};
-use crate::{Result, StoreError};
+use crate::{ChessBench, Result, StoreError};
 
 const READERS: u32 = 4;
 
@@ -32,12 +32,14 @@ const DIALECT: migrations::Dialect = migrations::Dialect {
 pub(super) async fn open(path: &Path, location: &Location) -> Result<Database> {
     let io_failure = |error: io::Error| StoreError::Query(error.to_string());
     if !check_header(path).map_err(io_failure)? {
-        return Err(StoreError::NotOurs(location.to_string()));
+        return Err(match ChessBench::open(path).await {
+            Ok(Some(_)) => StoreError::ChessBench(location.to_string()),
+            _ => StoreError::NotOurs(location.to_string()),
+        });
     }
     let absolute = std::path::absolute(path).map_err(io_failure)?;
     absolute.parent().map_or(Ok(()), fs::create_dir_all).map_err(io_failure)?;
-    let encoded = utf8_percent_encode(&absolute.to_string_lossy(), NON_ALPHANUMERIC).to_string();
-    let url = format!("sqlite:{encoded}?mode=rwc");
+    let url = url_of(&absolute, "mode=rwc");
 
     let mut db = AnyConnection::connect(&url).await?;
     let is_due = migrations::are_due(&mut db, &DIALECT, location).await?;
@@ -58,6 +60,10 @@ pub(super) async fn open(path: &Path, location: &Location) -> Result<Database> {
         })
         .connect_lazy(&url)?;
     Ok(Database { pool, writer: Some(Writer::spawn(db)) })
+}
+
+pub(crate) fn url_of(path: &Path, options: &str) -> String {
+    format!("sqlite:{}?{options}", utf8_percent_encode(&path.to_string_lossy(), NON_ALPHANUMERIC))
 }
 
 /// Whether the file is ours, empty or absent. SQLite itself would alter another program's file

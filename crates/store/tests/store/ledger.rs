@@ -3,7 +3,7 @@ use plyground_game::Side;
 use plyground_meter::{Usage, Usd};
 use plyground_store::{
     Account, CallId, CallState, Caps, Chain, Lease, Location, Reservation, ReserveRequest, Scope,
-    Settlement, Store, StoreError,
+    Settlement, Spender, Store, StoreError,
 };
 
 use crate::Fixture;
@@ -22,8 +22,7 @@ fn usd(picos: i64) -> Usd {
 
 fn request(lease: Lease, amount: i64, caps: Caps) -> ReserveRequest {
     ReserveRequest {
-        lease,
-        side: Side::White,
+        spender: Spender::Seat(lease, Side::White),
         ply: 0,
         ceiling: Some(usd(amount)),
         headroom: Usd::ZERO,

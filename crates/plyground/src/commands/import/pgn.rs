@@ -1,53 +1,14 @@
-use std::{
-    collections::{HashMap, HashSet},
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, path::Path};
 
 use jiff::{civil::Date, tz::TimeZone};
 use plyground_game::{BySide, DERIVED_TAGS, Game, PgnGame, PgnReader};
-use plyground_store::{Import, ImportedGame, Store, now_ms};
-use serde::Serialize;
-use serde_json::json;
+use plyground_store::{ImportedGame, now_ms};
 use sha2::{Digest, Sha256};
 
-use crate::{
-    app::App,
-    error::{Error, Result},
-    show, text,
-};
+use super::{Importer, Skipped};
+use crate::{error::Result, text};
 
 const GAMES_PER_TRANSACTION: usize = 2_000;
-
-#[derive(clap::Args)]
-#[command(
-    after_help = "A game that cannot be trusted is skipped and named. Importing a file again adds nothing.
-Imported games are rated on a board of their own.
-
-Example:
-  plyground import old_games/ tournament.pgn"
-)]
-pub(crate) struct Args {
-    /// PGN files, or folders in which to find them
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
-}
-
-#[derive(Serialize)]
-struct Skipped {
-    file: String,
-    /// Its place in the file, from 1. `None` if the trouble is with the file itself.
-    game: Option<u64>,
-    reason: String,
-}
-
-struct Importer<'a> {
-    store: &'a Store,
-    import: Import,
-    batch: Vec<ImportedGame>,
-    skipped: Vec<Skipped>,
-    found_any_game: bool,
-}
 
 /// Where in a file the import is.
 struct Source {
@@ -57,77 +18,8 @@ struct Source {
     seen: HashMap<[u8; 16], u32>,
 }
 
-pub(crate) async fn run(app: &App, args: Args) -> Result {
-    let (mut files, mut folders) = (Vec::new(), HashSet::new());
-    for path in &args.paths {
-        find_files(path, &mut files, &mut folders).map_err(|error| {
-            Error::BadInput(format!("cannot read '{}': {error}", path.display()))
-        })?;
-    }
-    let (import, batch, skipped) = Default::default();
-    let mut importer =
-        Importer { store: app.store().await?, import, batch, skipped, found_any_game: false };
-    for file in &files {
-        importer.read(file).await?;
-    }
-    importer.flush().await?;
-
-    let Importer { import: Import { imported, duplicates, .. }, skipped, found_any_game, .. } =
-        importer;
-    if app.json {
-        show::json(&json!({"imported": imported, "duplicates": duplicates, "skipped": skipped}))?;
-    } else if found_any_game {
-        for Skipped { file, game, reason } in &skipped {
-            show::line(format!(
-                "Skipped {file}{}: {reason}",
-                game.map(|game| format!(", game {game}")).unwrap_or_default()
-            ))?;
-        }
-        let imported = show::plural(imported, "game");
-        show::line(format!(
-            "Imported {imported}; {duplicates} already there, {} skipped.",
-            skipped.len()
-        ))?;
-    }
-    let why = skipped.first().map(|first| format!(" ({})", first.reason)).unwrap_or_default();
-    let nothing = || {
-        Error::BadInput(format!(
-            "no game was found in '{}'{why}; give PGN files",
-            args.paths[0].display()
-        ))
-    };
-    if found_any_game { Ok(()) } else { Err(nothing()) }
-}
-
-/// A file is taken whatever its name. In a folder, only `.pgn` files are.
-fn find_files(
-    path: &Path,
-    files: &mut Vec<PathBuf>,
-    folders: &mut HashSet<PathBuf>,
-) -> std::io::Result<()> {
-    if !fs::metadata(path)?.is_dir() {
-        files.push(path.to_owned());
-    } else if folders.insert(path.canonicalize()?) {
-        let mut entries = fs::read_dir(path)?
-            .map(|entry| Ok(entry?.path()))
-            .collect::<std::io::Result<Vec<_>>>()?;
-        entries.sort();
-        for entry in entries {
-            if entry.is_dir() {
-                find_files(&entry, files, folders)?;
-            } else if entry
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("pgn"))
-            {
-                files.push(entry);
-            }
-        }
-    }
-    Ok(())
-}
-
 impl Importer<'_> {
-    async fn read(&mut self, path: &Path) -> Result {
+    pub(super) async fn read_pgn(&mut self, path: &Path) -> Result {
         let mut source =
             Source { name: path.display().to_string(), games: 0, seen: HashMap::new() };
         let mut reader = PgnReader::default();
@@ -149,9 +41,7 @@ impl Importer<'_> {
                 }
             };
             games.into_iter().for_each(|game| self.take(game, &mut source));
-            if self.batch.len() >= GAMES_PER_TRANSACTION {
-                self.flush().await?;
-            }
+            self.flush_if_full(GAMES_PER_TRANSACTION).await?;
         }
         reader.finish().into_iter().for_each(|game| self.take(game, &mut source));
         Ok(())
@@ -193,14 +83,6 @@ impl Importer<'_> {
                 ),
             }),
         }
-    }
-
-    async fn flush(&mut self) -> Result {
-        self.import = self
-            .store
-            .import(std::mem::take(&mut self.import), std::mem::take(&mut self.batch))
-            .await?;
-        Ok(())
     }
 }
 
