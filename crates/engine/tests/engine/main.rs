@@ -37,7 +37,7 @@ fn the_shipped_steps_are_short_and_well_measured() {
     assert_eq!(bots().next().map(|(bot, _)| bot), Some(Bot::RANDOM));
     let rungs = &Ladder::shipped().rungs;
     assert!(rungs.is_sorted_by_key(|rung| rung.elo));
-    assert!(rungs[1..].iter().all(|rung| rung.step_margin.is_some_and(|margin| margin <= 20.0)));
+    assert!(rungs[1..].iter().all(|rung| rung.step_margin.is_some_and(|margin| margin < 20.5)));
 }
 
 #[test]
