@@ -1,28 +1,35 @@
 use std::time::Duration;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use plyground_game::{BySide, Ending, Game};
 use plyground_players::PlayerConfig;
-use plyground_store::{GameFilter, NewRun, Owner, RunId, RunRecord, Store, StoreError};
+use plyground_store::{GameFilter, GameRecord, NewRun, Owner, RunId, RunRecord, Store, StoreError};
 use tokio::task::JoinHandle;
 
 use crate::{ArenaError, Cast, Fixture, Plan, Run, cast::stored_form, ranking::new_game};
 
 const LEASE: Duration = Duration::from_secs(30);
-const HEARTBEAT: Duration = Duration::from_secs(5);
+const LONGEST_HEARTBEAT: Duration = Duration::from_secs(5);
+const CANCELLED_AT_ONCE: usize = 64;
 /// Long enough to catch a program that is no engine and exits at once.
 const ENGINE_HEAD_START: Duration = Duration::from_millis(15);
 
 /// This process as a player of games: it holds their leases, and keeps them alive.
 pub struct Arena {
-    store: Store,
-    owner: Owner,
+    pub(crate) store: Store,
+    pub(crate) owner: Owner,
     heartbeat: JoinHandle<()>,
 }
 
 impl Arena {
     pub async fn join(store: &Store) -> Result<Arena, StoreError> {
-        let owner = store.register(LEASE).await?;
-        let heartbeat = tokio::spawn(beat(store.clone(), owner));
+        Arena::join_with_lease(store, LEASE).await
+    }
+
+    /// Others take over what this process holds once it has been silent for `lease`.
+    pub async fn join_with_lease(store: &Store, lease: Duration) -> Result<Arena, StoreError> {
+        let owner = store.register(lease).await?;
+        let heartbeat = tokio::spawn(beat(store.clone(), owner, LONGEST_HEARTBEAT.min(lease / 4)));
         Ok(Arena { store: store.clone(), owner, heartbeat })
     }
 
@@ -98,16 +105,31 @@ impl Arena {
         if !self.store.claim_run(self.owner, run).await? {
             return Ok(None);
         }
-        let mut cancelled = 0;
-        for record in self.store.games(&GameFilter::unfinished_in(run)).await? {
-            if let Some(mut leased) = self.store.claim_game(self.owner, record.id).await? {
-                leased.game.abandon(Ending::Cancelled, "by the user".to_owned());
-                self.store.save(&mut leased).await?;
-                cancelled += 1;
-            }
-        }
+        let cancelled = self.cancel_games(run, "by the user", |_| true).await?;
         self.store.release_run(self.owner, run, true).await?;
         Ok(Some(cancelled))
+    }
+
+    /// Ends those of a run's unfinished games that are `chosen`, whoever is playing them.
+    pub(crate) async fn cancel_games(
+        &self,
+        run: RunId,
+        why: &str,
+        chosen: impl Fn(&GameRecord) -> bool,
+    ) -> Result<usize, StoreError> {
+        let cancel = async |id| {
+            let Some(mut leased) = self.store.seize_game(self.owner, id).await? else {
+                return Ok(0);
+            };
+            leased.game.abandon(Ending::Cancelled, why.to_owned());
+            self.store.save(&mut leased).await.map(|()| 1)
+        };
+        let games = self.store.games(&GameFilter::unfinished_in(run)).await?;
+        let jobs: Vec<_> =
+            games.iter().filter(|game| chosen(game)).map(|game| cancel(game.id)).collect();
+        let cancelled: Vec<usize> =
+            stream::iter(jobs).buffer_unordered(CANCELLED_AT_ONCE).try_collect().await?;
+        Ok(cancelled.iter().sum())
     }
 }
 
@@ -126,9 +148,9 @@ fn may_start_unintroduced(cast: &Cast, first: &Fixture) -> bool {
         && cast.entrants().iter().all(|entrant| is_trusted(entrant.config()))
 }
 
-async fn beat(store: Store, owner: Owner) {
+async fn beat(store: Store, owner: Owner, interval: Duration) {
     loop {
-        tokio::time::sleep(HEARTBEAT).await;
+        tokio::time::sleep(interval).await;
         if let Err(error) = store.renew(owner).await {
             tracing::warn!("could not renew our leases: {error}");
         }

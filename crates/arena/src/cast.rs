@@ -16,7 +16,7 @@ const UNTIMED_PROCESSES: usize = 16;
 pub type KeyLookup<'a> = &'a dyn Fn(&ModelConfig) -> Result<Option<Secret>, String>;
 
 /// The players of a run, ready to be seated.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Cast {
     entrants: Vec<Entrant>,
 }
@@ -27,7 +27,17 @@ impl Cast {
         plan: &Plan,
         keys: KeyLookup<'_>,
     ) -> Result<Cast, ArenaError> {
-        let (network, identities) = (Network::default(), Identities::default());
+        Cast::sharing(&Network::default(), configs, plan, keys)
+    }
+
+    /// Casts with one `network` share their connections and rate limits.
+    pub(crate) fn sharing(
+        network: &Network,
+        configs: Vec<PlayerConfig>,
+        plan: &Plan,
+        keys: KeyLookup<'_>,
+    ) -> Result<Cast, ArenaError> {
+        let identities = Identities::default();
         // Beside a model an engine is idle nearly all the time, so its games can share processes.
         let has_model = configs.iter().any(|config| config.as_model().is_some());
         let processes = |is_timed| match (has_model, is_timed) {
@@ -38,7 +48,7 @@ impl Cast {
         let entrant = |config| match config {
             PlayerConfig::Model(config) => {
                 let key = keys(&config)?;
-                Entrant::model(*config, key, &network, plan.patience)
+                Entrant::model(*config, key, network, plan.patience)
             }
             PlayerConfig::Engine(seat) => {
                 let processes = processes(seat.limit.movetime_ms.is_some());
@@ -124,6 +134,7 @@ pub(crate) fn stored_form(config: &PlayerConfig) -> NewEntrant {
         contestant: config.contestant(),
         config: json,
         is_timed: config.is_timed(),
+        endpoint: config.as_model().map(|config| config.model.endpoint()),
     }
 }
 

@@ -8,13 +8,15 @@ use plyground_llm::{
 };
 use plyground_meter::Price;
 use plyground_players::{ModelConfig, Protocol, did_you_mean};
-use plyground_store::{Shelved, Store, StoreError, SyncReport, now_ms};
+use plyground_store::{Shelved, Store, StoreError, SyncReport};
 use url::Url;
 
 use crate::ArenaError;
 
 const OPENROUTER_SHELF: &str = "openrouter";
 const PRICE_SHELF: &str = "prices";
+const MODELS_KEEP_FOR_MS: i64 = 12 * 3_600_000;
+const RETRY_FETCH_AFTER_MS: i64 = 600_000;
 const ENDPOINTS_KEEP_FOR: Duration = Duration::from_secs(12 * 3600);
 const PRICES_KEEP_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 /// A model that the price table lacks may have been added since.
@@ -41,6 +43,8 @@ pub struct Catalogue {
 pub struct CatalogueEntry {
     pub listing: Listing,
     pub enabled: bool,
+    /// The last fetch had it.
+    pub listed: bool,
     /// `None` if they were never fetched.
     pub endpoints: Option<Vec<Endpoint>>,
 }
@@ -73,6 +77,22 @@ impl Catalogue {
         Ok(self.store.sync_shelf(OPENROUTER_SHELF, by_id(listings), disable_missing).await?)
     }
 
+    /// Fetches OpenRouter's models if they are due, and no other process is at it.
+    pub async fn refresh(&self) -> Result<(), StoreError> {
+        let now = self.store.now().await?;
+        let fetched_at = self.store.shelf_fetched_at(OPENROUTER_SHELF).await?;
+        let is_due = fetched_at.is_none_or(|at| now - at > MODELS_KEEP_FOR_MS);
+        if is_due && self.store.claim_chore("catalogue", now - now % RETRY_FETCH_AFTER_MS).await? {
+            warn_if_unfetched(self.sync_models(false).await)?;
+        }
+        Ok(())
+    }
+
+    /// When OpenRouter's models were last fetched.
+    pub async fn fetched_at(&self) -> Result<Option<i64>, StoreError> {
+        self.store.shelf_fetched_at(OPENROUTER_SHELF).await
+    }
+
     pub async fn sync_prices(&self) -> Result<SyncReport, CatalogueError> {
         let public = || catalogue::DEFAULT_PRICE_TABLE.parse().expect("the built-in URL is valid");
         let url = self.sources.price_table.clone().unwrap_or_else(public);
@@ -94,14 +114,14 @@ impl Catalogue {
     pub async fn entries(&self) -> Result<Vec<CatalogueEntry>, StoreError> {
         let mut entries = Vec::new();
         for shelf in [OPENROUTER_SHELF, PRICE_SHELF] {
-            for Shelved { data: listing, enabled, .. } in
+            for Shelved { data: listing, enabled, listed } in
                 self.store.shelf::<Listing>(shelf).await?.unwrap_or_default()
             {
                 let endpoints = match listing.id.strip_prefix("openrouter/") {
                     Some(name) => self.endpoints(name).await?,
                     None => None,
                 };
-                entries.push(CatalogueEntry { listing, enabled, endpoints });
+                entries.push(CatalogueEntry { listing, enabled, listed, endpoints });
             }
         }
         Ok(entries)
@@ -140,7 +160,7 @@ impl Catalogue {
         let unlisted = || Listing { id: config.id(), ..Listing::default() };
         let (listing, enabled) =
             shelved.map_or_else(|| (unlisted(), true), |found| (found.data, found.enabled));
-        let entry = CatalogueEntry { listing, enabled, endpoints };
+        let entry = CatalogueEntry { listing, enabled, listed: true, endpoints };
         let name = config.name.clone();
         fit(config, entry)
             .map_err(|problem| ArenaError::Setup(format!("player '{name}': {problem}")))
@@ -203,8 +223,9 @@ impl Catalogue {
     }
 
     async fn is_older_than(&self, shelf: &str, age: Duration) -> Result<bool, StoreError> {
-        let fetched_at = self.store.shelf_fetched_at(shelf).await?;
-        Ok(fetched_at.is_none_or(|at| now_ms() - at > age.as_millis() as i64))
+        let (fetched_at, now) =
+            (self.store.shelf_fetched_at(shelf).await?, self.store.now().await?);
+        Ok(fetched_at.is_none_or(|at| now - at > age.as_millis() as i64))
     }
 }
 

@@ -33,16 +33,26 @@ impl Estimate {
             let seats =
                 fixtures.iter().flat_map(|fixture| [fixture.players.white, fixture.players.black]);
             let games = seats.filter(|seated| *seated == index).count() as u64;
-            let price = entrant.client().and_then(|client| client.model().price.as_ref());
-            for call in calls_of_a_game(entrant, &first.setup) {
-                total.calls += games;
-                total.usage.input_tokens += games * call.input_tokens;
-                total.usage.output_tokens += games * call.output_tokens;
-                let cost = price.map(|price| price.cost(&call, UNIX_EPOCH).scaled(games, 1));
-                total.cost = total.cost.zip(cost).map(|(so_far, more)| so_far + more);
-            }
+            let Estimate { calls, usage, cost } = Estimate::of_a_game(entrant, &first.setup);
+            total.calls += games * calls;
+            total.usage.input_tokens += games * usage.input_tokens;
+            total.usage.output_tokens += games * usage.output_tokens;
+            total.cost = total.cost.zip(cost).map(|(so_far, more)| so_far + more.scaled(games, 1));
         }
         total
+    }
+
+    /// Of one player's side of one game.
+    pub fn of_a_game(entrant: &Entrant, setup: &Setup) -> Estimate {
+        let calls = calls_of_a_game(entrant, setup);
+        let price = entrant.client().and_then(|client| client.model().price.as_ref());
+        let usage = Usage {
+            input_tokens: calls.iter().map(|call| call.input_tokens).sum(),
+            output_tokens: calls.iter().map(|call| call.output_tokens).sum(),
+            ..Usage::default()
+        };
+        let cost = calls.iter().map(|call| Some(price?.cost(call, UNIX_EPOCH))).sum();
+        Estimate { calls: calls.len() as u64, usage, cost }
     }
 }
 

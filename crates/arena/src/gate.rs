@@ -5,7 +5,9 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 use async_trait::async_trait;
 use plyground_llm::{Exchange, Gate, GateClosed, Recalled, Verdict};
 use plyground_meter::Usd;
-use plyground_store::{CallId, CallState, Chain, ReserveRequest, Settlement, Spender, StoreError};
+use plyground_store::{
+    CallId, CallState, Chain, EntrantId, ReserveRequest, Settlement, Spender, StoreError,
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Pause, run::Context};
@@ -13,6 +15,9 @@ use crate::{Pause, run::Context};
 pub(crate) struct LedgerGate {
     context: Arc<Context>,
     spender: Spender,
+    cools_with: Option<EntrantId>,
+    /// No call has been answered since the gate was made, or since one failed.
+    is_in_doubt: bool,
     ply: u32,
     stop: CancellationToken,
     chain: Chain,
@@ -27,7 +32,22 @@ impl LedgerGate {
         stop: CancellationToken,
     ) -> LedgerGate {
         let (chain, recalled) = Default::default();
-        LedgerGate { context, spender, ply: 0, stop, chain, recalled, why_closed: None }
+        LedgerGate {
+            context,
+            spender,
+            cools_with: None,
+            is_in_doubt: true,
+            ply: 0,
+            stop,
+            chain,
+            recalled,
+            why_closed: None,
+        }
+    }
+
+    /// In the queue, a player's calls keep to the cooldowns that all workers share.
+    pub(crate) fn cooling_with(self, player: Option<EntrantId>) -> LedgerGate {
+        LedgerGate { cools_with: player, ..self }
     }
 
     pub(crate) fn set_ply(&mut self, ply: u32) {
@@ -85,6 +105,7 @@ impl Gate for LedgerGate {
             ceiling,
             headroom: Usd::ZERO,
             caps: self.context.purse.caps,
+            cools_with: self.cools_with,
         };
         match self.context.purse.reserve(request, &self.stop).await {
             Ok(Ok(call)) => Ok(call.0),
@@ -99,6 +120,7 @@ impl Gate for LedgerGate {
             Verdict::Failed(error) => (CallState::Failed, Some(error)),
             Verdict::Interrupted => (CallState::Interrupted, None),
         };
+        let asks_for_rest = exchange.retry_after.zip(error.clone());
         let settlement = Settlement {
             state,
             error,
@@ -112,6 +134,17 @@ impl Gate for LedgerGate {
         };
         let settled = self.context.store.settle(CallId(call), settlement, &mut self.chain).await;
         self.context.purse.settled();
-        settled.map_err(|error| self.close(Err(error)))
+        let was_in_doubt = std::mem::replace(&mut self.is_in_doubt, state != CallState::Answered);
+        let store = &self.context.store;
+        let shared = match (settled, self.cools_with, asks_for_rest) {
+            (Ok(()), Some(player), Some((wait, reason))) => {
+                store.cool_down(player, &reason, wait).await
+            }
+            (Ok(()), Some(player), None) if was_in_doubt && !self.is_in_doubt => {
+                store.end_cooldown(player).await
+            }
+            (settled, ..) => settled,
+        };
+        shared.map_err(|error| self.close(Err(error)))
     }
 }

@@ -9,6 +9,7 @@ mod calibration;
 mod cast;
 mod catalogue;
 mod competition;
+mod cron;
 mod estimate;
 mod gate;
 mod generation;
@@ -25,6 +26,9 @@ mod run;
 mod scheduler;
 mod table;
 mod tally;
+mod tournament;
+mod verify;
+mod worker;
 
 pub use analysis::{Analyser, Analysis, ByPhase, MoveAnalysis};
 pub use arena::Arena;
@@ -32,6 +36,7 @@ pub use calibration::Calibration;
 pub use cast::{Cast, KeyLookup};
 pub use catalogue::{Catalogue, CatalogueEntry, CatalogueError, Sources};
 pub use competition::{CompetitionPlan, SprtResult, Until};
+pub use cron::Cron;
 pub use estimate::{Estimate, MOVES_ASSUMED};
 pub use generation::{GenerationPlan, Manifest};
 pub use leaderboard::{Anchors, Board, Ranked, Row, is_provisional, load_boards, near_matches};
@@ -43,6 +48,11 @@ pub use rating::{Rater, RatingPlan, Standing};
 pub use record::{GameView, TotalsView, load_game, timestamp};
 pub use run::{Run, RunEnd, Update};
 pub use tally::Tally;
+pub use tournament::{
+    Blueprint, FieldFilter, Format, Placing, Recruiter, Standings, Tournament, TournamentPlan,
+};
+pub use verify::{Verification, verify};
+pub use worker::{Shift, Worker, WorkerOptions};
 
 use plyground_store::StoreError;
 

@@ -42,6 +42,6 @@ pub(crate) async fn load(context: &Context) -> Result<Option<Box<dyn Matchmaker>
             rater.map(|rater| Box::new(rater) as _)
         }
         Purpose::Competition(plan) => Some(Box::new(Competition::load(context, plan).await?)),
-        Purpose::Match | Purpose::Generation(_) => None,
+        Purpose::Match | Purpose::Tournament(_) | Purpose::Generation(_) => None,
     })
 }

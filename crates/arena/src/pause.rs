@@ -28,6 +28,10 @@ pub(crate) enum Reach {
     Game,
     /// Every game would meet the same, so no more are started.
     Run,
+    /// The same, until the day is over.
+    Day,
+    /// Another game found the provider failing.
+    Cooling,
 }
 
 pub(crate) enum Consequence {
@@ -38,7 +42,11 @@ pub(crate) enum Consequence {
 impl Pause {
     /// Whether the run's or the day's budget is spent.
     pub fn is_out_of_budget(&self) -> bool {
-        self.cause == PauseCause::Budget && self.reach == Reach::Run
+        self.cause == PauseCause::Budget && self.stops_the_run()
+    }
+
+    pub(crate) fn stops_the_run(&self) -> bool {
+        matches!(self.reach, Reach::Run | Reach::Day)
     }
 
     pub(crate) fn of_run(cause: PauseCause, reason: impl Into<String>) -> Pause {

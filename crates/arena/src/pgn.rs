@@ -12,7 +12,7 @@ pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> 
         ("Event", format!("Plyground run {}", record.run)),
         ("Site", "Plyground".to_owned()),
         ("Date", started.strftime("%Y.%m.%d").to_string()),
-        ("Round", record.number.to_string()),
+        ("Round", record.round.unwrap_or(record.number).to_string()),
         ("White", record.seats[Side::White].name.clone()),
         ("Black", record.seats[Side::Black].name.clone()),
     ];

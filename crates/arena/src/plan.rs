@@ -4,7 +4,7 @@ use plyground_game::{BySide, Setup};
 use plyground_store::Caps;
 use serde::{Deserialize, Serialize};
 
-use crate::{CompetitionPlan, GenerationPlan, RatingPlan};
+use crate::{CompetitionPlan, GenerationPlan, RatingPlan, TournamentPlan};
 
 /// How a run is to be played. Stored, so that `resume` goes on the same way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +29,8 @@ pub enum Purpose {
     Match,
     Rating(RatingPlan),
     Competition(Box<CompetitionPlan>),
+    /// It belongs to the queue.
+    Tournament(Box<TournamentPlan>),
     /// It has none.
     Generation(GenerationPlan),
 }
@@ -61,6 +63,10 @@ impl Plan {
 
     pub fn rating(&self) -> Option<&RatingPlan> {
         if let Purpose::Rating(rating) = &self.purpose { Some(rating) } else { None }
+    }
+
+    pub fn tournament(&self) -> Option<&TournamentPlan> {
+        if let Purpose::Tournament(tournament) = &self.purpose { Some(tournament) } else { None }
     }
 
     /// The seed of a game, which depends on no other game: SplitMix64 at the game's number.

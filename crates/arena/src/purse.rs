@@ -9,15 +9,18 @@ use std::{
 use plyground_game::PauseCause;
 use plyground_meter::Usd;
 use plyground_store::{
-    Account, CallId, Caps, GameId, Reservation, ReserveRequest, Scope, Store, StoreError,
+    Account, CallId, Caps, Cooldown, GameId, Reservation, ReserveRequest, Scope, Store, StoreError,
 };
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use crate::Pause;
+use crate::{Pause, pause::Reach};
 
 /// Other processes settle without telling us.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+/// A longer cooldown pauses the game, which frees its place.
+const LONGEST_QUIET_WAIT: Duration = Duration::from_secs(5);
 
 /// A new game is let in only if the budget could still hold a call from each game already under
 /// way. So money goes to finishing games, not to opening a hundred and finishing none.
@@ -71,6 +74,17 @@ impl Purse {
                     );
                     return Ok(Err(Pause::of_run(PauseCause::Halted, reason)));
                 }
+                Reservation::Cooling(Cooldown { left, .. }) if left < LONGEST_QUIET_WAIT => {
+                    stop.run_until_cancelled(tokio::time::sleep(left)).await;
+                }
+                Reservation::Cooling(Cooldown { endpoint, reason, .. }) => {
+                    let reason = format!("{endpoint} is cooling down ({reason})");
+                    return Ok(Err(Pause {
+                        cause: PauseCause::Provider,
+                        reason,
+                        reach: Reach::Cooling,
+                    }));
+                }
                 Reservation::Wait if place.is_none() => place = Some(queue.lock().await),
                 Reservation::Wait => {
                     stop.run_until_cancelled(tokio::time::timeout(POLL_INTERVAL, freed)).await;
@@ -119,6 +133,7 @@ fn exhausted(scope: Scope, cap: Usd, account: Account, needed: Usd) -> Pause {
     };
     match scope {
         Scope::Call | Scope::Game => Pause::of_game(PauseCause::Budget, reason),
-        Scope::Run | Scope::Day => Pause::of_run(PauseCause::Budget, reason),
+        Scope::Run => Pause::of_run(PauseCause::Budget, reason),
+        Scope::Day => Pause { cause: PauseCause::Budget, reason, reach: Reach::Day },
     }
 }

@@ -22,6 +22,7 @@ pub(crate) fn new_game<P: Copy>(
         board: models.first().map_or(ENGINES_BOARD.to_owned(), |model| model.protocol.to_string()),
         era: models.first().map_or(1, |model| model.version.major),
         unranked: why_unranked(&models, &setup).map(str::to_owned),
+        round: None,
         setup,
         seed,
     }

@@ -32,6 +32,8 @@ pub(crate) struct Context {
     pub(crate) purse: Purse,
     /// A game holds one while its players move, but not while it is claimed or put away.
     pub(crate) boards: Semaphore,
+    /// Once cancelled, each game is paused as soon as its call is answered.
+    pub(crate) drain: CancellationToken,
     cast: Cast,
     /// In the cast's order.
     entrant_ids: Vec<EntrantId>,
@@ -78,18 +80,13 @@ impl Run {
         let entrant_ids: Vec<_> =
             store.entrants(id).await?.iter().map(|entrant| entrant.id).collect();
         let context = Context {
-            id,
-            store: store.clone(),
-            owner,
-            purse: Purse::new(store.clone(), plan.caps()),
-            boards: Semaphore::new(plan.concurrency),
-            plan,
             entrants: Mutex::new(
                 entrant_ids.iter().copied().zip(cast.entrants().to_vec()).collect(),
             ),
+            introduced: OnceCell::new_with(is_introduced.then_some(Ok(()))),
             entrant_ids,
             cast,
-            introduced: OnceCell::new_with(is_introduced.then_some(Ok(()))),
+            ..Context::new(store, owner, id, plan, CancellationToken::new())
         };
         let unfinished = store.games(&GameFilter::unfinished_in(id)).await?;
         Ok(Run { context: Arc::new(context), summary: store.run_summary(id).await?, unfinished })
@@ -151,6 +148,33 @@ impl Run {
 }
 
 impl Context {
+    /// With no players yet.
+    pub(crate) fn new(
+        store: &Store,
+        owner: Owner,
+        id: RunId,
+        plan: Plan,
+        drain: CancellationToken,
+    ) -> Context {
+        Context {
+            id,
+            store: store.clone(),
+            owner,
+            purse: Purse::new(store.clone(), plan.caps()),
+            boards: Semaphore::new(plan.concurrency),
+            plan,
+            drain,
+            cast: Cast::default(),
+            entrant_ids: Vec::new(),
+            entrants: Mutex::default(),
+            introduced: OnceCell::new_with(Some(Ok(()))),
+        }
+    }
+
+    pub(crate) fn seat(&self, id: EntrantId, entrant: Entrant) {
+        self.entrants.lock().unwrap_or_else(PoisonError::into_inner).insert(id, entrant);
+    }
+
     pub(crate) fn entrant(&self, id: EntrantId) -> Entrant {
         self.entrants.lock().unwrap_or_else(PoisonError::into_inner)[&id].clone()
     }
@@ -167,7 +191,7 @@ impl Context {
         config: &PlayerConfig,
     ) -> Result<EntrantId, StoreError> {
         let id = self.store.add_entrant(self.id, stored_form(config)).await?;
-        self.entrants.lock().unwrap_or_else(PoisonError::into_inner).insert(id, entrant);
+        self.seat(id, entrant);
         Ok(id)
     }
 

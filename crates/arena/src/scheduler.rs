@@ -69,7 +69,7 @@ impl Scheduler {
     pub(crate) async fn run(mut self) -> Result<RunEnd, ArenaError> {
         loop {
             while let Some(game) = self.next_game().await {
-                let table = table::play(
+                let table = table::claim_and_play(
                     self.context.clone(),
                     game,
                     self.updates.clone(),
@@ -104,7 +104,7 @@ impl Scheduler {
 
     fn may_start(&self) -> bool {
         let is_stopping =
-            self.stop.is_cancelled() || self.pause.as_ref().is_some_and(|p| p.reach == Reach::Run);
+            self.stop.is_cancelled() || self.pause.as_ref().is_some_and(Pause::stops_the_run);
         !is_stopping && self.playing.len() < self.slots()
     }
 
@@ -158,7 +158,7 @@ impl Scheduler {
 
     fn note(&mut self, game: GameId, stopped: Stopped) {
         self.games_are_quick = matches!(stopped, Stopped::Over { was_quick: true, .. });
-        let Stopped::Paused { mut pause, progressed } = stopped else {
+        let Stopped::Paused { mut pause, progressed, .. } = stopped else {
             self.failing_since.remove(&game);
             self.left_in_a_row = 0;
             return;
@@ -179,8 +179,7 @@ impl Scheduler {
                     pause.reason += ", and --patience allows no longer wait";
                 }
                 // The first reason is the cause, unless a later one stops the whole run.
-                let outranks =
-                    |first: &Pause| pause.reach == Reach::Run && first.reach != Reach::Run;
+                let outranks = |first: &Pause| pause.stops_the_run() && !first.stops_the_run();
                 if self.pause.as_ref().is_none_or(outranks) {
                     self.pause = Some(pause);
                 }

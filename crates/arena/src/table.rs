@@ -8,12 +8,14 @@ use std::{
 use plyground_game::{BySide, Ending, Event, Game, GameResult, PauseCause, Side};
 use plyground_llm::AskError;
 use plyground_players::{Entrant, PlayerConfig, Setback};
-use plyground_store::{GameId, LeasedGame, Spender, StoreError};
+use plyground_store::{EntrantId, GameId, LeasedGame, Spender, StoreError};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use crate::{ArenaError, Pause, Update, gate::LedgerGate, pause::Consequence, run::Context};
+use crate::{
+    ArenaError, Pause, Update, gate::LedgerGate, pause::Consequence, run::Context, worker::trouble,
+};
 
 /// Moves of engines and bots are free to play again, so they are saved in groups this far apart.
 const FREE_MOVES_SAVE_INTERVAL: Duration = Duration::from_millis(500);
@@ -27,7 +29,12 @@ pub(crate) enum Stopped {
         was_quick: bool,
     },
     /// `progressed` says that something was achieved since the game was last taken up.
-    Paused { pause: Pause, progressed: bool },
+    Paused {
+        pause: Pause,
+        progressed: bool,
+        /// Whose turn it is, if the game is still ours to know.
+        player: Option<EntrantId>,
+    },
 }
 
 struct Table {
@@ -42,37 +49,47 @@ struct Table {
     was_rejected: bool,
 }
 
-/// Plays a game. A bug in one game ends that game, unscored, and no other.
-pub(crate) async fn play(
+/// Claims a game and plays it.
+pub(crate) async fn claim_and_play(
     context: Arc<Context>,
     id: GameId,
     updates: mpsc::UnboundedSender<Update>,
     stop: CancellationToken,
 ) -> Result<Stopped, StoreError> {
-    let span = tracing::info_span!("game", run = %context.id, game = %id);
-    let table = claim_and_play(context.clone(), id, updates.clone(), stop);
+    match context.store.claim_game(context.owner, id).await? {
+        Some(leased) => play(context, leased, updates, stop).await,
+        None => Ok(taken_over(id)),
+    }
+}
+
+/// A bug in one game ends that game, unscored, and no other.
+pub(crate) async fn play(
+    context: Arc<Context>,
+    leased: LeasedGame,
+    updates: mpsc::UnboundedSender<Update>,
+    stop: CancellationToken,
+) -> Result<Stopped, StoreError> {
+    let id = leased.lease.game;
+    let span =
+        tracing::info_span!("game", run = context.id.0, game = id.0, ply = leased.game.plies());
+    let table = sit(context.clone(), leased, updates.clone(), stop);
     let stopped = match tokio::spawn(table.instrument(span)).await {
         Ok(Err(StoreError::LeaseLost(_))) => Ok(taken_over(id)),
         Ok(stopped) => stopped,
         Err(panic) => abandon_after_bug(&context, id, panic.to_string()).await,
     };
     context.purse.leave(id);
-    let _ = updates.send(if matches!(stopped, Ok(Stopped::Over { .. })) {
-        Update::Over(id)
-    } else {
-        Update::Paused(id)
-    });
+    let is_over = matches!(stopped, Ok(Stopped::Over { .. }));
+    let _ = updates.send(if is_over { Update::Over(id) } else { Update::Paused(id) });
     stopped
 }
 
-async fn claim_and_play(
+async fn sit(
     context: Arc<Context>,
-    id: GameId,
+    leased: LeasedGame,
     updates: mpsc::UnboundedSender<Update>,
     stop: CancellationToken,
 ) -> Result<Stopped, StoreError> {
-    let leased =
-        context.store.claim_game(context.owner, id).await?.ok_or(StoreError::LeaseLost(id))?;
     let mut table = Table {
         entrants: BySide::from_fn(|side| context.entrant(leased.players[side])),
         events_logged: leased.game.events().len(),
@@ -85,9 +102,14 @@ async fn claim_and_play(
     };
     let board = context.boards.acquire().await.expect("the semaphore is never closed");
     let started = Instant::now();
-    let consequence = table.take_turns().await?;
+    let mut consequence = table.take_turns().await?;
     let was_quick = !table.is_paid() && started.elapsed() < QUICK_GAME;
     drop(board);
+    if let Some(tournament) = context.plan.tournament() {
+        consequence =
+            trouble::note(&context, tournament, &table.leased, consequence, table.progressed)
+                .await?;
+    }
 
     let game = &mut table.leased.game;
     let pause = match consequence {
@@ -106,7 +128,10 @@ async fn claim_and_play(
     tokio::task::yield_now().await;
     table.save().await?;
     Ok(match pause {
-        Some(pause) => Stopped::Paused { pause, progressed: table.progressed },
+        Some(pause) => {
+            let player = Some(table.leased.players[table.leased.game.turn()]);
+            Stopped::Paused { pause, progressed: table.progressed, player }
+        }
         None => Stopped::Over { result, was_quick },
     })
 }
@@ -118,7 +143,12 @@ impl Table {
         let mut players =
             BySide::from_fn(|side| self.entrants[side].seat(lease.game.0, side, seed));
         let mut gates = BySide::from_fn(|side| {
-            LedgerGate::new(self.context.clone(), Spender::Seat(lease, side), self.stop.clone())
+            let gate = LedgerGate::new(
+                self.context.clone(),
+                Spender::Seat(lease, side),
+                self.stop.clone(),
+            );
+            gate.cooling_with(self.context.plan.tournament().map(|_| self.leased.players[side]))
         });
         let is_paid = self.is_paid();
         if is_paid && !self.leased.is_first_claim() {
@@ -131,7 +161,7 @@ impl Table {
         let mut last_saved = Instant::now();
         // A long book line can reach the move limit by itself.
         while self.leased.game.outcome().is_none() {
-            if self.stop.is_cancelled() {
+            if self.stop.is_cancelled() || self.context.drain.is_cancelled() {
                 return Ok(Some(Consequence::Pause(Pause::interrupted())));
             }
             let side = self.leased.game.turn();
@@ -216,6 +246,7 @@ impl Table {
         self.context.store.save(&mut self.leased).await?;
         let game = &self.leased.game;
         log(game, std::mem::replace(&mut self.events_logged, game.events().len()));
+        tracing::Span::current().record("ply", game.plies());
         let _ =
             self.updates.send(Update::Moved { game: self.leased.lease.game, plies: game.plies() });
         Ok(())
@@ -223,21 +254,26 @@ impl Table {
 }
 
 fn log(game: &Game, from: usize) {
-    for event in &game.events()[from..] {
+    let (earlier, new) = game.events().split_at(from);
+    let mut ply = earlier.iter().filter(|event| matches!(event, Event::Move { .. })).count();
+    for event in new {
+        ply += usize::from(matches!(event, Event::Move { .. }));
         match event {
-            Event::Move { side, san, ms, .. } => tracing::info!("{side} plays {san} after {ms} ms"),
+            Event::Move { side, san, ms, .. } => {
+                tracing::info!(ply, "{side} plays {san} after {ms} ms")
+            }
             Event::InvalidMove { side, invalid } => {
-                tracing::info!("{side} tries {:?}: {invalid}", invalid.attempt)
+                tracing::info!(ply, "{side} tries {:?}: {invalid}", invalid.attempt)
             }
-            Event::Chat { side, text } => tracing::info!("{side} says {text:?}"),
-            Event::Prompt { side, text, .. } => tracing::debug!("{side} is told {text:?}"),
-            Event::Reply { side, reply } => tracing::debug!("{side} replies {:?}", reply.text),
+            Event::Chat { side, text } => tracing::info!(ply, "{side} says {text:?}"),
+            Event::Prompt { side, text, .. } => tracing::debug!(ply, "{side} is told {text:?}"),
+            Event::Reply { side, reply } => tracing::debug!(ply, "{side} replies {:?}", reply.text),
             Event::Compaction { side, tokens, .. } => {
-                tracing::info!("{side}'s {tokens} tokens are compacted")
+                tracing::info!(ply, "{side}'s {tokens} tokens are compacted")
             }
-            Event::Paused { reason, .. } => tracing::info!("paused: {reason}"),
-            Event::Unranked { reason } => tracing::warn!("the game is unranked: {reason}"),
-            Event::End(outcome) => tracing::info!("{} {}", outcome.result, outcome.describe()),
+            Event::Paused { reason, .. } => tracing::info!(ply, "paused: {reason}"),
+            Event::Unranked { reason } => tracing::warn!(ply, "the game is unranked: {reason}"),
+            Event::End(outcome) => tracing::info!(ply, "{} {}", outcome.result, outcome.describe()),
             _ => {}
         }
     }
@@ -245,7 +281,7 @@ fn log(game: &Game, from: usize) {
 
 fn taken_over(id: GameId) -> Stopped {
     let pause = Pause::of_run(PauseCause::Interrupted, StoreError::LeaseLost(id).to_string());
-    Stopped::Paused { pause, progressed: false }
+    Stopped::Paused { pause, progressed: false, player: None }
 }
 
 async fn abandon_after_bug(
@@ -253,7 +289,7 @@ async fn abandon_after_bug(
     id: GameId,
     detail: String,
 ) -> Result<Stopped, StoreError> {
-    let Some(mut leased) = context.store.claim_game(context.owner, id).await? else {
+    let Some(mut leased) = context.store.seize_game(context.owner, id).await? else {
         return Ok(taken_over(id));
     };
     leased.game.abandon(Ending::Internal, detail);

@@ -279,6 +279,7 @@ impl Client {
                 Some(failure) => Verdict::Failed(failure.message.clone()),
                 None => Verdict::Answered,
             },
+            retry_after: failure.as_ref().and_then(|failure| failure.retry_after),
             latency,
             usage: answer.usage,
             served_by: answer.served_by.clone(),

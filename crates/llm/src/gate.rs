@@ -38,6 +38,8 @@ pub struct Exchange {
     pub response: Vec<u8>,
     pub http_status: Option<u16>,
     pub verdict: Verdict,
+    /// How long the provider asked to be left alone.
+    pub retry_after: Option<Duration>,
     pub latency: Duration,
     pub usage: Option<Usage>,
     /// The provider's own figure, else tokens times price, else unknown.

@@ -112,6 +112,12 @@ impl Model {
             || self.name.starts_with("ollama/")
     }
 
+    /// Names what answers its calls. Seats with the same fail and recover together.
+    pub fn endpoint(&self) -> String {
+        let pin = self.pin.as_ref().map(|pin| format!(" on {}", pin.tag)).unwrap_or_default();
+        format!("{} at {}{pin}", self.name, self.base_url.origin().ascii_serialization())
+    }
+
     pub fn takes_images(&self) -> bool {
         Quirks::of(self).images
     }

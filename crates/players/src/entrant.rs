@@ -30,6 +30,8 @@ enum Kind {
 pub struct Introduction {
     pub config: PlayerConfig,
     pub warning: Option<String>,
+    /// An engine's file is not the one that its run began with.
+    pub was_replaced: bool,
 }
 
 impl Entrant {
@@ -86,12 +88,17 @@ impl Entrant {
     /// Starts an engine, once, and checks its settings against what it accepts.
     pub async fn introduce(&self) -> Result<Introduction, String> {
         let Kind::Engine(engine) = &self.kind else {
-            return Ok(Introduction { config: self.config().clone(), warning: None });
+            return Ok(Introduction {
+                config: self.config().clone(),
+                warning: None,
+                was_replaced: false,
+            });
         };
         let started = engine.start().await?;
         Ok(Introduction {
             config: PlayerConfig::Engine(started.seat.clone()),
             warning: started.warning.clone(),
+            was_replaced: started.was_replaced,
         })
     }
 

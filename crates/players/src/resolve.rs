@@ -10,6 +10,7 @@ use plyground_engine::{Home, Ladder, Limit, Program, find_program, find_stockfis
 use plyground_llm::{Effort, Model, Provider, Wire, parse_base_url};
 use plyground_meter::Price;
 use plyground_sandbox::Sandbox;
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use url::Url;
 
@@ -41,7 +42,7 @@ const MODEL_KEYS: &[&str] = &[
 ];
 
 /// What the command line says about every model, unless its spec says otherwise.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ModelDefaults {
     pub provider: Option<Provider>,
     pub base_url: Option<Url>,

@@ -1,8 +1,11 @@
 //! What every command starts from.
 
-use std::path::PathBuf;
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+};
 
-use plyground_arena::Catalogue;
+use plyground_arena::{Catalogue, Recruiter};
 use plyground_engine::find_stockfish;
 use plyground_store::{Location, Store};
 use tokio::sync::OnceCell;
@@ -11,7 +14,7 @@ use crate::{
     cli::{Cli, Command},
     commands,
     error::{Error, Result},
-    logging::{self, LogFile},
+    logging::{self, LogFile, LogFormat},
     settings::Settings,
 };
 
@@ -27,7 +30,9 @@ pub(crate) struct App {
 }
 
 pub(crate) async fn run(cli: Cli) -> Result {
-    let log_file = logging::init(cli.log_level);
+    let is_a_service = matches!(cli.command, Command::Worker(_)) && !io::stderr().is_terminal();
+    let usual_format = if is_a_service { LogFormat::Json } else { LogFormat::Text };
+    let log_file = logging::init(cli.log_level, cli.log_format.unwrap_or(usual_format));
     let settings = Settings::load()?;
     let db = cli.db.clone().or_else(|| settings.variable("PLYGROUND_DB"));
     let location = db.as_deref().unwrap_or(DEFAULT_DB).parse();
@@ -52,6 +57,10 @@ pub(crate) async fn run(cli: Cli) -> Result {
         Command::Generate(args) => commands::generate::run(&app, args).await,
         Command::Compete(args) => commands::compete::run(&app, args).await,
         Command::Openings(args) => commands::openings::run(&app, args).await,
+        Command::Tournament(command) => commands::tournament::run(&app, command).await,
+        Command::Backup(args) => commands::backup::run(&app, args).await,
+        Command::Restore(args) => commands::restore::run(&app, args).await,
+        Command::Verify => commands::verify::run(&app).await,
         Command::Resume(args) => commands::resume::run(&app, args).await,
         Command::Status => commands::status::run(&app).await,
         Command::Cancel(args) => commands::cancel::run(&app, args).await,
@@ -76,6 +85,24 @@ impl App {
 
     pub(crate) async fn catalogue(&self) -> Result<Catalogue> {
         Ok(Catalogue::new(self.store().await?, self.settings.catalogue_sources()?))
+    }
+
+    pub(crate) async fn recruiter(&self) -> Result<Recruiter> {
+        Ok(Recruiter {
+            catalogue: self.catalogue().await?,
+            resolver: self.settings.resolver(Default::default(), None)?,
+        })
+    }
+
+    /// For a command that reads what is there: a mistyped path must not pass for an empty database.
+    pub(crate) async fn existing_store(&self) -> Result<&Store> {
+        match &self.location {
+            Location::Sqlite(path) if !path.exists() => Err(Error::BadInput(format!(
+                "there is no database at {}; correct --db",
+                self.location
+            ))),
+            _ => self.store().await,
+        }
     }
 
     pub(crate) fn stockfish(&self, flag: Option<PathBuf>) -> Result<PathBuf> {

@@ -2,11 +2,12 @@ use clap::{Parser, Subcommand, error::ErrorKind};
 
 use crate::{
     commands::{
-        analyse, calibrate, cancel, compare, compete, doctor, eval, export, games, generate, halt,
-        import, leaderboard, models, openings, play, rate, report, resume, worker,
+        analyse, backup, calibrate, cancel, compare, compete, doctor, eval, export, games,
+        generate, halt, import, leaderboard, models, openings, play, rate, report, restore, resume,
+        tournament, worker,
     },
     error::{Error, Result},
-    logging::LogLevel,
+    logging::{LogFormat, LogLevel},
 };
 
 /// How well does a language model play chess?
@@ -31,7 +32,17 @@ pub(crate) struct Cli {
     #[arg(long, global = true, help_heading = "Everywhere")]
     pub(crate) json: bool,
 
-    /// How much to log [default: warning on the terminal, info in a log file]
+    /// How to write the log on standard error [default: json for a worker in a pipe, else text]
+    #[arg(
+        long,
+        global = true,
+        ignore_case = true,
+        value_name = "FORMAT",
+        help_heading = "Everywhere"
+    )]
+    pub(crate) log_format: Option<LogFormat>,
+
+    /// How much to log [default: warning as text, info as JSON or in a log file]
     #[arg(
         long,
         global = true,
@@ -54,6 +65,9 @@ pub(crate) enum Command {
     Generate(generate::Args),
     /// Play the generated engines, and any others, against each other
     Compete(compete::Args),
+    /// Create, play and read tournaments and pools
+    #[command(subcommand)]
+    Tournament(tournament::Command),
     /// Continue every unfinished run, or one
     Resume(resume::Args),
     /// List runs, pauses and today's spend
@@ -72,7 +86,7 @@ pub(crate) enum Command {
     /// Have Stockfish judge every move of finished games
     #[command(visible_alias = "analyze")]
     Analyse(analyse::Args),
-    /// Analyse games in the background as they finish
+    /// Play queued tournaments, and analyse games, beside any number of other workers
     Worker(worker::Args),
     /// Store the games of PGN files or of a ChessBench database
     Import(import::Args),
@@ -88,6 +102,15 @@ pub(crate) enum Command {
     Calibrate(calibrate::Args),
     /// Make a book of balanced openings with Stockfish
     Openings(openings::Args),
+    /// Copy the database to a file, while games go on
+    Backup(backup::Args),
+    /// Fill an empty database, of either kind, from a backup
+    Restore(restore::Args),
+    /// Replay every stored game, and check its result and totals
+    #[command(
+        after_help = "It changes nothing, and games may go on meanwhile.\n\nExample:\n  plyground verify"
+    )]
+    Verify,
     /// Check the database, Stockfish, the sandbox, keys and folders
     Doctor(doctor::Args),
 }

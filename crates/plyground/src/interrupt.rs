@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -15,31 +15,42 @@ use crate::{
 
 /// Everything paid for is already stored, so a slow disk is no reason to keep the user waiting.
 const TIME_TO_SAVE: Duration = Duration::from_millis(850);
+/// If its database is away for longer, a worker leaves its leases to run out.
+const TIME_TO_HAND_OVER: Duration = Duration::from_secs(15);
 
 static IS_SAVED: AtomicBool = AtomicBool::new(false);
 
-/// A token that a signal cancels. If the process has not exited soon after, it is made to.
-pub(crate) fn listen(resume_command: String) -> Result<CancellationToken> {
-    let listen = |kind| {
-        signal(kind).map_err(|error| Error::Failed(format!("cannot listen for signals: {error}")))
-    };
-    let (mut interrupt, mut terminate) =
-        (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
-    let stop = CancellationToken::new();
-    let signalled = stop.clone();
-    tokio::spawn(async move {
+struct Signals([Signal; 2]);
+
+impl Signals {
+    fn new() -> Result<Signals> {
+        let listen = |kind| {
+            signal(kind)
+                .map_err(|error| Error::Failed(format!("cannot listen for signals: {error}")))
+        };
+        Ok(Signals([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
         }
+    }
+}
+
+/// A token that a signal cancels. If the process has not exited soon after, it is made to.
+pub(crate) fn listen(resume_command: String) -> Result<CancellationToken> {
+    let (mut signals, stop) = (Signals::new()?, CancellationToken::new());
+    let signalled = stop.clone();
+    tokio::spawn(async move {
+        signals.next().await;
         signalled.cancel();
         let was_saved = IS_SAVED.load(Ordering::Relaxed);
         tokio::time::sleep(TIME_TO_SAVE).await;
         if IS_SAVED.load(Ordering::Relaxed) && !was_saved {
-            tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
-            }
+            signals.next().await;
         }
         show::note(format!("Interrupted. Continue with: {resume_command}"));
         std::process::exit(1);
@@ -50,4 +61,22 @@ pub(crate) fn listen(resume_command: String) -> Result<CancellationToken> {
 /// The results of a long run may now take their time to print, until there is another signal.
 pub(crate) fn work_is_saved() {
     IS_SAVED.store(true, Ordering::Relaxed);
+}
+
+/// Two tokens: one that a signal cancels, and one that `grace` or a second signal then does.
+pub(crate) fn listen_with_grace(grace: Duration) -> Result<[CancellationToken; 2]> {
+    let (mut signals, tokens) = (Signals::new()?, [(); 2].map(|()| CancellationToken::new()));
+    let [drain, stop] = tokens.clone();
+    tokio::spawn(async move {
+        signals.next().await;
+        drain.cancel();
+        let _ = tokio::time::timeout(grace, signals.next()).await;
+        stop.cancel();
+        let _ = tokio::time::timeout(TIME_TO_HAND_OVER, signals.next()).await;
+        tracing::error!(
+            "the games could not be handed over; other workers take them when the lease is up"
+        );
+        std::process::exit(1);
+    });
+    Ok(tokens)
 }

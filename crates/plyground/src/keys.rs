@@ -16,6 +16,7 @@ const GENERIC_VARIABLE: &str = "LLM_API_KEY";
 pub(crate) struct Keys<'a> {
     settings: &'a Settings,
     flag: Option<Secret>,
+    flag_is_for_all: bool,
 }
 
 impl<'a> Keys<'a> {
@@ -47,7 +48,26 @@ impl<'a> Keys<'a> {
         Ok(Keys {
             settings,
             flag: flag.map_err(|fix| Error::BadInput(format!("--api-key: {fix}")))?,
+            flag_is_for_all: true,
         })
+    }
+
+    /// For a worker, which cannot know whose games will come. So its key flag is never sent to a
+    /// hosted provider, whose key has a variable of its own.
+    pub(crate) fn for_the_queue(
+        settings: &'a Settings,
+        key: Option<&str>,
+        variable: Option<&str>,
+    ) -> Result<Keys<'a>> {
+        let unset = || "--api-key-env names a variable that is not set".to_owned();
+        let flag = match (key, variable) {
+            (Some(key), _) => key.parse().map(Some).map_err(|fix| format!("--api-key: {fix}")),
+            (None, Some(variable)) => {
+                settings.secret(variable).and_then(|key| key.ok_or_else(unset)).map(Some)
+            }
+            (None, None) => Ok(None),
+        };
+        Ok(Keys { settings, flag: flag.map_err(Error::BadInput)?, flag_is_for_all: false })
     }
 
     pub(crate) fn find(&self, config: &ModelConfig) -> std::result::Result<Option<Secret>, String> {
@@ -64,7 +84,7 @@ impl<'a> Keys<'a> {
             };
             return self.settings.secret(named)?.ok_or_else(unset).map(Some);
         }
-        if self.flag.is_some() {
+        if self.flag.is_some() && (self.flag_is_for_all || !needs_key(config)) {
             return Ok(self.flag.clone());
         }
         let own = self.settings.key_variable(config.model.provider);
@@ -84,7 +104,7 @@ impl<'a> Keys<'a> {
 }
 
 /// A hosted provider at its own address. A server that the user named may want no key.
-fn needs_key(config: &ModelConfig) -> bool {
+pub(crate) fn needs_key(config: &ModelConfig) -> bool {
     let provider = config.model.provider;
     provider.key_variable().is_some()
         && provider.default_base_url().as_ref() == Some(&config.model.base_url)

@@ -94,7 +94,7 @@ pub(crate) async fn carry_out(
 }
 
 /// Two settings of one model would have the same name.
-fn tell_apart(players: &mut [PlayerConfig]) {
+pub(crate) fn tell_apart(players: &mut [PlayerConfig]) {
     let names: Vec<_> = players.iter().map(|player| (player.name(), player.title())).collect();
     for (player, (name, title)) in players.iter_mut().zip(&names) {
         if let PlayerConfig::Model(config) = player
@@ -177,6 +177,21 @@ async fn unfinished(
         true => Error::BadInput(format!("{message} (or drop the run with `cancel {id}`)")),
         false => Error::Failed(message),
     })
+}
+
+/// Shows the progress of a run that others may be playing too, until `updates` ends.
+pub(crate) async fn watch_queued(
+    app: &App,
+    run: RunId,
+    purpose: &Purpose,
+    flags: &RunFlags,
+    updates: mpsc::UnboundedReceiver<Update>,
+) -> Result {
+    let store = app.store().await?;
+    let progress = Progress::new(run, store.run_summary(run).await?, purpose, !flags.no_tui);
+    let (folders, files, unreported, problem) = Default::default();
+    Watcher { app, store, run, progress, folders, files, unreported, problem }.watch(updates).await;
+    Ok(())
 }
 
 struct Watcher<'a> {

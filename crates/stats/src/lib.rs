@@ -1,8 +1,9 @@
-//! The arithmetic of scores and ratings.
+//! The arithmetic of scores, ratings and pairings.
 
 pub mod accuracy;
 mod fit;
 mod pacer;
+pub mod pairing;
 mod results;
 mod score;
 mod solve;

@@ -15,14 +15,42 @@ CREATE TABLE owners (
 
 CREATE VIEW live_owners AS SELECT * FROM owners WHERE expires_at > (SELECT now_ms FROM clock);
 
+-- A run with a name belongs to the queue, and any worker plays its games. One without belongs to
+-- its owner.
 CREATE TABLE runs (
     id          SERIAL_KEY,
     command     TEXT   NOT NULL,
     plan        TEXT   NOT NULL, -- JSON
     created_at  BIGINT NOT NULL,
     finished_at BIGINT,
-    owner_id    BIGINT
+    owner_id    BIGINT,
+    name        TEXT UNIQUE,
+    revision    BIGINT NOT NULL DEFAULT 0, -- Rises with each change, so that workers make it once.
+    due_at      BIGINT NOT NULL DEFAULT 0, -- No worker plays it before then,
+    pause       TEXT                       -- and this is why.
 );
+
+-- A tournament that starts anew at set times.
+CREATE TABLE schedules (
+    name      TEXT   NOT NULL PRIMARY KEY,
+    cron      TEXT   NOT NULL,
+    blueprint TEXT   NOT NULL, -- JSON
+    next_at   BIGINT NOT NULL
+) KEYED_ROWS;
+
+-- Upkeep that one worker does for all, and the time that it was last done for.
+CREATE TABLE chores (
+    name    TEXT   NOT NULL PRIMARY KEY,
+    done_at BIGINT NOT NULL
+) KEYED_ROWS;
+
+-- An endpoint that is failing. No worker calls it until the time is up.
+CREATE TABLE cooldowns (
+    endpoint TEXT   NOT NULL PRIMARY KEY,
+    since    BIGINT NOT NULL,
+    ends_at  BIGINT NOT NULL,
+    reason   TEXT   NOT NULL
+) KEYED_ROWS;
 
 -- A player as one run configured it. Those with the same `contestant` share a rating.
 CREATE TABLE entrants (
@@ -31,8 +59,22 @@ CREATE TABLE entrants (
     name       TEXT   NOT NULL,
     contestant TEXT   NOT NULL,
     config     TEXT   NOT NULL, -- JSON
-    is_timed   BIGINT NOT NULL  -- 1 if a busy machine would weaken it.
+    is_timed   BIGINT NOT NULL, -- 1 if a busy machine would weaken it.
+    endpoint   TEXT,            -- Of a model.
+    -- The rest concern tournaments.
+    entry       TEXT   NOT NULL DEFAULT 'named', -- Or by 'filter', or as a rung of the 'ladder'.
+    era         BIGINT NOT NULL DEFAULT 0,
+    withdrawn   TEXT,                      -- Why, if it is.
+    dead_games  BIGINT NOT NULL DEFAULT 0, -- In a row, given up for its provider's failure.
+    rests_until BIGINT NOT NULL DEFAULT 0
 );
+
+CREATE TABLE byes (
+    run_id     BIGINT NOT NULL REFERENCES runs (id),
+    round      BIGINT NOT NULL,
+    entrant_id BIGINT NOT NULL REFERENCES entrants (id),
+    PRIMARY KEY (run_id, round)
+) KEYED_ROWS;
 
 CREATE INDEX entrants_by_run ON entrants (run_id);
 
@@ -48,11 +90,15 @@ CREATE TABLE games (
     board         TEXT   NOT NULL,
     era           BIGINT NOT NULL,
     time_control  TEXT,
+    round         BIGINT,
     created_at    BIGINT NOT NULL,
     started_at    BIGINT,
     fingerprint   BYTES, -- Of an imported game, so that it is imported once.
     owner_id      BIGINT,
     fence         BIGINT NOT NULL DEFAULT 0, -- Rises with each claim.
+    due_at        BIGINT NOT NULL DEFAULT 0, -- No worker takes it before then.
+    stalled_since BIGINT, -- Its player's provider has failed since then,
+    stalled_id    BIGINT, -- and this is that player.
     status        TEXT   NOT NULL DEFAULT 'queued',
     result        TEXT   NOT NULL DEFAULT '*',
     ending        TEXT,
@@ -72,6 +118,7 @@ CREATE TABLE games (
 
 CREATE UNIQUE INDEX imported_games ON games (fingerprint) WHERE fingerprint IS NOT NULL;
 CREATE INDEX games_by_run ON games (run_id, id);
+CREATE INDEX open_games ON games (run_id, (started_at IS NULL), id) WHERE ending IS NULL;
 CREATE INDEX held_games ON games (owner_id) WHERE owner_id IS NOT NULL;
 
 -- Each entrant's results in its run.

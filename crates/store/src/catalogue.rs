@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{AnyConnection, Row, any::AnyRow};
 
 use crate::{
-    Result, Store, now_ms,
+    Result, Store,
     row::{Columns, storable},
 };
 
@@ -85,9 +85,10 @@ async fn sync(
     disable_missing: bool,
 ) -> Result<SyncReport> {
     let touch = sqlx::query(
-        "INSERT INTO shelves VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET fetched_at = $2",
+        "INSERT INTO shelves VALUES ($1, (SELECT now_ms FROM clock))
+         ON CONFLICT (name) DO UPDATE SET fetched_at = excluded.fetched_at",
     );
-    touch.bind(&shelf).bind(now_ms()).execute(&mut *db).await?;
+    touch.bind(&shelf).execute(&mut *db).await?;
     let mut report = SyncReport { fetched: fetched.len() as u64, ..SyncReport::default() };
     if fetched.is_empty() {
         return Ok(report);

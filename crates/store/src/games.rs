@@ -36,6 +36,8 @@ pub struct NewGame<P> {
     pub board: String,
     pub era: u32,
     pub unranked: Option<String>,
+    /// Of a tournament that has rounds, from 1.
+    pub round: Option<u32>,
 }
 
 #[derive(
@@ -65,6 +67,7 @@ pub struct GameRecord {
     pub id: GameId,
     pub run: RunId,
     pub number: u32,
+    pub round: Option<u32>,
     pub seats: BySide<Seat>,
     pub setup: Setup,
     pub seed: u64,
@@ -115,9 +118,9 @@ pub struct GameFilter {
 
 impl<P: Copy> NewGame<P> {
     pub(crate) fn with_players<Q>(self, rename: impl Fn(P) -> Q) -> NewGame<Q> {
-        let NewGame { number, players, setup, seed, board, era, unranked } = self;
+        let NewGame { number, players, setup, seed, board, era, unranked, round } = self;
         let players = BySide::from_fn(|side| rename(players[side]));
-        NewGame { number, players, setup, seed, board, era, unranked }
+        NewGame { number, players, setup, seed, board, era, unranked, round }
     }
 }
 
@@ -243,8 +246,8 @@ pub(crate) async fn insert(
 ) -> Result<GameId> {
     let insert = sqlx::query_scalar(
         "INSERT INTO games (run_id, number, white_id, black_id, setup, seed, board, era, unranked, created_at,
-             time_control)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id",
+             time_control, round)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id",
     )
     .bind(run.0)
     .bind(i64::from(game.number))
@@ -256,7 +259,8 @@ pub(crate) async fn insert(
     .bind(i64::from(game.era))
     .bind(game.unranked)
     .bind(now_ms())
-    .bind(game.setup.time_control().map(String::from));
+    .bind(game.setup.time_control().map(String::from))
+    .bind(game.round.map(i64::from));
     Ok(GameId(insert.fetch_one(db).await?))
 }
 
@@ -283,6 +287,7 @@ fn game_record(row: &AnyRow) -> Result<GameRecord> {
         id: GameId(row.try_get("id")?),
         run: RunId(row.try_get("run_id")?),
         number: row.count("number")?,
+        round: Some(row.count("round")?).filter(|round| *round > 0),
         seats: BySide::try_from_fn(|side| seat(row, side))?,
         setup: row.json("setup")?,
         seed: row.try_get::<i64, _>("seed")?.cast_unsigned(),

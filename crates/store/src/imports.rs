@@ -6,7 +6,8 @@ use plyground_game::{BySide, Game, Outcome, Side};
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::{
-    EntrantId, GameStatus, NewEntrant, Result, RunId, Store, blocks, now_ms, runs::insert_entrant,
+    EntrantId, GameStatus, NewEntrant, Result, RunId, Store, blocks, now_ms, row::placeholders,
+    runs::insert_entrant,
 };
 
 pub const IMPORTED_BOARD: &str = "imported";
@@ -176,20 +177,10 @@ impl Import {
             contestant,
             config: Default::default(),
             is_timed: false,
+            endpoint: None,
         };
         let id = insert_entrant(db, run, entrant).await?;
         self.entrants.insert(name.to_owned(), id);
         Ok(id)
     }
-}
-
-/// `($1, $2), ($3, $4)`.
-fn placeholders(rows: usize, columns: usize) -> String {
-    let row = |row| {
-        (1..=columns)
-            .map(|column| format!("${}", row * columns + column))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    (0..rows).map(|at| format!("({})", row(at))).collect::<Vec<_>>().join(", ")
 }

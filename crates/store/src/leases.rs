@@ -1,7 +1,7 @@
 //! Writing games. One process at a time may, and each write proves that it is that one.
 
 use plyground_game::{BySide, Event, Game, GameResult};
-use sqlx::{AnyConnection, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use crate::{
     EntrantId, GameId, GameStatus, Owner, Result, RunId, Store, StoreError, blocks, games, now_ms,
@@ -45,24 +45,34 @@ impl Store {
     /// Takes an unfinished game of a run that `owner` holds, and rebuilds it from its log.
     /// `None` if the game is over or another process has it.
     pub async fn claim_game(&self, owner: Owner, id: GameId) -> Result<Option<LeasedGame>> {
-        let claimed = self.db.write(move |db| {
-            Box::pin(async move {
-                let row = sqlx::query(
-                    "UPDATE games
-                     SET owner_id = $1, fence = fence + 1, status = 'running', detail = NULL,
-                         started_at = COALESCE(started_at, $3)
-                     WHERE id = $2 AND ending IS NULL
-                       AND (SELECT owner_id FROM runs WHERE id = games.run_id) = $1
-                       AND NOT EXISTS (SELECT 1 FROM live_owners o WHERE o.id = games.owner_id AND o.id <> $1)
-                     RETURNING run_id, white_id, black_id, setup, seed, fence",
-                )
-                .bind(owner.id)
-                .bind(id.0)
-                .bind(now_ms());
-                Ok(row.fetch_optional(db).await?)
-            })
-        });
+        let condition = "id = $3 AND (SELECT owner_id FROM runs WHERE id = games.run_id) = $1
+            AND NOT EXISTS (SELECT 1 FROM live_owners o WHERE o.id = games.owner_id AND o.id <> $1)";
+        self.claim_where(owner, condition, id.0).await
+    }
+
+    /// Takes an unfinished game even from a living process, whose next write is then refused.
+    pub async fn seize_game(&self, owner: Owner, id: GameId) -> Result<Option<LeasedGame>> {
+        self.claim_where(owner, "id = $3", id.0).await
+    }
+
+    /// `condition` has the owner as `$1`, and `key` as `$3`.
+    pub(crate) async fn claim_where(
+        &self,
+        owner: Owner,
+        condition: &str,
+        key: i64,
+    ) -> Result<Option<LeasedGame>> {
+        let update = sqlx::query(AssertSqlSafe(format!(
+            "UPDATE games
+             SET owner_id = $1, fence = fence + 1, status = 'running', detail = NULL,
+                 started_at = COALESCE(started_at, $2)
+             WHERE ending IS NULL AND {condition}
+             RETURNING id, run_id, white_id, black_id, setup, seed, fence"
+        )));
+        let update = update.bind(owner.id).bind(now_ms()).bind(key);
+        let claimed = self.db.write(|db| Box::pin(async { Ok(update.fetch_optional(db).await?) }));
         let Some(row) = claimed.await? else { return Ok(None) };
+        let id = GameId(row.try_get("id")?);
         let fence = row.try_get("fence")?;
         let is_first_claim = fence == 1;
         let entries = if is_first_claim {
@@ -173,7 +183,9 @@ impl Summary {
             "UPDATE games
              SET status = $1, result = $2, ending = $3, detail = $4, unranked = COALESCE(unranked, $5),
                  plies = $6, invalid_white = $7, invalid_black = $8, ended_at = $9, owner_id = $10,
-                 moves_white = $13, ms_white = $14, moves_black = $15, ms_black = $16, luck = $17
+                 moves_white = $13, ms_white = $14, moves_black = $15, ms_black = $16, luck = $17,
+                 stalled_since = CASE WHEN plies = $6 OR $1 = 'paused' THEN stalled_since END,
+                 stalled_id = CASE WHEN plies = $6 OR $1 = 'paused' THEN stalled_id END
              WHERE id = $11 AND fence = $12 AND status = 'running'",
         )
         .bind(<&str>::from(self.status))

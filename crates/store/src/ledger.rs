@@ -1,15 +1,19 @@
 //! Reserving and settling calls. Money moves only here, and always under `write_alone`.
 
+use std::time::{Duration, Instant};
+
 use plyground_game::Side;
 use plyground_meter::{Usage, Usd};
 use serde::{Deserialize, Serialize};
-use sqlx::{AnyConnection, Row, any::AnyRow};
+use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
-    CallId, CallState, GameId, Lease, Owner, Result, RunId, Store, StoreError, delta, now_ms,
-    row::{Columns, storable},
+    CallId, CallState, Cooldown, EntrantId, GameId, Lease, Owner, Result, RunId, Store, StoreError,
+    delta, now_ms, queue,
+    row::{Columns, sql_list, storable},
 };
 
+const SETTLING_PATIENCE: Duration = Duration::from_secs(600);
 const DAY_MS: i64 = 24 * 3600 * 1000;
 
 /// What a budget covers.
@@ -59,6 +63,8 @@ pub struct ReserveRequest {
     /// To be left in the run's and the day's budgets for others, whether or not they hold it now.
     pub headroom: Usd,
     pub caps: Caps,
+    /// The player whose endpoint's cooldown is to be kept, if any is.
+    pub cools_with: Option<EntrantId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,6 +79,7 @@ pub enum Reservation {
         account: Account,
     },
     Halted(String),
+    Cooling(Cooldown),
 }
 
 /// How a call went.
@@ -155,13 +162,24 @@ impl Store {
     }
 
     /// Records a call's bytes and cost. It needs no lease: what was paid for is always kept.
+    /// If a database server is away it tries again, for up to ten minutes.
     pub async fn settle(&self, id: CallId, mut call: Settlement, chain: &mut Chain) -> Result<()> {
         let request = delta::encode(&chain.request, &call.request);
         let response = delta::encode(&chain.response_head, &call.response);
         let request = std::mem::replace(&mut call.request, request);
         let response = std::mem::replace(&mut call.response, response);
-        let base = chain.id;
-        self.db.write_alone(move |db| Box::pin(settle(db, id, base, call))).await?;
+        let (base, started) = (chain.id, Instant::now());
+        loop {
+            let call = call.clone();
+            match self.db.write_alone(move |db| Box::pin(settle(db, id, base, call))).await {
+                Err(StoreError::Query(_))
+                    if self.db.may_come_back() && started.elapsed() < SETTLING_PATIENCE =>
+                {
+                    tokio::time::sleep(Duration::from_millis(250)).await;
+                }
+                settled => break settled?,
+            }
+        }
         *chain = Chain::after(id, request, &response);
         Ok(())
     }
@@ -300,6 +318,12 @@ async fn reserve(db: &mut AnyConnection, request: ReserveRequest) -> Result<Opti
     let held: Option<Option<String>> = halt_if_held.fetch_optional(&mut *db).await?;
     let Some(None) = held else { return Ok(held.flatten().map(Reservation::Halted)) };
 
+    if let Some(entrant) = request.cools_with
+        && let Some(cooldown) = queue::cooldown_of(db, entrant).await?
+    {
+        return Ok(Some(Reservation::Cooling(cooldown)));
+    }
+
     let now = now_ms();
     let payer = Payer {
         day: now / DAY_MS,
@@ -356,7 +380,12 @@ async fn settle(
     );
     let row = select.bind(id.0).fetch_one(&mut *db).await?;
     let (payer, reserved) = (Payer::of(&row)?, row.usd("reserved")?.unwrap_or_default());
-    let was_written_off = row.required::<CallState>("state")? == CallState::Orphaned;
+    let was_written_off = match row.required("state")? {
+        CallState::Reserved => false,
+        CallState::Orphaned => true,
+        // An earlier attempt got through, though its caller never heard.
+        _ => return Ok(()),
+    };
 
     let update = sqlx::query(
         "UPDATE calls
@@ -398,11 +427,18 @@ async fn settle(
 }
 
 /// A dead owner's calls in flight may have been billed in full, so they go on counting.
-pub(crate) async fn write_off(db: &mut AnyConnection, owner_id: i64) -> Result<()> {
-    let orphans = sqlx::query(
-        "UPDATE calls SET owner_id = NULL, state = 'orphaned' WHERE owner_id = $1
+/// Those of the games that it is `still_playing` are left alone.
+pub(crate) async fn write_off(
+    db: &mut AnyConnection,
+    owner_id: i64,
+    still_playing: &[GameId],
+) -> Result<()> {
+    let orphans = sqlx::query(AssertSqlSafe(format!(
+        "UPDATE calls SET owner_id = NULL, state = 'orphaned'
+         WHERE owner_id = $1 AND COALESCE(game_id, 0) NOT IN {}
          RETURNING run_id, game_id, side, started_at, reserved",
-    );
+        sql_list(still_playing.iter().map(|game| game.0))
+    )));
     for call in orphans.bind(owner_id).fetch_all(&mut *db).await? {
         let (payer, reserved) = (Payer::of(&call)?, call.usd("reserved")?.unwrap_or_default());
         payer

@@ -3,6 +3,8 @@
 //! Every query is shared by both databases. What differs is under `db`.
 
 mod analyses;
+mod audit;
+mod backup;
 mod blocks;
 mod calls;
 mod catalogue;
@@ -16,14 +18,18 @@ mod imports;
 mod leases;
 mod ledger;
 mod owners;
+mod queue;
 mod row;
 mod runs;
+mod schedules;
 mod standings;
 mod steps;
 mod summaries;
+mod tournaments;
 
 use std::sync::Arc;
 
+pub use backup::Contents;
 pub use calls::{CallRecord, CallState};
 pub use catalogue::{Shelved, SyncReport};
 pub use chessbench::{ChessBench, ForeignGame};
@@ -35,9 +41,12 @@ pub use imports::{IMPORTED_BOARD, Import, ImportedGame};
 pub use leases::{Lease, LeasedGame};
 pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settlement, Spender};
 pub use owners::Owner;
+pub use queue::{Backlog, Cooldown, Stall};
 pub use runs::{EntrantRecord, NewEntrant, NewRun, RunRecord, RunStatus};
+pub use schedules::Schedule;
 pub use standings::{RatedGame, SeatSums};
 pub use summaries::{EntrantResults, Meetings, RunSummary};
+pub use tournaments::{Amendment, Enrolment, Entry, PairRecord};
 
 type Result<T> = std::result::Result<T, StoreError>;
 
@@ -52,6 +61,11 @@ impl Store {
     /// newer release wrote, is refused and left untouched.
     pub async fn open(location: &Location) -> Result<Store> {
         Ok(Store { db: Arc::new(db::Database::open(location).await?) })
+    }
+
+    /// The time by the database's clock, on which all its users agree.
+    pub async fn now(&self) -> Result<i64> {
+        Ok(sqlx::query_scalar("SELECT now_ms FROM clock").fetch_one(self.db.pool()).await?)
     }
 
     /// Finishes pending writes and closes every connection, which leaves SQLite in a single file.

@@ -72,7 +72,7 @@ impl Store {
 
 async fn remove(db: &mut AnyConnection, owner_id: i64) -> Result<()> {
     sqlx::query("DELETE FROM owners WHERE id = $1").bind(owner_id).execute(&mut *db).await?;
-    ledger::write_off(db, owner_id).await
+    ledger::write_off(db, owner_id, &[]).await
 }
 
 async fn dead_owners(db: &mut AnyConnection) -> Result<Vec<i64>> {

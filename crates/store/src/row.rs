@@ -60,3 +60,19 @@ impl Columns for AnyRow {
 pub(crate) fn storable(text: &str) -> String {
     text.replace('\0', "\u{fffd}")
 }
+
+/// For `IN`. It is never empty, which PostgreSQL would refuse.
+pub(crate) fn sql_list(ids: impl Iterator<Item = i64>) -> String {
+    format!("(-1{})", ids.map(|id| format!(", {id}")).collect::<String>())
+}
+
+/// `($1, $2), ($3, $4)`.
+pub(crate) fn placeholders(rows: usize, columns: usize) -> String {
+    let row = |row| {
+        (1..=columns)
+            .map(|column| format!("${}", row * columns + column))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    (0..rows).map(|at| format!("({})", row(at))).collect::<Vec<_>>().join(", ")
+}

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use sqlx::{AnyConnection, Row, any::AnyRow};
+use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
     EntrantId, GameId, NewGame, Owner, Result, RunId, Store, games, now_ms, owners,
@@ -25,6 +25,8 @@ pub struct NewEntrant {
     pub config: Value,
     /// A busy machine would weaken it.
     pub is_timed: bool,
+    /// What serves it, if it is a model. Those with the same cool down together.
+    pub endpoint: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,6 +44,11 @@ pub struct RunRecord {
     pub plan: Value,
     pub status: RunStatus,
     pub created_at: i64,
+    /// Set for a run that belongs to the queue.
+    pub name: Option<String>,
+    pub revision: i64,
+    /// Why no worker plays it for now, and until when.
+    pub pause: Option<(String, i64)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -49,6 +56,8 @@ pub struct RunRecord {
 #[strum(serialize_all = "snake_case")]
 pub enum RunStatus {
     Running,
+    /// Any worker may play it.
+    Queued,
     /// Unfinished, and nobody is playing it.
     Paused,
     Finished,
@@ -89,7 +98,7 @@ impl Store {
     pub async fn claim_run(&self, owner: Owner, run: RunId) -> Result<bool> {
         let claim = sqlx::query(
             "UPDATE runs SET owner_id = $1
-             WHERE id = $2 AND finished_at IS NULL
+             WHERE id = $2 AND finished_at IS NULL AND name IS NULL
                AND NOT EXISTS (SELECT 1 FROM live_owners o WHERE o.id = runs.owner_id AND o.id <> $1)",
         );
         Ok(self.db.execute(claim.bind(owner.id).bind(run.0)).await? == 1)
@@ -105,29 +114,40 @@ impl Store {
     }
 
     pub async fn update_plan(&self, run: RunId, plan: &Value) -> Result<()> {
-        let update = sqlx::query("UPDATE runs SET plan = $1 WHERE id = $2");
+        let update =
+            sqlx::query("UPDATE runs SET plan = $1, revision = revision + 1 WHERE id = $2");
         self.db.execute(update.bind(plan.to_string()).bind(run.0)).await.map(drop)
     }
 
     /// Records what an entrant turned out to be, or what `resume` was told to change.
     pub async fn update_entrant(&self, id: EntrantId, entrant: NewEntrant) -> Result<()> {
         let update = sqlx::query(
-            "UPDATE entrants SET name = $1, contestant = $2, config = $3 WHERE id = $4",
+            "UPDATE entrants SET name = $1, contestant = $2, config = $3, endpoint = $5 WHERE id = $4",
         )
         .bind(storable(&entrant.name))
         .bind(storable(&entrant.contestant))
         .bind(entrant.config.to_string())
-        .bind(id.0);
+        .bind(id.0)
+        .bind(entrant.endpoint.as_deref().map(storable));
         self.db.execute(update).await.map(drop)
     }
 
     /// Every run, oldest first.
     pub async fn runs(&self) -> Result<Vec<RunRecord>> {
-        self.select_runs(None).await
+        self.select_runs("1 = 1", None).await
     }
 
     pub async fn run(&self, id: RunId) -> Result<Option<RunRecord>> {
-        Ok(self.select_runs(Some(id)).await?.pop())
+        Ok(self.select_runs(&format!("r.id = {id}"), None).await?.pop())
+    }
+
+    pub async fn run_named(&self, name: &str) -> Result<Option<RunRecord>> {
+        Ok(self.select_runs("r.name = $1", Some(name)).await?.pop())
+    }
+
+    /// The unfinished runs that belong to the queue.
+    pub async fn queued_runs(&self) -> Result<Vec<RunRecord>> {
+        self.select_runs("r.name IS NOT NULL AND r.finished_at IS NULL", None).await
     }
 
     /// In the order in which they were given.
@@ -161,15 +181,14 @@ impl Store {
         self.db.write(move |db| Box::pin(insert_entrant(db, run, entrant))).await
     }
 
-    async fn select_runs(&self, only: Option<RunId>) -> Result<Vec<RunRecord>> {
-        let rows = sqlx::query(
-            "SELECT r.*, o.machine, o.pid FROM runs r LEFT JOIN live_owners o ON o.id = r.owner_id
-             WHERE $1 IS NULL OR r.id = $1 ORDER BY r.id",
-        )
-        .bind(only.map(|id| id.0))
-        .fetch_all(self.db.pool())
-        .await?;
-        rows.iter().map(run_record).collect()
+    async fn select_runs(&self, condition: &str, name: Option<&str>) -> Result<Vec<RunRecord>> {
+        let select = sqlx::query(AssertSqlSafe(format!(
+            "SELECT r.*, o.machine, o.pid, now_ms
+             FROM runs r CROSS JOIN clock LEFT JOIN live_owners o ON o.id = r.owner_id
+             WHERE {condition} ORDER BY r.id"
+        )));
+        let select = name.into_iter().fold(select, |select, name| select.bind(storable(name)));
+        select.fetch_all(self.db.pool()).await?.iter().map(run_record).collect()
     }
 }
 
@@ -179,18 +198,19 @@ pub(crate) async fn insert_entrant(
     entrant: NewEntrant,
 ) -> Result<EntrantId> {
     let insert = sqlx::query_scalar(
-        "INSERT INTO entrants (run_id, name, contestant, config, is_timed)
-         VALUES ($1, $2, $3, $4, $5) RETURNING id",
+        "INSERT INTO entrants (run_id, name, contestant, config, is_timed, endpoint)
+         VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
     )
     .bind(run.0)
     .bind(storable(&entrant.name))
     .bind(storable(&entrant.contestant))
     .bind(entrant.config.to_string())
-    .bind(i64::from(entrant.is_timed));
+    .bind(i64::from(entrant.is_timed))
+    .bind(entrant.endpoint.as_deref().map(storable));
     Ok(EntrantId(insert.fetch_one(db).await?))
 }
 
-fn entrant_record(row: &AnyRow) -> Result<EntrantRecord> {
+pub(crate) fn entrant_record(row: &AnyRow) -> Result<EntrantRecord> {
     Ok(EntrantRecord {
         id: EntrantId(row.try_get("id")?),
         name: row.try_get("name")?,
@@ -200,8 +220,12 @@ fn entrant_record(row: &AnyRow) -> Result<EntrantRecord> {
 }
 
 fn run_record(row: &AnyRow) -> Result<RunRecord> {
+    let (name, due_at): (Option<String>, i64) = (row.try_get("name")?, row.try_get("due_at")?);
+    let is_due = due_at <= row.try_get("now_ms")?;
+    let pause = row.try_get::<Option<String>, _>("pause")?.filter(|_| !is_due);
     let status = match row.try_get::<Option<i64>, _>("finished_at")? {
         Some(_) => RunStatus::Finished,
+        None if name.is_some() && is_due => RunStatus::Queued,
         None if owners::is_alive(row)? => RunStatus::Running,
         None => RunStatus::Paused,
     };
@@ -211,5 +235,8 @@ fn run_record(row: &AnyRow) -> Result<RunRecord> {
         plan: row.json("plan")?,
         status,
         created_at: row.try_get("created_at")?,
+        revision: row.try_get("revision")?,
+        pause: pause.map(|reason| (reason, due_at)),
+        name,
     })
 }

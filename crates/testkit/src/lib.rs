@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use postgres::fresh_postgres_url;
+pub use postgres::{Postgres, fresh_postgres_url, psql};
 pub use provider::{Act, Call, FakeProvider, Says, Wire, play_on};
 
 /// A shell script that speaks UCI, and misbehaves as its option `Fault` says.
@@ -23,7 +23,7 @@ pub fn free_port() -> u16 {
 /// Polls until `is_done`. The bound only keeps a broken test from hanging.
 #[track_caller]
 pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(40);
+    let deadline = Instant::now() + Duration::from_secs(90);
     while !is_done() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(3));

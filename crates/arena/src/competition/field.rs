@@ -116,7 +116,7 @@ impl Field {
         let started: Vec<_> =
             new.into_iter().map(|engine| start(engine, plan, processes)).collect();
         for (name, started) in stream::iter(started).buffered(cores()).collect::<Vec<_>>().await {
-            let Ok((entrant, Introduction { config, warning })) =
+            let Ok((entrant, Introduction { config, warning, .. })) =
                 started.inspect_err(|why| tracing::warn!("{name} does not play: {why}"))
             else {
                 continue;

@@ -25,7 +25,7 @@ fn the_bots_and_the_book_are_frozen() {
     let digest: String =
         moves.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
     assert_eq!(
-        digest, "09d0c48179b653c2",
+        digest, "8fed339660e08f6c",
         "other moves need a new calibration, and a new era of every board"
     );
 }

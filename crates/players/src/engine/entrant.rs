@@ -30,7 +30,7 @@ pub(crate) struct Started {
     pub(crate) warning: Option<String>,
     pub(crate) pool: Pool,
     /// Its file is not the one that the run began with.
-    pub(super) was_replaced: bool,
+    pub(crate) was_replaced: bool,
 }
 
 impl Identities {

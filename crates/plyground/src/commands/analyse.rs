@@ -41,7 +41,7 @@ pub(crate) struct AnalysisFlags {
 
     /// Stockfish's program [env: STOCKFISH_PATH]
     #[arg(long, value_name = "PATH")]
-    stockfish: Option<PathBuf>,
+    pub(super) stockfish: Option<PathBuf>,
 }
 
 #[derive(Serialize)]

@@ -16,9 +16,13 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(app: &App, Args { run: id }: Args) -> Result {
     let mut cancelled = 0;
-    if find_run(app, id).await?.status != RunStatus::Finished {
+    let run = find_run(app, id).await?;
+    if run.status != RunStatus::Finished {
         let arena = Arena::join(app.store().await?).await?;
-        let outcome = arena.cancel(id).await;
+        let outcome = match run.name {
+            Some(_) => arena.stop_tournament(id).await.map(Some),
+            None => arena.cancel(id).await,
+        };
         arena.leave().await?;
         cancelled = outcome?.ok_or_else(|| held_by_another(id))?;
     }

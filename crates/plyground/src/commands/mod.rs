@@ -1,6 +1,7 @@
 //! One file for each command.
 
 pub(crate) mod analyse;
+pub(crate) mod backup;
 pub(crate) mod calibrate;
 pub(crate) mod cancel;
 pub(crate) mod compare;
@@ -18,8 +19,11 @@ pub(crate) mod openings;
 pub(crate) mod play;
 pub(crate) mod rate;
 pub(crate) mod report;
+pub(crate) mod restore;
 pub(crate) mod resume;
 pub(crate) mod status;
+pub(crate) mod tournament;
+pub(crate) mod verify;
 pub(crate) mod worker;
 
 use plyground_store::{GameId, GameRecord, RunId, RunRecord};

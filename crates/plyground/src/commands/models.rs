@@ -292,6 +292,7 @@ async fn served(app: &App, args: &ListArgs) -> Result<Vec<CatalogueEntry>> {
             entries.push(CatalogueEntry {
                 listing: Listing { id, price, ..listing },
                 enabled: true,
+                listed: true,
                 endpoints: None,
             });
         }

@@ -53,17 +53,31 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         None => store.runs().await?,
     };
     let mut resumptions = Vec::new();
+    let mut has_queued = false;
     for run in runs.iter().filter(|run| run.status != RunStatus::Finished) {
-        resumptions.push(Resumption::load(app, run).await?);
+        let Some(name) = &run.name else {
+            resumptions.push(Resumption::load(app, run).await?);
+            continue;
+        };
+        let command = app.command_line(&format!("tournament run {name}"));
+        let advice =
+            format!("run {} is a tournament; play it with a worker, or: {command}", run.id);
+        if args.run.is_some() {
+            return Err(Error::BadInput(advice));
+        }
+        show::note(format!("Passed over: {advice}"));
+        has_queued = true;
     }
     if resumptions.is_empty() {
-        show::note("Nothing to resume: every game is over.");
+        if !has_queued {
+            show::note("Nothing to resume: every game is over.");
+        }
         let named = runs.iter().filter(|run| args.run.is_some() && run.command != Import::COMMAND);
         let finished =
             named.map(|run| Played { id: run.id, problem: None, is_out_of_budget: false });
         return show::results(app, &finished.collect::<Vec<_>>()).await;
     }
-    amend(app, &args, &mut resumptions)?;
+    amend(app, &args.play, &args.models, &mut resumptions)?;
     let keys =
         Keys::new(&app.settings, &args.models, resumptions.iter().flat_map(|run| &run.players))?;
     if args.play.run.dry_run {
@@ -157,8 +171,26 @@ async fn dry_run(app: &App, resumptions: Vec<Resumption>) -> Result {
     show::dry_run(app, &plan, &Cast::new(players, &plan, &|_| Ok(None))?, &fixtures).await
 }
 
-fn amend(app: &App, args: &Args, runs: &mut [Resumption]) -> Result {
-    let (flags, given) = (&args.play, args.models.defaults()?);
+/// A stored run's plan and players, with the changes that the flags ask for.
+pub(super) async fn amended(
+    app: &App,
+    run: &RunRecord,
+    flags: &PlayFlags,
+    models: &ModelFlags,
+) -> Result<(Plan, Vec<PlayerConfig>)> {
+    let mut runs = [Resumption::load(app, run).await?];
+    amend(app, flags, models, &mut runs)?;
+    let [Resumption { plan, players, .. }] = runs;
+    Ok((plan, players))
+}
+
+fn amend(
+    app: &App,
+    flags: &PlayFlags,
+    model_flags: &ModelFlags,
+    runs: &mut [Resumption],
+) -> Result {
+    let given = model_flags.defaults()?;
     let models = runs.iter().flat_map(|run| &run.players).filter_map(PlayerConfig::as_model);
     let servers: HashSet<_> = models
         .filter(|m| m.model.provider != Provider::Scripted)
@@ -201,7 +233,7 @@ fn amend(app: &App, args: &Args, runs: &mut [Resumption]) -> Result {
             match player {
                 PlayerConfig::Model(config) if config.model.provider != Provider::Scripted => {
                     amend_model(&given, config);
-                    config.key_variable.take_if(|_| args.models.api_key.is_some());
+                    config.key_variable.take_if(|_| model_flags.api_key.is_some());
                 }
                 PlayerConfig::Engine(seat)
                     if seat.is_stockfish

@@ -3,10 +3,11 @@ use std::collections::BTreeMap;
 use plyground_arena::{TotalsView, timestamp};
 use plyground_meter::{Totals, Usd};
 use plyground_store::{
-    GameFilter, GameId, GameRecord, GameStatus, Import, RunId, RunRecord, RunStatus, RunSummary,
-    Store,
+    Cooldown, GameFilter, GameId, GameRecord, GameStatus, Import, RunId, RunRecord, RunStatus,
+    RunSummary, Store,
 };
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::{app::App, error::Result, show};
 
@@ -21,12 +22,18 @@ struct Status {
     unpriced_calls_today: i64,
     day_budget_usd: Option<Usd>,
     halted: Option<String>,
+    cooldowns: Vec<Value>,
+    /// The processes that have games in hand.
+    workers: Vec<Value>,
 }
 
 #[derive(Serialize)]
 struct RunView {
     id: RunId,
     command: String,
+    name: Option<String>,
+    /// Why no worker plays it for now.
+    pause: Option<String>,
     status: RunStatus,
     created_at: String,
     players: Vec<String>,
@@ -54,7 +61,11 @@ pub(crate) async fn run(app: &App) -> Result {
     }
     let (today, unpriced_calls_today) =
         (store.spent_today().await?, store.unpriced_calls_today().await?);
+    let cooldown = |Cooldown { endpoint, left, reason }| json!({"endpoint": endpoint, "seconds_left": left.as_secs(), "reason": reason});
+    let worker = |(host, pid, games)| json!({"host": host, "pid": pid, "games": games});
     let status = Status {
+        cooldowns: store.cooldowns().await?.into_iter().map(cooldown).collect(),
+        workers: store.busy_processes().await?.into_iter().map(worker).collect(),
         runs,
         spent_today_usd: Some(today.spent)
             .filter(|spent| *spent > Usd::ZERO || unpriced_calls_today == 0),
@@ -75,6 +86,8 @@ async fn run_view(store: &Store, run: RunRecord) -> Result<RunView> {
     Ok(RunView {
         id: run.id,
         command: run.command,
+        name: run.name,
+        pause: run.pause.map(|(reason, _)| reason),
         status: run.status,
         created_at: timestamp(run.created_at).to_string(),
         players: store.entrants(run.id).await?.into_iter().map(|entrant| entrant.name).collect(),
@@ -112,8 +125,35 @@ fn print(app: &App, status: &Status) -> Result {
             show::line(format!("Run {}, {games} paused: {reason}", run.id))?;
         }
     }
-    if status.runs.iter().any(|run| run.status == RunStatus::Paused) {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    for cooldown in &status.cooldowns {
+        let (endpoint, reason) = (text(&cooldown["endpoint"]), text(&cooldown["reason"]));
+        show::line(format!(
+            "{endpoint} cools down for {} s more: {reason}",
+            cooldown["seconds_left"]
+        ))?;
+    }
+    for worker in &status.workers {
+        show::line(format!(
+            "Process {} on {} has games in hand: {}",
+            worker["pid"],
+            text(&worker["host"]),
+            worker["games"]
+        ))?;
+    }
+    for (name, reason) in
+        status.runs.iter().filter_map(|run| run.name.as_ref().zip(run.pause.as_ref()))
+    {
+        show::line(format!(
+            "{name} is paused: {reason}, with: {}",
+            app.command_line(&format!("tournament run {name}"))
+        ))?;
+    }
+    if status.runs.iter().any(|run| run.status == RunStatus::Paused && run.name.is_none()) {
         show::line(format!("Continue with: {}", app.command_line("resume")))?;
+    }
+    if status.workers.is_empty() && status.runs.iter().any(|run| run.status == RunStatus::Queued) {
+        show::line(format!("Play what is queued with: {}", app.command_line("worker")))?;
     }
     if let Some(reason) = &status.halted {
         show::line(format!(
@@ -137,6 +177,7 @@ fn print(app: &App, status: &Status) -> Result {
 fn row(run: &RunView) -> Vec<String> {
     let players = match run.players.as_slice() {
         all if run.command == Import::COMMAND => show::plural(all.len(), "player"),
+        _ if run.name.is_some() => run.name.clone().unwrap_or_default(),
         [first, ..] if run.command == "rate" => format!("{first} on the ladder"),
         [only] => only.clone(),
         [first, second] => format!("{first} v {second}"),

@@ -1,64 +1,207 @@
 use std::time::Duration;
 
-use plyground_store::GameFilter;
+use plyground_arena::{Analyser, Arena, Shift, Worker, WorkerOptions};
+use plyground_meter::Usd;
+use plyground_store::{GameFilter, GameId, Store};
 use serde_json::json;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
-use super::analyse::AnalysisFlags;
+use super::{analyse::AnalysisFlags, backup};
 use crate::{
     app::App,
     error::{Error, Result},
+    flags::{duration, up_to},
+    interrupt,
+    keys::Keys,
     show,
 };
 
-const POLL_INTERVAL: Duration = Duration::from_secs(2);
+const SHORTEST_LEASE: Duration = Duration::from_millis(500);
+/// Finding that no game needs analysis reads them all, so it is done less and less often.
+const ANALYSIS_POLLS: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(60)];
+/// A worker picks at random among this many of the newest, so that two seldom pick the same.
+const GAMES_TO_PICK_FROM: usize = 32;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "It uses one core, and waits while an engine on this machine plays against the clock. It
-calls no model. Stop it at any time: each game's analysis is stored whole.
+    after_help = "It plays the queued games that it has the keys and engines for, starts scheduled tournaments
+and backups, and analyses finished games on one core. SIGTERM hands its games to other workers.
 
-Example:
-  plyground worker --until-idle"
+Examples:
+  plyground worker --until-idle
+  plyground worker --db postgres://plyground@db.example/plyground --concurrency 32"
 )]
 pub(crate) struct Args {
     /// Exit once there is nothing left to do
     #[arg(long)]
     until_idle: bool,
 
+    /// Games at once, in all [default: for each tournament, as many as it asks for]
+    #[arg(long, value_name = "N", value_parser = up_to::<10_000>)]
+    concurrency: Option<u32>,
+
+    /// Others take over its games once it has been silent for this long
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = lease)]
+    lease: Duration,
+
+    /// After SIGTERM, how long calls that are under way get to finish
+    #[arg(long, value_name = "DURATION", default_value = "3s", value_parser = duration)]
+    grace: Duration,
+
+    /// With --until-idle, how long to wait for a failing provider [default: the tournament's]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    patience: Option<Duration>,
+
+    /// Make no call once all runs together have spent this in a day (UTC)
+    #[arg(long, value_name = "USD")]
+    day_budget: Option<Usd>,
+
+    /// The key for servers of your own; a hosted provider gets only its own variable
+    #[arg(long, value_name = "KEY", conflicts_with = "api_key_env")]
+    api_key: Option<String>,
+
+    /// The variable that holds that key
+    #[arg(long, value_name = "NAME")]
+    api_key_env: Option<String>,
+
+    /// Leave analysis to others
+    #[arg(long)]
+    no_analysis: bool,
+
+    /// A worker always prints plain lines
+    #[arg(long, hide = true)]
+    no_tui: bool,
+
     #[command(flatten)]
     engine: AnalysisFlags,
 }
 
+#[derive(Default)]
+struct Analysed {
+    games: u64,
+    /// These are passed over, so that one of them cannot hold up the rest.
+    failed: Vec<GameId>,
+}
+
 pub(crate) async fn run(app: &App, args: Args) -> Result {
-    let (store, analyser) = (app.store().await?, args.engine.analyser(app, 1).await?);
-    let mut analysed = 0_u64;
-    // Games that failed are passed over, so that one of them cannot hold up the rest.
-    let mut failed = Vec::new();
-    loop {
-        let limit = Some(failed.len() as u32 + 1);
-        let newest = store
-            .games(&GameFilter { unanalysed: true, newest: true, limit, ..GameFilter::default() })
-            .await?;
-        match newest.iter().rfind(|game| !failed.contains(&game.id)) {
-            Some(game) => match analyser.analyse(game).await {
+    let keys =
+        Keys::for_the_queue(&app.settings, args.api_key.as_deref(), args.api_key_env.as_deref())?;
+    let (store, recruiter) = (app.store().await?, app.recruiter().await?);
+    let tokens = interrupt::listen_with_grace(args.grace)?;
+    let (drain, is_idle) = (tokens[0].clone(), CancellationToken::new());
+    let options = WorkerOptions {
+        concurrency: args.concurrency.map(|games| games as usize),
+        only: None,
+        until_idle: args.until_idle,
+        patience: args.patience,
+        caps: app.settings.caps(),
+        day_cap: args.day_budget,
+        keys: &|config| keys.find(config),
+        stockfish: app.stockfish(args.engine.stockfish.clone()).ok(),
+    };
+    let arena = Arena::join_with_lease(store, args.lease).await?;
+    tracing::info!("working on {}", app.location);
+
+    let play = async {
+        let worker = Worker::new(&arena, &recruiter, options, mpsc::unbounded_channel().0, tokens);
+        let shift = tokio::select! {
+            shift = worker.work() => shift,
+            never = backup::on_schedule(app, store) => match never {},
+        };
+        if shift.is_ok() {
+            is_idle.cancel()
+        } else {
+            drain.cancel()
+        }
+        shift
+    };
+    let mut analysed = Analysed::default();
+    let analyse = async {
+        if args.no_analysis {
+            return;
+        }
+        match args.engine.analyser(app, 1).await {
+            Ok(analyser) => analysed.go_on(store, &analyser, &is_idle).await,
+            Err(error) => tracing::warn!("no game is analysed here: {error}"),
+        }
+    };
+    let (shift, _) = tokio::join!(play, drain.run_until_cancelled(analyse));
+    let shift = arena.leave().await.and(shift)?;
+    report(app, &shift, &analysed)
+}
+
+impl Analysed {
+    /// Until there is nothing left, and the worker `is_idle`.
+    async fn go_on(&mut self, store: &Store, analyser: &Analyser, is_idle: &CancellationToken) {
+        let [shortest, longest] = ANALYSIS_POLLS;
+        let mut interval = shortest;
+        loop {
+            let was_idle = is_idle.is_cancelled();
+            let limit = Some((self.failed.len() + GAMES_TO_PICK_FROM) as u32);
+            let newest = store
+                .games(&GameFilter {
+                    unanalysed: true,
+                    newest: true,
+                    limit,
+                    ..GameFilter::default()
+                })
+                .await;
+            let mut newest =
+                newest.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default();
+            newest.retain(|game| !self.failed.contains(&game.id));
+            if newest.is_empty() && was_idle {
+                return;
+            } else if newest.is_empty() {
+                is_idle.run_until_cancelled(tokio::time::sleep(interval)).await;
+                interval = longest.min(interval * 5 / 4);
+                continue;
+            }
+            let game = &newest[rand::random_range(0..newest.len())];
+            interval = shortest;
+            match analyser.analyse(game).await {
                 Ok(_) => {
-                    show::note(format!("analysed game {}", game.id));
-                    analysed += 1;
+                    tracing::info!(run = game.run.0, game = game.id.0, "analysed game {}", game.id);
+                    self.games += 1;
                 }
                 Err(error) => {
-                    tracing::warn!("{error}");
-                    failed.push(game.id);
+                    tracing::warn!(run = game.run.0, game = game.id.0, "{error}");
+                    self.failed.push(game.id);
                 }
-            },
-            None if !args.until_idle => tokio::time::sleep(POLL_INTERVAL).await,
-            None if !failed.is_empty() => {
-                return Err(Error::Failed(format!(
-                    "{} could not be analysed",
-                    show::plural(failed.len(), "game")
-                )));
             }
-            None if app.json => return show::json(&json!({"analysed": analysed})),
-            None => return show::line(format!("Analysed {}.", show::plural(analysed, "game"))),
         }
     }
+}
+
+/// Work that it leaves to others, or to another day, is no failure of the worker's.
+fn report(app: &App, Shift { games, unfinished }: &Shift, analysed: &Analysed) -> Result {
+    for (run, why) in unfinished {
+        tracing::warn!(run = run.0, "run {run} is not finished: {why}");
+    }
+    if app.json {
+        let unfinished: Vec<_> =
+            unfinished.iter().map(|(run, why)| json!({"run": run, "reason": why})).collect();
+        show::json(
+            &json!({"played": games, "analysed": analysed.games, "unfinished": unfinished}),
+        )?;
+    } else {
+        show::line(format!(
+            "Played {}. Analysed {}.",
+            show::plural(*games, "game"),
+            show::plural(analysed.games, "game")
+        ))?;
+    }
+    match analysed.failed.len() {
+        0 => Ok(()),
+        failed => {
+            Err(Error::Failed(format!("{} could not be analysed", show::plural(failed, "game"))))
+        }
+    }
+}
+
+fn lease(text: &str) -> std::result::Result<Duration, String> {
+    duration(text)
+        .ok()
+        .filter(|lease| *lease >= SHORTEST_LEASE)
+        .ok_or_else(|| "give a duration of at least 500ms, like 30s".to_owned())
 }

@@ -1,7 +1,8 @@
 //! `plyground.toml`. An unknown setting is an error, since a misspelt budget would cap nothing.
 
-use std::{collections::HashMap, fmt};
+use std::{collections::HashMap, fmt, num::NonZero, path::PathBuf};
 
+use plyground_arena::Cron;
 use plyground_llm::{Provider, parse_base_url};
 use plyground_meter::{Price, Rates};
 use plyground_store::Caps;
@@ -17,6 +18,30 @@ pub(super) struct SettingsFile {
     pub(super) providers: HashMap<Provider, ProviderSection>,
     pub(super) prices: Prices,
     pub(super) budgets: Caps,
+    pub(super) backup: BackupSection,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct BackupSection {
+    pub(crate) schedule: Option<Cron>,
+    pub(crate) folder: PathBuf,
+    /// How many scheduled backups to keep. `None` for all.
+    pub(crate) keep: Option<NonZero<usize>>,
+    pub(crate) verify: bool,
+    pub(crate) scrub: bool,
+}
+
+impl Default for BackupSection {
+    fn default() -> BackupSection {
+        BackupSection {
+            schedule: None,
+            folder: "backups".into(),
+            keep: None,
+            verify: true,
+            scrub: false,
+        }
+    }
 }
 
 #[derive(Deserialize)]

@@ -20,6 +20,7 @@ use crate::{
     error::{Error, Result},
     text,
 };
+pub(crate) use file::BackupSection;
 use file::SettingsFile;
 
 pub(crate) struct Settings {
@@ -63,6 +64,10 @@ impl Settings {
         let configured =
             self.file.providers.get(&provider).and_then(|section| section.api_key_env.as_deref());
         configured.or(provider.key_variable())
+    }
+
+    pub(crate) fn backup(&self) -> &BackupSection {
+        &self.file.backup
     }
 
     pub(crate) fn caps(&self) -> Caps {

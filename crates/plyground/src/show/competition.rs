@@ -1,10 +1,8 @@
 //! How a competition went. It may have millions of games, so they are never all in memory.
 
-use std::io::{self, BufWriter, Write};
-
-use plyground_arena::{CompetitionPlan, GameView, Plan, SprtResult, Until};
+use plyground_arena::{CompetitionPlan, Plan, SprtResult, Until};
 use plyground_stats::{Hypothesis, Score};
-use plyground_store::{EntrantResults, GameFilter, RunId};
+use plyground_store::{EntrantResults, RunId};
 use serde_json::json;
 
 use super::{line, or_dash, plural};
@@ -113,19 +111,6 @@ async fn document(
         json!({"name": name, "games": games, "wins": wins, "draws": draws, "losses": losses, "forfeits": forfeits, "points": points})
     };
     let standings: Vec<_> = standings.iter().map(row).collect();
-    let mut out = BufWriter::new(io::stdout());
-    write!(
-        out,
-        "{{\"run\": \"{run}\", \"standings\": {}, \"sprt\": {}, \"games\": [",
-        json!(standings),
-        json!(tested)
-    )?;
-    let mut separator = "\n";
-    let list = |game: &_| -> Result {
-        out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
-        Ok(serde_json::to_writer(&mut out, &GameView::from(game)).map_err(io::Error::from)?)
-    };
-    app.store().await?.each_game(GameFilter::of_run(run), list).await?;
-    writeln!(out, "\n]}}")?;
-    Ok(out.flush()?)
+    let head = json!({"run": run, "standings": standings, "sprt": tested});
+    super::json_with_games(app.store().await?, run, head).await
 }

@@ -12,10 +12,13 @@ mod plan;
 mod progress;
 mod rating;
 mod results;
+pub(crate) mod tournament;
 
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
+use plyground_arena::GameView;
+use plyground_store::{GameFilter, RunId, Store};
 use serde::Serialize;
 
 use crate::error::Result;
@@ -35,6 +38,21 @@ pub(crate) fn line(text: impl AsRef<str>) -> Result {
     Ok(writeln!(io::stdout(), "{}", inert(text.as_ref()))?)
 }
 
+/// `head` with one more field, `games`, which lists a run's games without holding them all.
+pub(crate) async fn json_with_games(store: &Store, run: RunId, head: serde_json::Value) -> Result {
+    let mut out = io::BufWriter::new(io::stdout());
+    let head = head.to_string();
+    write!(out, "{},\"games\":[", head.strip_suffix('}').expect("the head is an object"))?;
+    let mut separator = "\n";
+    let list = |game: &_| -> Result {
+        out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
+        Ok(serde_json::to_writer(&mut out, &GameView::from(game)).map_err(io::Error::from)?)
+    };
+    store.each_game(GameFilter::of_run(run), list).await?;
+    writeln!(out, "\n]}}")?;
+    Ok(out.flush()?)
+}
+
 pub(crate) fn json(document: &impl Serialize) -> Result {
     let mut out = io::BufWriter::new(io::stdout().lock());
     serde_json::to_writer_pretty(&mut out, document).map_err(io::Error::from)?;
@@ -46,6 +64,12 @@ pub(crate) fn json(document: &impl Serialize) -> Result {
 pub(crate) fn note(text: impl AsRef<str>) {
     let text = format!("{}\n", inert(text.as_ref()));
     progress::BARS.suspend(|| drop(io::stderr().write_all(text.as_bytes())));
+}
+
+/// JSON escapes only some control characters by itself.
+pub(crate) fn json_note(value: &serde_json::Value) {
+    let escaped = |c: char| if is_active(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
+    note(value.to_string().chars().map(escaped).collect::<String>());
 }
 
 /// Prints a table. A heading that starts with `>` marks a column of numbers.
@@ -68,12 +92,13 @@ pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String
 
 /// Shows control characters instead of letting a terminal obey them.
 pub(crate) fn inert(text: &str) -> String {
-    let is_active = |c: char| {
-        c.is_control() && !matches!(c, '\n' | '\t') || ('\u{202a}'..='\u{202e}').contains(&c)
-    };
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
     shown
+}
+
+fn is_active(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t') || ('\u{202a}'..='\u{202e}').contains(&c)
 }

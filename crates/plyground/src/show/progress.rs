@@ -53,6 +53,9 @@ impl Progress {
                     if let Until::Games(games) = plan.until { Some(games as usize) } else { None };
                 (most, "engines compete".to_owned())
             }
+            Purpose::Tournament(rules) => {
+                (None, format!("{}, {done} of its games are over", rules.format))
+            }
             Purpose::Generation(plan) => {
                 (Some(plan.brief.max_turns as usize), format!("{} writes an engine", plan.model))
             }

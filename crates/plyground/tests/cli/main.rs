@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod analysis;
+mod backup;
 mod bad_days;
 mod bad_input;
 mod budgets;
@@ -16,11 +17,14 @@ mod import;
 mod keys;
 mod leaderboard;
 mod peers;
+mod pools;
 mod prompts;
 mod rate;
 mod records;
 mod sandbox;
 mod tools;
+mod tournaments;
 mod user;
 mod windows;
 mod wires;
+mod workers;

@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    io::{self, Seek},
     path::{Path, PathBuf},
     process::{Child, Command, Output, Stdio},
 };
@@ -24,7 +25,7 @@ pub(crate) struct Ran {
 }
 
 /// A command still running. It is killed if the test ends first.
-pub(crate) struct Running(Option<Child>);
+pub(crate) struct Running(Option<Child>, fs::File);
 
 impl User {
     pub(crate) fn new() -> User {
@@ -92,14 +93,10 @@ impl User {
         let mut command = Command::new(env!("CARGO_BIN_EXE_plyground"));
         command.args(line.split_whitespace().map(|word| word.replace('~', " ")));
         command.current_dir(self.folder.path()).env_clear().envs(self.variables.clone());
-        Running(Some(
-            command
-                .stdin(Stdio::null())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped())
-                .spawn()
-                .unwrap(),
-        ))
+        // A pipe that nobody reads would fill, and stop it.
+        let log = tempfile::tempfile().unwrap();
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone().unwrap());
+        Running(Some(command.spawn().unwrap()), log)
     }
 
     pub(crate) fn run(&self, line: &str) -> Ran {
@@ -126,11 +123,12 @@ impl Running {
     }
 
     pub(crate) fn wait(mut self) -> Ran {
-        let Output { status, stdout, stderr } = self.0.take().unwrap().wait_with_output().unwrap();
+        let Output { status, stdout, .. } = self.0.take().unwrap().wait_with_output().unwrap();
+        self.1.rewind().unwrap();
         Ran {
             code: status.code(),
             stdout: String::from_utf8(stdout).unwrap(),
-            stderr: String::from_utf8(stderr).unwrap(),
+            stderr: io::read_to_string(&self.1).unwrap(),
         }
     }
 }

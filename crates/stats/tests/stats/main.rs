@@ -2,4 +2,5 @@
 
 mod fit;
 mod pacer;
+mod pairing;
 mod sprt;

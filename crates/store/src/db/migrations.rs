@@ -6,10 +6,25 @@ use crate::{Result, StoreError};
 /// In order. A database's format version is how many of these it has had.
 const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_initial.sql")];
 
-/// How one database spells what the migrations leave open.
-pub(super) struct Dialect {
-    /// Selects the `name` of every table and view.
-    pub(super) list_tables: &'static str,
+/// How one database spells what the migrations and the shared queries leave open.
+pub(crate) struct Dialect {
+    /// Selects the `name` of every table.
+    pub(crate) list_tables: &'static str,
+    /// Selects each column's table, name, type (`integer`, `text` or `bytes`) and whether it may be
+    /// NULL, in order.
+    pub(crate) list_columns: &'static str,
+    /// Selects the names of the views, and of the indexes that the migrations name.
+    pub(crate) list_others: &'static str,
+    /// Selects a line for each fault in the file.
+    pub(crate) check_integrity: Option<&'static str>,
+    /// Begins a transaction that sees one moment, however long it takes.
+    pub(crate) begin_snapshot: &'static str,
+    /// Begins one that writes, with no limit on its time.
+    pub(crate) begin_long_write: &'static str,
+    /// Makes `TABLE` number its next row after those that were copied in.
+    pub(crate) continue_numbering: Option<&'static str>,
+    /// Ends a SELECT that picks work, so that two workers pick different rows.
+    pub(crate) skip_locked: &'static str,
     pub(super) spellings: [(&'static str, &'static str); 4],
 }
 

@@ -11,12 +11,15 @@ use sqlx::{Any, AnyConnection, AnyPool, any::AnyArguments, query::Query};
 
 use crate::{Result, StoreError};
 pub use location::Location;
+use migrations::Dialect;
 pub(crate) use sqlite::url_of as sqlite_url;
 
 pub(crate) struct Database {
     pool: AnyPool,
     /// SQLite takes one writer at a time, so its writes share a connection and their commits.
     writer: Option<writer::Writer>,
+    /// A frozen process then blocks the others through one connection, not through each in turn.
+    turn_to_lock: tokio::sync::Mutex<()>,
 }
 
 /// The body of a write transaction. It may not outlive the connection that it is lent.
@@ -41,6 +44,15 @@ impl Database {
             StoreError::Query(cause) => StoreError::Open { location: location.to_string(), cause },
             other => other,
         })
+    }
+
+    pub(crate) fn dialect(&self) -> &'static Dialect {
+        if self.writer.is_some() { &sqlite::DIALECT } else { &postgres::DIALECT }
+    }
+
+    /// Whether it is a server, which may be restarting when it fails.
+    pub(crate) fn may_come_back(&self) -> bool {
+        self.writer.is_none()
     }
 
     /// For queries that only read.
@@ -68,6 +80,7 @@ impl Database {
         if self.writer.is_some() {
             return self.write(work).await;
         }
+        let _turn = self.turn_to_lock.lock().await;
         self.write(|db| {
             Box::pin(async move {
                 postgres::lock(db).await?;

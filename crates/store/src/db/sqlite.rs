@@ -19,8 +19,19 @@ const CREATE: &str = "PRAGMA synchronous = OFF; PRAGMA page_size = 2048; \
                       PRAGMA application_id = 1349286247; PRAGMA journal_mode = WAL";
 const CONNECT: &str = "PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL";
 
-const DIALECT: migrations::Dialect = migrations::Dialect {
+pub(super) const DIALECT: migrations::Dialect = migrations::Dialect {
     list_tables: "SELECT name FROM sqlite_schema WHERE type = 'table'",
+    list_columns: "SELECT t.name, c.name,
+                       CASE c.type WHEN 'TEXT' THEN 'text' WHEN 'BLOB' THEN 'bytes' ELSE 'integer' END,
+                       NOT (c.\"notnull\" OR c.pk)
+                   FROM sqlite_schema t, pragma_table_info(t.name) c
+                   WHERE t.type = 'table' ORDER BY t.name, c.cid",
+    list_others: "SELECT name FROM sqlite_schema WHERE type IN ('view', 'index') AND sql IS NOT NULL",
+    check_integrity: Some("SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'"),
+    begin_snapshot: "BEGIN",
+    begin_long_write: "BEGIN IMMEDIATE",
+    continue_numbering: None,
+    skip_locked: "",
     spellings: [
         ("SERIAL_KEY", "INTEGER PRIMARY KEY"),
         ("BYTES", "BLOB"),
@@ -59,7 +70,7 @@ pub(super) async fn open(path: &Path, location: &Location) -> Result<Database> {
             Box::pin(async { sqlx::raw_sql(CONNECT).execute(db).await.map(drop) })
         })
         .connect_lazy(&url)?;
-    Ok(Database { pool, writer: Some(Writer::spawn(db)) })
+    Ok(Database { pool, writer: Some(Writer::spawn(db)), turn_to_lock: Default::default() })
 }
 
 pub(crate) fn url_of(path: &Path, options: &str) -> String {

@@ -27,6 +27,7 @@ fn request(lease: Lease, amount: i64, caps: Caps) -> ReserveRequest {
         ceiling: Some(usd(amount)),
         headroom: Usd::ZERO,
         caps,
+        cools_with: None,
     }
 }
 

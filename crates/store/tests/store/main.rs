@@ -23,6 +23,7 @@ mod catalogue;
 mod games;
 mod ledger;
 mod opening;
+mod queue;
 
 use std::time::Duration;
 
@@ -50,6 +51,7 @@ impl Fixture {
             contestant: name.into(),
             config: name.into(),
             is_timed: true,
+            endpoint: Some(name.into()),
         };
         let game = |number| NewGame {
             number,
@@ -58,6 +60,7 @@ impl Fixture {
             seed: u64::MAX,
             board: "board".into(),
             era: 1,
+            round: None,
             unranked: None,
         };
         let entrants = vec![entrant("Ann_1"), entrant("Bob")];

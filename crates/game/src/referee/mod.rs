@@ -1,3 +1,5 @@
+mod rebuild;
+
 use shakmaty::{
     Chess, EnPassantMode, Move, Position, san::SanPlus, uci::UciMove, zobrist::Zobrist64,
 };
@@ -6,6 +8,7 @@ use crate::{
     BySide, Ending, EndingClass, Event, GameResult, InvalidMove, LuckWeight, Outcome, PauseCause,
     Reply, Setup, Side, TimeControl, read_uci, rules,
 };
+pub use rebuild::ReplayError;
 
 /// A game and its referee.
 ///
@@ -48,13 +51,6 @@ pub struct TurnCounts {
     pub ms: u64,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("event {seq} holds a move that cannot be played: {invalid}")]
-pub struct ReplayError {
-    seq: usize,
-    invalid: InvalidMove,
-}
-
 impl Game {
     /// A game whose book line, if it has one, has been played.
     pub fn new(setup: Setup) -> Game {
@@ -62,29 +58,6 @@ impl Game {
         for uci in &setup.opening {
             let Ok(book_move) = read_uci(uci, &game.position) else { break };
             game.play(book_move, 0);
-        }
-        game
-    }
-
-    /// A game that was played elsewhere, where a draw may have gone unclaimed. Its moves are legal.
-    pub(crate) fn imported(
-        setup: Setup,
-        source: Event,
-        moves: &[Move],
-        result: GameResult,
-    ) -> Game {
-        let mut game = Game::before_any_move(setup);
-        game.push(source);
-        moves.iter().for_each(|played| game.record(*played, 0));
-        let shown = game.ending_on_the_board().map(|ending| (game.result_of(ending), ending));
-        match shown.filter(|(shown, _)| {
-            result == *shown || result == GameResult::Open && game.position.is_game_over()
-        }) {
-            Some((result, ending)) => game.end(result, ending, None),
-            None if result == GameResult::Open => {
-                game.abandon(Ending::Cancelled, "imported with no result".to_owned())
-            }
-            None => game.end(result, Ending::Imported, None),
         }
         game
     }
@@ -104,24 +77,6 @@ impl Game {
             outcome: None,
             events: Vec::new(),
         }
-    }
-
-    /// Rebuilds a game from its log, checking every move.
-    pub fn replay(
-        setup: Setup,
-        events: impl IntoIterator<Item = Event>,
-    ) -> Result<Game, ReplayError> {
-        let mut events = events.into_iter().peekable();
-        let mut game =
-            if events.peek().is_some() { Game::before_any_move(setup) } else { Game::new(setup) };
-        for (event, seq) in events.zip(1..) {
-            if let Event::Move { uci, .. } = &event {
-                let played = read_uci(uci, &game.position);
-                game.advance(played.map_err(|invalid| ReplayError { seq, invalid })?);
-            }
-            game.push(event);
-        }
-        Ok(game)
     }
 
     pub fn setup(&self) -> &Setup {

@@ -1,21 +1,22 @@
 //! Warnings on standard error, and a fuller log in a file for the commands that keep one.
 
+mod stderr;
+
 use std::{
-    fmt,
     fs::File,
     io::{self, Write},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use tracing::{Event, Level, Subscriber, field::Field};
+use tracing::Level;
 use tracing_subscriber::{
     Layer,
     filter::{Targets, dynamic_filter_fn},
-    layer::{Context, SubscriberExt},
+    layer::SubscriberExt,
     util::SubscriberInitExt,
 };
 
-use crate::show;
+pub(crate) use stderr::LogFormat;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub(crate) enum LogLevel {
@@ -39,7 +40,7 @@ enum Sink {
     Open(File),
 }
 
-pub(crate) fn init(level: Option<LogLevel>) -> LogFile {
+pub(crate) fn init(level: Option<LogLevel>, format: LogFormat) -> LogFile {
     let level = level.map(|level| match level {
         LogLevel::Debug => Level::DEBUG,
         LogLevel::Info => Level::INFO,
@@ -56,7 +57,11 @@ pub(crate) fn init(level: Option<LogLevel>) -> LogFile {
         .with_filter(dynamic_filter_fn(move |_, _| !matches!(*switch.sink(), Sink::Off)))
         .with_filter(ours(Level::INFO));
     tracing_subscriber::registry()
-        .with(Terminal.with_filter(ours(Level::WARN)))
+        .with(format.with_filter(ours(if format == LogFormat::Json {
+            Level::INFO
+        } else {
+            Level::WARN
+        })))
         .with(to_file)
         .init();
     log_file
@@ -102,19 +107,5 @@ impl Write for LogFile {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-struct Terminal;
-
-impl<S: Subscriber> Layer<S> for Terminal {
-    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        let label = match *event.metadata().level() {
-            Level::WARN => "warning".to_owned(),
-            level => level.as_str().to_lowercase(),
-        };
-        event.record(&mut |_: &Field, message: &dyn fmt::Debug| {
-            show::note(format!("{label}: {message:?}"))
-        });
     }
 }

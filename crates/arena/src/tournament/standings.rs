@@ -1,0 +1,189 @@
+//! A tournament's table. It is worked out from the games each time, and never stored.
+
+use plyground_stats::{Fit, Outcome, Rating, Score};
+use plyground_store::{EntrantId, Entry, PairRecord, Store, StoreError};
+use serde::Serialize;
+
+use super::{Format, Participant, Tournament, placed};
+use crate::timestamp;
+
+#[derive(Debug, Serialize)]
+pub struct Standings {
+    pub era: u32,
+    pub eras: Vec<u32>,
+    #[serde(rename = "standings")]
+    pub placings: Vec<Placing>,
+    /// Each row's games against each column, both in the order of the placings.
+    pub crosstable: Vec<Vec<Option<Encounter>>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Placing {
+    /// Those whom nothing separates share one.
+    pub rank: usize,
+    #[serde(skip)]
+    pub entrant: EntrantId,
+    pub name: String,
+    pub points: f64,
+    /// Scored ones.
+    pub games: u32,
+    pub wins: u32,
+    pub draws: u32,
+    pub losses: u32,
+    pub unscored: u32,
+    pub byes: u32,
+    pub buchholz: f64,
+    pub sonneborn_berger: f64,
+    pub elo: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    #[serde(skip)]
+    pub rating: Option<Rating>,
+    pub withdrawn: Option<String>,
+    pub rests_until: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Encounter {
+    pub points: f64,
+    pub games: u32,
+    pub unscored: u32,
+}
+
+impl Tournament {
+    /// Of one era, by default the current one.
+    pub async fn standings(
+        &self,
+        store: &Store,
+        era: Option<u32>,
+    ) -> Result<Standings, StoreError> {
+        let (records, byes) =
+            (store.pair_records(self.run.id).await?, store.byes(self.run.id).await?);
+        let era = era.unwrap_or(self.era());
+        let everybody: Vec<_> = self.of_era(era).collect();
+        let fit = ratings(&everybody, &records);
+        let (scores, table) = tabulate(&everybody, &records);
+
+        let byes = |at: usize| byes.iter().filter(|(_, id)| *id == everybody[at].id).count() as u32;
+        let points = |at: usize| {
+            scores[at].points() + f64::from(byes(at) * self.rules.games_per_pair.unwrap_or(1))
+        };
+        let points: Vec<_> = (0..everybody.len()).map(points).collect();
+        let placing = |at: usize| {
+            let weighted = |weight: fn(&Encounter) -> f64| {
+                table[at].iter().zip(&points).map(|(met, theirs)| weight(met) * theirs).sum::<f64>()
+                    + 0.0
+            };
+            let (enrolment, rating) = (&everybody[at].enrolment, fit.rating(at));
+            Placing {
+                rank: 0,
+                entrant: everybody[at].id,
+                name: enrolment.record.name.clone(),
+                points: points[at],
+                games: scores[at].games(),
+                wins: scores[at].wins,
+                draws: scores[at].draws,
+                losses: scores[at].losses,
+                unscored: table[at].iter().map(|met| met.unscored).sum(),
+                byes: byes(at),
+                buchholz: weighted(|met| f64::from(met.games.min(1))),
+                sonneborn_berger: weighted(|met| met.points),
+                elo: rating.map(|rating| rating.elo.round()),
+                low: rating.and_then(|rating| rating.low).map(f64::round),
+                high: rating.and_then(|rating| rating.high).map(f64::round),
+                rating,
+                withdrawn: enrolment.withdrawn.clone(),
+                rests_until: enrolment.rests_until.map(|ms| timestamp(ms).to_string()),
+            }
+        };
+        let members =
+            (0..everybody.len()).filter(|at| everybody[*at].enrolment.entry != Entry::Ladder);
+        let placings: Vec<_> = members.map(|at| (at, placing(at))).collect();
+        let (order, placings): (Vec<_>, _) =
+            ranked(placings, &table, self.rules.format).into_iter().unzip();
+
+        let cell = |row: usize, column: usize| {
+            Some(table[row][column]).filter(|met| met.games + met.unscored > 0)
+        };
+        let crosstable =
+            order.iter().map(|row| order.iter().map(|column| cell(*row, *column)).collect());
+        let mut eras: Vec<_> = self.entrants.iter().map(|entrant| entrant.enrolment.era).collect();
+        eras.dedup();
+        Ok(Standings { era, eras, placings, crosstable: crosstable.collect() })
+    }
+}
+
+/// From this tournament's games alone.
+pub(super) fn ratings(entrants: &[&Participant], records: &[PairRecord]) -> Fit {
+    let games = placed(records, entrants).into_iter().flat_map(|(players, record)| {
+        let counts = [record.wins.black, record.draws, record.wins.white].into_iter().zip(0..);
+        counts.flat_map(move |(games, half_points)| {
+            std::iter::repeat_n(
+                Outcome { players, half_points, luck: 0, is_forfeit: false },
+                games as usize,
+            )
+        })
+    });
+    let anchors: Vec<_> = entrants.iter().map(|entrant| entrant.config.rung_elo()).collect();
+    Fit::new(&games.collect(), &anchors)
+}
+
+fn tabulate(
+    entrants: &[&Participant],
+    records: &[PairRecord],
+) -> (Vec<Score>, Vec<Vec<Encounter>>) {
+    let mut scores = vec![Score::default(); entrants.len()];
+    let mut table = vec![vec![Encounter::default(); entrants.len()]; entrants.len()];
+    for ([white, black], PairRecord { wins, draws, unscored, .. }) in placed(records, entrants) {
+        for (own, other, wins, losses) in
+            [(white, black, wins.white, wins.black), (black, white, wins.black, wins.white)]
+        {
+            let (score, total, met) =
+                (Score { wins, draws: *draws, losses }, &mut scores[own], &mut table[own][other]);
+            *total = Score {
+                wins: total.wins + wins,
+                draws: total.draws + draws,
+                losses: total.losses + losses,
+            };
+            *met = Encounter {
+                points: met.points + score.points(),
+                games: met.games + score.games(),
+                unscored: met.unscored + unscored,
+            };
+        }
+    }
+    (scores, table)
+}
+
+/// By points, then in a Swiss by Buchholz, then by Sonneborn-Berger, the games among those still
+/// level, and wins. A pool's members play unequal numbers of games, so it goes by rating.
+fn ranked(
+    placings: Vec<(usize, Placing)>,
+    table: &[Vec<Encounter>],
+    format: Format,
+) -> Vec<(usize, Placing)> {
+    let merit = |placing: &Placing| match format {
+        Format::Pool => [
+            f64::from(placing.games.min(1)),
+            placing.low.unwrap_or(f64::MIN),
+            placing.elo.unwrap_or(0.0),
+        ],
+        Format::Swiss => [placing.points, placing.buchholz, placing.sonneborn_berger],
+        _ => [placing.points, 0.0, placing.sonneborn_berger],
+    };
+    let key = |(at, placing): &(usize, Placing)| {
+        let level = placings.iter().filter(|(_, other)| merit(other) == merit(placing));
+        (
+            merit(placing),
+            level.map(|(other, _)| table[*at][*other].points).sum::<f64>(),
+            placing.wins,
+        )
+    };
+    let keys: Vec<_> = placings.iter().map(key).collect();
+    let mut placings = placings;
+    for ((_, placing), own) in placings.iter_mut().zip(&keys) {
+        placing.rank = 1 + keys.iter().filter(|other| *other > own).count();
+    }
+    placings.sort_by_key(|(_, placing)| placing.rank);
+    placings
+}

@@ -1,0 +1,131 @@
+//! One queued run as one worker sees it: which of its players this machine can seat.
+
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use plyground_llm::Network;
+use plyground_players::{Entrant, PlayerConfig};
+use plyground_store::EntrantId;
+use tokio_util::sync::CancellationToken;
+
+use super::WorkerOptions;
+use crate::{Arena, ArenaError, Cast, Plan, Tournament, run::Context, tournament::Participant};
+
+/// The operator may have mended a key or a server by then.
+const AVOIDED_FOR: Duration = Duration::from_secs(300);
+
+pub(super) struct Host {
+    pub(super) context: Arc<Context>,
+    pub(super) tournament: Tournament,
+    /// For each player that was looked at: nothing if it is seated, else why not and since when.
+    obstacles: HashMap<EntrantId, Option<(String, Instant)>>,
+}
+
+impl Host {
+    pub(super) fn new(
+        arena: &Arena,
+        tournament: Tournament,
+        options: &WorkerOptions<'_>,
+        drain: &CancellationToken,
+    ) -> Host {
+        let mut plan = Plan {
+            concurrency: options.concurrency.unwrap_or(tournament.plan.concurrency),
+            default_caps: options.caps.or(tournament.plan.default_caps),
+            ..tournament.plan.clone()
+        };
+        plan.own_caps.day = plan.caps().day.into_iter().chain(options.day_cap).min();
+        let context =
+            Context::new(&arena.store, arena.owner, tournament.run.id, plan, drain.clone());
+        Host { context: Arc::new(context), tournament, obstacles: HashMap::new() }
+    }
+
+    /// Whether its plan and seated players are still those of `now`.
+    pub(super) fn still_fits(&self, now: &Tournament) -> bool {
+        let mut pairs = self.tournament.entrants.iter().zip(&now.entrants);
+        self.tournament.run.plan == now.run.plan && pairs.all(|(old, new)| old.config == new.config)
+    }
+
+    /// Tries to seat each player that is new, or has been avoided for a while.
+    pub(super) async fn seat_players(&mut self, network: &Network, options: &WorkerOptions<'_>) {
+        for participant in &self.tournament.entrants {
+            let known = self.obstacles.get(&participant.id);
+            let is_due =
+                |(_, since): &(_, Instant)| since.elapsed() > AVOIDED_FOR && !options.until_idle;
+            if known.is_some_and(|obstacle| !obstacle.as_ref().is_some_and(is_due)) {
+                continue;
+            }
+            let obstacle = match self.start(participant, network, options).await {
+                Ok(entrant) => {
+                    self.context.seat(participant.id, entrant);
+                    None
+                }
+                Err(why) => {
+                    if known.is_none() && participant.enrolment.era == self.tournament.era() {
+                        tracing::warn!(
+                            run = self.context.id.0,
+                            "this worker leaves {}'s games to others: {why}",
+                            participant.config.name()
+                        );
+                    }
+                    Some((why.to_string(), Instant::now()))
+                }
+            };
+            self.obstacles.insert(participant.id, obstacle);
+        }
+    }
+
+    /// Its key or address fails here, though it may work on another machine.
+    pub(super) fn avoid(&mut self, player: EntrantId, why: String) {
+        self.obstacles.insert(player, Some((why, Instant::now())));
+    }
+
+    pub(super) fn avoided(&self) -> Vec<EntrantId> {
+        self.obstacles
+            .iter()
+            .filter(|(_, obstacle)| obstacle.is_some())
+            .map(|(id, _)| *id)
+            .collect()
+    }
+
+    /// Why one of its current players cannot be seated, if any cannot.
+    pub(super) fn first_obstacle(&self) -> Option<&str> {
+        let mut current = self
+            .tournament
+            .of_era(self.tournament.era())
+            .filter(|entrant| entrant.enrolment.withdrawn.is_none());
+        current.find_map(|entrant| Some(self.obstacles.get(&entrant.id)?.as_ref()?.0.as_str()))
+    }
+
+    async fn start(
+        &self,
+        participant: &Participant,
+        network: &Network,
+        options: &WorkerOptions<'_>,
+    ) -> Result<Entrant, ArenaError> {
+        let (mut config, era) = (participant.config.clone(), participant.enrolment.era);
+        match &mut config {
+            PlayerConfig::Model(model) if model.version.major != model.protocol.version().major => {
+                return Err(ArenaError::Setup(format!(
+                    "this release cannot play era {era} of the {} protocol",
+                    model.protocol
+                )));
+            }
+            PlayerConfig::Engine(seat) if seat.is_stockfish && !seat.program.path.exists() => {
+                seat.program.path = options.stockfish.clone().unwrap_or(seat.program.path.clone());
+            }
+            _ => {}
+        }
+        let cast = Cast::sharing(network, vec![config], &self.context.plan, options.keys)?;
+        cast.check_caps(&self.context.plan.caps())?;
+        let entrant = cast.entrants()[0].clone();
+        match entrant.introduce().await.map_err(ArenaError::Setup)?.was_replaced {
+            true => Err(ArenaError::Setup(
+                "its program here is another build than the one that entered".to_owned(),
+            )),
+            false => Ok(entrant),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! What a game's trouble means in the queue, where nobody is watching. It is stored before the game
+//! is let go, so that no other worker walks into the same.
+
+use std::time::Duration;
+
+use plyground_game::{Ending, PauseCause};
+use plyground_store::{EntrantId, LeasedGame, Store, StoreError, now_ms};
+
+use crate::{
+    Pause, TournamentPlan,
+    pause::{Consequence, Reach},
+    run::Context,
+};
+
+/// Work waits as long again as its provider has been failing, within these bounds.
+const SHORTEST_WAIT: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(3_600);
+const WAIT_FOR_CREDIT: Duration = Duration::from_secs(300);
+const DAY: Duration = Duration::from_secs(86_400);
+/// A player rests for a day after this many games in a row are given up, and twice as long after
+/// each one more.
+const DEAD_GAMES_TO_REST: u32 = 2;
+const LONGEST_REST: Duration = Duration::from_secs(7 * 86_400);
+
+/// `consequence` is `None` for a game that the referee ended. Returns what is to become of it.
+pub(crate) async fn note(
+    context: &Context,
+    rules: &TournamentPlan,
+    leased: &LeasedGame,
+    consequence: Option<Consequence>,
+    progressed: bool,
+) -> Result<Option<Consequence>, StoreError> {
+    let (store, player) = (&context.store, leased.players[leased.game.turn()]);
+    let consequence = match consequence {
+        Some(Consequence::Pause(pause)) => {
+            Some(of_pause(store, rules, leased, pause, progressed).await?)
+        }
+        other => other,
+    };
+    match &consequence {
+        None => store.clear_dead_games(leased.players).await?,
+        Some(Consequence::Abandon(Ending::ProviderError | Ending::Refused, _)) => {
+            count_dead_game(store, player).await?
+        }
+        Some(_) => {}
+    }
+    Ok(consequence)
+}
+
+async fn of_pause(
+    store: &Store,
+    rules: &TournamentPlan,
+    leased: &LeasedGame,
+    pause: Pause,
+    progressed: bool,
+) -> Result<Consequence, StoreError> {
+    let (lease, player) = (leased.lease, leased.players[leased.game.turn()]);
+    match (pause.cause, pause.reach) {
+        (PauseCause::Interrupted | PauseCause::Halted, _) | (_, Reach::Cooling) => {}
+        (PauseCause::Budget, Reach::Run) => {
+            store.pause_run(lease.run, &pause.reason, Duration::MAX).await?
+        }
+        (PauseCause::Budget, Reach::Day) => {
+            let today = Duration::from_millis(now_ms().cast_unsigned() % DAY.as_millis() as u64);
+            store.pause_run(lease.run, &pause.reason, DAY - today).await?;
+        }
+        (PauseCause::Budget, _) => return Ok(Consequence::Abandon(Ending::Budget, pause.reason)),
+        // An empty account is the operator's to fill, however long that takes.
+        (PauseCause::Quota, _) => store.cool_down(player, &pause.reason, WAIT_FOR_CREDIT).await?,
+        (PauseCause::Provider | PauseCause::Rejected | PauseCause::Setup, reach) => {
+            let stall = store.note_stall(lease, player, progressed).await?;
+            if stall.of_game >= rules.give_up_after {
+                return Ok(Consequence::Abandon(Ending::ProviderError, pause.reason));
+            }
+            let wait = |failing: Duration| failing.clamp(SHORTEST_WAIT, LONGEST_WAIT);
+            store.defer_game(lease, wait(stall.of_game)).await?;
+            if let Reach::Passing { retry_after, .. } = reach {
+                let wait = wait(stall.of_endpoint).max(retry_after.unwrap_or_default());
+                store.cool_down(player, &pause.reason, wait).await?;
+            }
+        }
+    }
+    Ok(Consequence::Pause(pause))
+}
+
+async fn count_dead_game(store: &Store, player: EntrantId) -> Result<(), StoreError> {
+    match store.count_dead_game(player).await?.checked_sub(DEAD_GAMES_TO_REST) {
+        Some(more) => store.rest(player, LONGEST_REST.min(DAY * 2_u32.pow(more.min(3)))).await,
+        None => Ok(()),
+    }
+}

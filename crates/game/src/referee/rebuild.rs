@@ -1,0 +1,107 @@
+//! Games that are made from a record, not played.
+
+use shakmaty::{Move, Position};
+
+use super::Game;
+use crate::{Ending, EndingClass, Event, GameResult, InvalidMove, Outcome, Setup, read_uci};
+
+#[derive(Debug, thiserror::Error)]
+#[error("event {seq} holds a move that cannot be played: {invalid}")]
+pub struct ReplayError {
+    seq: usize,
+    invalid: InvalidMove,
+}
+
+impl Game {
+    /// Rebuilds a game from its log, checking every move.
+    pub fn replay(
+        setup: Setup,
+        events: impl IntoIterator<Item = Event>,
+    ) -> Result<Game, ReplayError> {
+        let mut events = events.into_iter().peekable();
+        let mut game =
+            if events.peek().is_some() { Game::before_any_move(setup) } else { Game::new(setup) };
+        for (event, seq) in events.zip(1..) {
+            if let Event::Move { uci, .. } = &event {
+                let played = read_uci(uci, &game.position);
+                game.advance(played.map_err(|invalid| ReplayError { seq, invalid })?);
+            }
+            game.push(event);
+        }
+        Ok(game)
+    }
+
+    /// Plays a log again under the rules. Fails unless the referee writes the very same log.
+    pub fn audit(setup: Setup, events: &[Event]) -> Result<Game, String> {
+        let is_imported = matches!(events.first(), Some(Event::Source { .. }));
+        let mut game =
+            if events.is_empty() { Game::new(setup) } else { Game::before_any_move(setup) };
+        for (event, seq) in events.iter().zip(1..) {
+            match event {
+                _ if game.events.len() >= seq => {}
+                _ if game.outcome.is_some() => {
+                    return Err(format!("event {seq} comes after the end"));
+                }
+                Event::Move { uci, ms, .. } => {
+                    let played = read_uci(uci, &game.position)
+                        .map_err(|invalid| format!("event {seq}: {invalid}"))?;
+                    // Elsewhere a draw may have gone unclaimed.
+                    if is_imported { game.record(played, *ms) } else { game.play(played, *ms) }
+                }
+                Event::End(outcome) if !is_imported && !game.could_end_so(outcome) => {
+                    return Err(format!(
+                        "the position does not bear out its end: {}",
+                        outcome.describe()
+                    ));
+                }
+                _ => game.push(event.clone()),
+            }
+            if game.events[seq - 1] != *event {
+                return Err(format!("event {seq} is not what the referee records"));
+            }
+        }
+        match game
+            .outcome
+            .as_ref()
+            .filter(|_| !events.is_empty() && game.events.len() > events.len())
+        {
+            Some(outcome) => Err(format!("it lacks its end: {}", outcome.describe())),
+            None => Ok(game),
+        }
+    }
+
+    /// A game that was played elsewhere, where a draw may have gone unclaimed. Its moves are legal.
+    pub(crate) fn imported(
+        setup: Setup,
+        source: Event,
+        moves: &[Move],
+        result: GameResult,
+    ) -> Game {
+        let mut game = Game::before_any_move(setup);
+        game.push(source);
+        moves.iter().for_each(|played| game.record(*played, 0));
+        let shown = game.ending_on_the_board().map(|ending| (game.result_of(ending), ending));
+        match shown.filter(|(shown, _)| {
+            result == *shown || result == GameResult::Open && game.position.is_game_over()
+        }) {
+            Some((result, ending)) => game.end(result, ending, None),
+            None if result == GameResult::Open => {
+                game.abandon(Ending::Cancelled, "imported with no result".to_owned())
+            }
+            None => game.end(result, Ending::Imported, None),
+        }
+        game
+    }
+
+    /// Whether a game that the board has not ended could end in this way.
+    fn could_end_so(&self, Outcome { result, ending, .. }: &Outcome) -> bool {
+        match (ending.class(), ending) {
+            (EndingClass::Harness, _) => *result == GameResult::Open,
+            (EndingClass::Forfeit, _) | (_, Ending::Resignation) => {
+                *result == GameResult::won_by(self.turn().other())
+            }
+            (_, Ending::Agreement) => *result == GameResult::Draw && self.draw_offer.is_some(),
+            _ => false,
+        }
+    }
+}
