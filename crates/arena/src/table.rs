@@ -9,7 +9,7 @@ use plyground_game::{BySide, Ending, Event, Game, GameResult, PauseCause, Side};
 use plyground_llm::AskError;
 use plyground_players::{Entrant, PlayerConfig, Setback};
 use plyground_store::{EntrantId, GameId, LeasedGame, Spender, StoreError};
-use tokio::sync::mpsc;
+use tokio::{runtime::Handle, sync::mpsc, task::block_in_place};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -20,6 +20,8 @@ use crate::{
 /// Moves of engines and bots are free to play again, so they are saved in groups this far apart.
 const FREE_MOVES_SAVE_INTERVAL: Duration = Duration::from_millis(500);
 
+/// Well under the runtime's limit, since a slow engine is waited for on yet another.
+const MOST_THREADS: usize = 128;
 const QUICK_GAME: Duration = Duration::from_millis(100);
 
 pub(crate) enum Stopped {
@@ -102,7 +104,11 @@ async fn sit(
     };
     let board = context.boards.acquire().await.expect("the semaphore is never closed");
     let started = Instant::now();
-    let mut consequence = table.take_turns().await?;
+    let mut consequence = match !table.is_paid() && context.plan.concurrency <= MOST_THREADS {
+        // Engines and bots keep a thread busy. With one of its own, a game holds up nothing else.
+        true => block_in_place(|| Handle::current().block_on(table.take_turns()))?,
+        false => table.take_turns().await?,
+    };
     let was_quick = !table.is_paid() && started.elapsed() < QUICK_GAME;
     drop(board);
     if let Some(tournament) = context.plan.tournament() {
@@ -124,8 +130,6 @@ async fn sit(
         }
     };
     let result = game.outcome().map(|outcome| outcome.result).unwrap_or_default();
-    // The game that was waiting for this board starts first.
-    tokio::task::yield_now().await;
     table.save().await?;
     Ok(match pause {
         Some(pause) => {
