@@ -16,9 +16,13 @@ const PRIOR_DEVIATION: f64 = 1_000.0;
 /// A player's own scatter is averaged with this much information at the scatter of wins and losses
 /// alone, as from four even games. Trusting a few games' scatter makes intervals too narrow.
 const PRIOR_INFORMATION: f64 = 1.0;
-/// A draw against an anchor counts for this share of a decisive game's scatter. Players who cannot
-/// finish a won game draw against weak and strong alike, so their draws say less than they seem to.
-const SCATTER_OF_A_DRAW: f64 = 2.0 / 3.0;
+/// A draw against an anchor scatters like a decisive game. Players who cannot finish a won game draw
+/// against weak and strong alike, so their draws say less than they seem to. Rungs below this rating
+/// are such players themselves, and their ratings allow for most of that.
+const DRAWISH_BELOW: f64 = 100.0;
+const SCATTER_OF_A_DRAW_THERE: f64 = 1.0 / 3.0;
+/// Forfeits come more in long games than against weak opponents, so a few flatten nothing.
+const FORFEIT_ALLOWANCE: f64 = 0.9;
 const MOST_FORFEIT_WIDENING: f64 = 2.0;
 
 pub fn expected_score(elo_lead: f64) -> f64 {
@@ -270,20 +274,20 @@ impl<'a> Group<'a> {
             let expected = logistic(logit - meeting.opponent.rating(logits));
             scatter += sums.squared_residuals(expected, points.share_of_luck());
             information += meeting.games * expected * (1.0 - expected);
-            if let Opponent::Fixed(_) = meeting.opponent {
-                scatter +=
-                    SCATTER_OF_A_DRAW * f64::from(sums.games[1]) * expected * (1.0 - expected);
+            if let Opponent::Fixed(anchor) = meeting.opponent {
+                let share = if anchor * ELO_PER_LOGIT < DRAWISH_BELOW {
+                    SCATTER_OF_A_DRAW_THERE
+                } else {
+                    1.0
+                };
+                scatter += share * f64::from(sums.games[1]) * expected * (1.0 - expected);
             }
             forfeits += sums.forfeits[0];
         }
         let forfeited = f64::from(forfeits) / points.games;
-        let flattening = (1.0 - forfeited) / (1.0 - 2.0 * forfeited).max(f64::EPSILON);
+        let flattening = (1.0 - forfeited).max(0.5) / (1.0 - 2.0 * forfeited).max(f64::EPSILON);
         (scatter / information).sqrt()
-            * if forfeited < 0.5 {
-                flattening.min(MOST_FORFEIT_WIDENING)
-            } else {
-                MOST_FORFEIT_WIDENING
-            }
+            * (FORFEIT_ALLOWANCE * flattening).clamp(1.0, MOST_FORFEIT_WIDENING)
     }
 }
 
