@@ -6,6 +6,7 @@ while read -r command rest; do
     case $command in
     uci)
         printf 'id name Fake\r\noption name Fault type string\r\n'
+        printf 'option name Threads type spin default 2 min 1 max 8\r\n'
         printf 'option name Report type string\r\nuciok\r\n'
         ;;
     isready) echo readyok ;;
@@ -18,6 +19,7 @@ while read -r command rest; do
     position)
         case $rest in
         "startpos moves "????" "????) move=g1f3 ;;
+        *e7e5*) move=a1h8 ;;
         *moves*) move=e7e5 ;;
         *) move=e2e4 ;;
         esac
@@ -39,6 +41,11 @@ while read -r command rest; do
         null-move) echo "bestmove 0000" ;;
         none-move) echo "bestmove (none)" ;;
         late-twin) echo "bestmove $move" && sleep 0.2 && echo "bestmove a1h8" ;;
+        threaded-twin)
+            sleep 0.4 && echo "bestmove $move"
+            (sleep 0.2 && echo "bestmove $move") &
+            ;;
+        stuck) echo "bestmove e2e4" ;;
         flood)
             yes "info string $(printf '\377')" | head -n 200000
             head -c 67108864 /dev/zero | tr '\0' x

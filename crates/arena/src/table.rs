@@ -72,8 +72,9 @@ pub(crate) async fn play(
     stop: CancellationToken,
 ) -> Result<Stopped, StoreError> {
     let id = leased.lease.game;
+    // At the highest level, so that a warning has these fields whatever `--log-level` says.
     let span =
-        tracing::info_span!("game", run = context.id.0, game = id.0, ply = leased.game.plies());
+        tracing::error_span!("game", run = context.id.0, game = id.0, ply = leased.game.plies());
     let table = sit(context.clone(), leased, updates.clone(), stop);
     let stopped = match tokio::spawn(table.instrument(span)).await {
         Ok(Err(StoreError::LeaseLost(_))) => Ok(taken_over(id)),

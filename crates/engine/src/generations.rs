@@ -40,11 +40,15 @@ pub fn find_generated(root: &Path) -> Vec<Generated> {
     folders_in(root).iter().flat_map(|model| folders_in(model)).map(run).collect()
 }
 
-/// The run's folder that `program` lies in, and that run's name, if it looks like a model's work.
-pub fn generation_of(program: &Path) -> Option<(PathBuf, String)> {
+/// The run's folder that `program` lies in, and that run's name, if it looks like a model's work
+/// or lies under the user's `own_root`.
+pub fn generation_of(program: &Path, own_root: Option<&Path>) -> Option<(PathBuf, String)> {
+    let own_root = own_root.and_then(|root| root.canonicalize().ok());
+    let is_a_root = |root: &Path| {
+        root.ends_with("generations") || own_root.is_some() && root.canonicalize().ok() == own_root
+    };
     let is_a_run = |folder: &&Path| {
-        let root = folder.ancestors().nth(2).and_then(Path::file_name);
-        root.is_some_and(|root| root == "generations")
+        folder.ancestors().nth(2).is_some_and(is_a_root)
             || RECORD_FILES.iter().all(|record| folder.join(record).is_file())
     };
     let folder = program.ancestors().skip(1).find(is_a_run)?;

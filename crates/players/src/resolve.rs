@@ -70,6 +70,8 @@ pub struct Resolver {
     pub stockfish: Option<PathBuf>,
     /// For an engine that a model wrote, however it is named.
     pub sandbox: Sandbox,
+    /// Whatever lies under it counts as such an engine.
+    pub generations_root: Option<PathBuf>,
     /// The games have a time control, which an engine follows unless its spec sets a limit.
     pub has_time_control: bool,
     /// Reads the file of `persona=@FILE`.
@@ -87,7 +89,9 @@ impl Resolver {
                 "on" | "off" => Ok(text == "on"),
                 _ => Err("give on or off".to_owned()),
             })?;
-            if let Some((folder, name)) = generation_of(&seat.program.path) {
+            if let Some((folder, name)) =
+                generation_of(&seat.program.path, self.generations_root.as_deref())
+            {
                 let sandbox =
                     if is_confined == Some(false) { Sandbox::Off } else { self.sandbox.clone() };
                 seat.program.home = Some(Home { folder, sandbox });

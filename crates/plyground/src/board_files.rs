@@ -7,8 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use plyground_arena::{Anchors, ENGINES_BOARD, Row, timestamp};
-use plyground_store::now_ms;
+use plyground_arena::{Anchors, Board, ENGINES_BOARD, Row, timestamp};
+use plyground_store::{IMPORTED_BOARD, now_ms};
 use serde_json::{Value, json};
 
 use crate::{
@@ -32,6 +32,18 @@ impl BoardFiles {
         let (anchors, json, markdown) =
             (file("anchors", "json"), file("leaderboard", "json"), file("leaderboard", "md"));
         BoardFiles { folder: folder.to_owned(), anchors, json, markdown }
+    }
+
+    /// The remembered anchors that match somebody on a board. ChessBench's games are imported, so
+    /// the anchors that it left in the engines' file hold there too.
+    pub(crate) fn anchors_on(folder: &Path, board: &Board) -> Result<Anchors> {
+        let mut anchors = match board.name.as_str() {
+            IMPORTED_BOARD => BoardFiles::new(folder, ENGINES_BOARD).read_anchors()?,
+            _ => Anchors::default(),
+        };
+        let own = BoardFiles::new(folder, &board.name).read_anchors()?;
+        own.0.iter().for_each(|(name, elo)| anchors.set(name, *elo));
+        Ok(anchors.on(board))
     }
 
     pub(crate) fn read_anchors(&self) -> Result<Anchors> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use plyground_arena::{Arena, Cast, Fixture, GameFiles, Pause, Plan, Purpose, Run, RunEnd, Update};
 use plyground_game::PauseCause;
-use plyground_players::PlayerConfig;
+use plyground_players::{Identities, PlayerConfig};
 use plyground_store::{GameFilter, GameId, RunId, Store};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -101,6 +101,32 @@ pub(crate) fn tell_apart(players: &mut [PlayerConfig]) {
             && names.iter().any(|other| other.0 == *name && other.1 != *title)
         {
             config.name = title.clone();
+        }
+    }
+}
+
+/// Two builds or settings of one engine would have the same name, so they go by their specs.
+pub(crate) async fn name_engines_apart(players: &mut [PlayerConfig], specs: &[String]) {
+    let is_unnamed = |player: &PlayerConfig| matches!(player, PlayerConfig::Engine(seat) if seat.label.is_none());
+    if players.iter().filter(|player| is_unnamed(player)).count() < 2 {
+        return;
+    }
+    let identities = Identities::default();
+    for player in &mut *players {
+        if let PlayerConfig::Engine(seat) = player
+            && seat.label.is_none()
+            && !seat.is_stockfish
+        {
+            seat.id_name =
+                identities.of(&seat.program).await.ok().and_then(|identity| identity.name);
+        }
+    }
+    let names: Vec<_> = players.iter().map(PlayerConfig::name).collect();
+    for ((player, name), spec) in players.iter_mut().zip(&names).zip(specs) {
+        if let PlayerConfig::Engine(seat) = player
+            && names.iter().filter(|other| *other == name).count() > 1
+        {
+            seat.label.get_or_insert_with(|| spec.clone());
         }
     }
 }

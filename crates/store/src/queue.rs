@@ -9,6 +9,9 @@ use crate::{
     row::{Columns, sql_list, storable},
 };
 
+/// An endpoint that nobody has called for this long after its cooldown gets a fresh start.
+const FAILURE_IS_FORGOTTEN: Duration = Duration::from_secs(2 * 86_400);
+
 /// The models that no worker may call now.
 const UNCALLABLE: &str = "SELECT e.id FROM entrants e
     WHERE e.run_id = $3 AND e.endpoint IS NOT NULL
@@ -92,10 +95,14 @@ impl Store {
              WHERE id = $1 AND fence = $2
              RETURNING (SELECT now_ms FROM clock) - stalled_since,
                  COALESCE((SELECT now_ms - since FROM clock, cooldowns c JOIN entrants e USING (endpoint)
-                           WHERE e.id = $3), 0)",
+                           WHERE e.id = $3 AND now_ms < ends_at + $5), 0)",
         );
-        let update =
-            update.bind(lease.game.0).bind(lease.fence).bind(player.0).bind(i64::from(progressed));
+        let update = update
+            .bind(lease.game.0)
+            .bind(lease.fence)
+            .bind(player.0)
+            .bind(i64::from(progressed))
+            .bind(millis(FAILURE_IS_FORGOTTEN));
         let stall = self.db.write(|db| Box::pin(async { Ok(update.fetch_optional(db).await?) }));
         let (of_game, of_endpoint) = stall.await?.unwrap_or_default();
         Ok(Stall { of_game: duration(of_game), of_endpoint: duration(of_endpoint) })
@@ -139,10 +146,17 @@ impl Store {
             "INSERT INTO cooldowns AS c
              SELECT endpoint, now_ms, now_ms + $3, $2 FROM entrants, clock WHERE id = $1 AND endpoint IS NOT NULL
              ON CONFLICT (endpoint) DO UPDATE SET reason = $2,
+                 since = CASE WHEN excluded.since < c.ends_at + $4 THEN c.since ELSE excluded.since END,
                  ends_at = CASE WHEN c.ends_at > excluded.ends_at THEN c.ends_at ELSE excluded.ends_at END",
         );
         self.db
-            .execute(upsert.bind(player.0).bind(storable(reason)).bind(millis(wait)))
+            .execute(
+                upsert
+                    .bind(player.0)
+                    .bind(storable(reason))
+                    .bind(millis(wait))
+                    .bind(millis(FAILURE_IS_FORGOTTEN)),
+            )
             .await
             .map(drop)
     }

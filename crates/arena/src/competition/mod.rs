@@ -130,6 +130,10 @@ impl Matchmaker for Competition {
         if self.wants_more() {
             self.field.look_if_due(context, &self.plan, is_fixed).await?;
         }
+        // Any game may be the one that decides a test, so none is started ahead.
+        let free_boards =
+            |test: &SequentialTest| context.plan.concurrency.saturating_sub(test.under_way());
+        let room = self.test.as_ref().map_or(room, free_boards).min(room);
         let (mut games, mut whites) = (Vec::new(), Vec::new());
         while games.len() < room && self.wants_more() {
             let turn = self.pairings.games() % self.plan.timings.len();

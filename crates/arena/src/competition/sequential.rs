@@ -74,6 +74,10 @@ impl SequentialTest {
         self.result()
     }
 
+    pub(super) fn under_way(&self) -> usize {
+        self.waiting.iter().filter(|waiting| waiting.2.is_none()).count()
+    }
+
     pub(super) fn result(&self) -> SprtResult {
         SprtResult {
             sprt: self.sprt,

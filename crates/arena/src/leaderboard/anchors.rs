@@ -19,6 +19,12 @@ impl Anchors {
         self.0.insert(name.to_owned(), elo);
     }
 
+    /// Those that match somebody on `board`.
+    pub fn on(&self, board: &Board) -> Anchors {
+        let matching = self.0.iter().filter(|(name, _)| !board.find(name).is_empty());
+        Anchors(matching.map(|(name, elo)| (name.clone(), *elo)).collect())
+    }
+
     /// Each player's fixed rating, if it has one. Nothing moves a rung.
     pub(super) fn resolve(&self, board: &Board) -> Result<Vec<Option<f64>>, String> {
         let mut fixed: Vec<_> = board.contestants.iter().map(|player| player.rung_elo).collect();

@@ -8,7 +8,10 @@ use plyground_store::{
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Recruiter, Tournament, TournamentPlan};
-use crate::{ArenaError, Cron, Plan, cast::stored_form, timestamp};
+use crate::{Arena, ArenaError, Cron, Plan, cast::stored_form, timestamp};
+
+/// Only a run's own budget pauses it for longer than this.
+const YEAR_MS: i64 = 365 * 86_400_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Blueprint {
@@ -76,15 +79,15 @@ impl Blueprint {
 
     /// Starts the scheduled tournaments whose time has come. An edition is named by that time, and
     /// names are unique, so it starts once however many workers try.
-    pub(crate) async fn start_due(store: &Store, recruiter: &Recruiter) -> Result<(), StoreError> {
-        let now = store.now().await?;
+    pub(crate) async fn start_due(arena: &Arena, recruiter: &Recruiter) -> Result<(), StoreError> {
+        let (store, now) = (&arena.store, arena.store.now().await?);
         for schedule in store.schedules().await?.iter().filter(|schedule| schedule.next_at <= now) {
             let name = format!(
                 "{}@{}",
                 schedule.name,
                 timestamp(schedule.next_at).strftime("%Y%m%d-%H%M%S")
             );
-            match Blueprint::start_edition(store, recruiter, schedule, &name).await {
+            match Blueprint::start_edition(arena, recruiter, schedule, &name).await {
                 Ok(Some(run)) => tracing::info!(run = run.0, "{name} has started"),
                 Ok(None) => {}
                 Err(ArenaError::Setup(problem)) => tracing::warn!("{name} is skipped: {problem}"),
@@ -97,7 +100,7 @@ impl Blueprint {
     }
 
     async fn start_edition(
-        store: &Store,
+        arena: &Arena,
         recruiter: &Recruiter,
         schedule: &Schedule,
         name: &str,
@@ -111,8 +114,19 @@ impl Blueprint {
                 .and_then(|other| other.split_once('@'))
                 .is_some_and(|(series, _)| series == schedule.name)
         };
-        if store.queued_runs().await?.iter().any(is_unfinished_edition) {
-            return Err(ArenaError::Setup("the last edition is not over".to_owned()));
+        let store = &arena.store;
+        for last in store.queued_runs().await?.into_iter().filter(is_unfinished_edition) {
+            let is_out_of_budget =
+                last.pause.is_some_and(|(_, until)| until > schedule.next_at + YEAR_MS);
+            if !is_out_of_budget {
+                return Err(ArenaError::Setup("the last edition is not over".to_owned()));
+            }
+            tracing::warn!(
+                run = last.id.0,
+                "run {} has spent its budget, and gives way to {name}",
+                last.id
+            );
+            arena.stop_tournament(last.id).await?;
         }
         let mut blueprint: Blueprint =
             serde_json::from_value(schedule.blueprint.clone()).map_err(StoreError::from)?;

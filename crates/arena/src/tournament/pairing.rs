@@ -64,8 +64,10 @@ impl Draw<'_> {
         let Tournament { plan, rules, .. } = self.tournament;
         let number = self.games_before + self.amendment.games.len() as u32 + 1;
         let line_seed = plan.seed_of(meetings / 2) ^ (white.id.0 + black.id.0).cast_unsigned();
-        let opening =
+        let mut opening =
             (meetings >= 2).then(|| Book::new(line_seed).next()).flatten().unwrap_or_default();
+        // Nobody gets a draw without having moved.
+        opening.truncate(rules.setup.max_plies.saturating_sub(2) as usize);
         let seats = BySide { white: (white.id, &white.config), black: (black.id, &black.config) };
         let mut game =
             new_game(number, seats, Setup { opening, ..rules.setup.clone() }, plan.seed_of(number));

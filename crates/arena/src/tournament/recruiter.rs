@@ -107,6 +107,11 @@ impl Recruiter {
             let mut player = resolved.map_err(|error| ArenaError::Setup(error.to_string()))?;
             if let PlayerConfig::Model(config) = &mut player {
                 self.catalogue.equip(config).await?;
+                if config.model.pin.is_none() {
+                    return Err(ArenaError::Setup(format!(
+                        "player '{id}': its endpoints are not known yet"
+                    )));
+                }
                 if !rules
                     .filter
                     .as_ref()

@@ -122,9 +122,10 @@ impl Host {
         cast.check_caps(&self.context.plan.caps())?;
         let entrant = cast.entrants()[0].clone();
         match entrant.introduce().await.map_err(ArenaError::Setup)?.was_replaced {
-            true => Err(ArenaError::Setup(
-                "its program here is another build than the one that entered".to_owned(),
-            )),
+            true => Err(ArenaError::Setup(format!(
+                "the program of {} is not the build that entered; put that back, or withdraw the player",
+                participant.config.name()
+            ))),
             false => Ok(entrant),
         }
     }

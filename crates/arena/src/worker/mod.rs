@@ -96,6 +96,12 @@ impl<'a> Worker<'a> {
 
     pub async fn work(mut self) -> Result<Shift, StoreError> {
         let (arena, recruiter, only) = (self.arena, self.recruiter, self.options.only);
+        // A budget may be higher here than where it ran out.
+        for run in arena.store.queued_runs().await? {
+            if run.pause.is_some() && only.is_none_or(|only| only == run.id) {
+                arena.store.wake_run(run.id).await?;
+            }
+        }
         // What is due now comes first, so that a worker does not find itself idle before it.
         let mut upkeep = upkeep::Upkeep::new(arena, recruiter, only);
         let drain = self.drain.clone();

@@ -39,7 +39,8 @@ pub(crate) async fn note(
     };
     match &consequence {
         None => store.clear_dead_games(leased.players).await?,
-        Some(Consequence::Abandon(Ending::ProviderError | Ending::Refused, _)) => {
+        Some(Consequence::Abandon(Ending::ProviderError | Ending::Refused, why)) => {
+            tracing::warn!("game {} is given up: {why}", leased.lease.game);
             count_dead_game(store, player).await?
         }
         Some(_) => {}
@@ -69,7 +70,8 @@ async fn of_pause(
         (PauseCause::Quota, _) => store.cool_down(player, &pause.reason, WAIT_FOR_CREDIT).await?,
         (PauseCause::Provider | PauseCause::Rejected | PauseCause::Setup, reach) => {
             let stall = store.note_stall(lease, player, progressed).await?;
-            if stall.of_game >= rules.give_up_after {
+            // Else a dead model's games would each be waited for in turn.
+            if stall.of_game.max(stall.of_endpoint) >= rules.give_up_after {
                 return Ok(Consequence::Abandon(Ending::ProviderError, pause.reason));
             }
             let wait = |failing: Duration| failing.clamp(SHORTEST_WAIT, LONGEST_WAIT);

@@ -39,7 +39,7 @@ impl<'a> Upkeep<'a> {
     pub(super) async fn do_what_is_due(&mut self) -> Result<(), StoreError> {
         let store = &self.arena.store;
         if self.only.is_none() {
-            Blueprint::start_due(store, self.recruiter).await?;
+            Blueprint::start_due(self.arena, self.recruiter).await?;
         }
         let (now, fetched_at) = (store.now().await?, self.recruiter.catalogue.fetched_at().await?);
         for run in store.queued_runs().await? {

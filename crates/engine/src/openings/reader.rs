@@ -16,6 +16,7 @@ const MOST_KEPT: usize = 20_000;
 /// let mut reader = plyground_engine::OpeningsReader::new("mine.txt");
 /// assert!(reader.push_line("e2e4 c7c5  # Sicilian").is_ok());
 /// assert!(reader.push_line("e2e4 e2e4").is_err_and(|why| why.starts_with("line 2: ")));
+/// assert!(reader.push_line("4k3/8/8/8/8/8/P7/4K3 w - - moves a2a5").is_err());
 /// ```
 pub struct OpeningsReader {
     name: String,
@@ -54,7 +55,10 @@ impl OpeningsReader {
                 games.into_iter().try_for_each(|game| self.keep_game(game))
             }
             None if said.is_empty() => Ok(()),
-            None if said.contains('/') => self.keep(self.lines_read, epd(said), ""),
+            None if said.contains('/') => {
+                let (position, moves) = said.split_once(" moves ").unwrap_or((said, ""));
+                self.keep(self.lines_read, epd(position), moves)
+            }
             None => self.keep(self.lines_read, Ok(Setup::default()), said),
         }
     }

@@ -82,7 +82,7 @@ async fn probe(config: &EngineConfig, start: Option<&str>, moves: &[&str]) -> Pr
     // Its future is large, and would weigh on every search.
     let search = Box::pin(async {
         match Session::start(config).await {
-            Ok(mut session) => session.search(&config.preamble(true), position, &go).await,
+            Ok(mut session) => session.search(&config.preamble(true), position, &go, &game).await,
             Err(failed) => failed,
         }
     });

@@ -19,7 +19,7 @@ pub(super) struct Exchange {
     pub(super) transcript: Transcript,
     pub(super) identity: Identity,
     awaited: &'static [&'static str],
-    allowed: Duration,
+    pub(super) allowed: Duration,
     /// The time spent waiting for the engine.
     pub(super) charged: Duration,
     reading: Duration,
@@ -49,6 +49,11 @@ impl Exchange {
         (self.awaited, self.allowed) = (awaited, allowed);
         (self.charged, self.reading) = Default::default();
         self.process.write(commands);
+    }
+
+    /// Awaits more in the time that is left.
+    pub(super) fn go_on(&mut self, awaited: &'static [&'static str]) {
+        self.awaited = awaited;
     }
 
     /// The word that has yet to come.

@@ -71,7 +71,8 @@ impl Pool {
         };
         let current = needs_fen.then(|| format!("position fen {}", fen(game.position())));
         let position = current.as_deref().unwrap_or_else(|| history.command(game));
-        let search = session.search(&preamble, position, &Go::new(self.config.limit, game)).await;
+        let search =
+            session.search(&preamble, position, &Go::new(self.config.limit, game), game).await;
         // A process that failed is dropped, which kills it. The next search starts another.
         if search.best_move.is_ok() {
             lock(&self.idle).push(Idle { session, history, user: User::Game(game_id) });

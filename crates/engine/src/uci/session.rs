@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use plyground_game::{Game, read_uci};
 use plyground_sandbox::Group;
 
 use super::{
@@ -32,6 +33,7 @@ pub(super) struct Session {
     /// All that was said to an engine that has exited.
     last_lines: Vec<String>,
     handshake_timeout: Duration,
+    last_move: String,
 }
 
 /// Starts the program just to learn what it is.
@@ -89,12 +91,19 @@ impl Session {
             _group: group,
             exchange: Some(Exchange::new(process)),
             last_lines: Vec::new(),
+            last_move: String::new(),
             handshake_timeout: program.handshake_timeout,
         })
     }
 
     /// `preamble` is sent first, if there is one, and the time that it takes is not charged.
-    pub(super) async fn search(&mut self, preamble: &str, position: &str, go: &Go) -> Search {
+    pub(super) async fn search(
+        &mut self,
+        preamble: &str,
+        position: &str,
+        go: &Go,
+        game: &Game,
+    ) -> Search {
         let best_move = async {
             if !preamble.is_empty() {
                 self.ask(&format!("{preamble}isready\n"), &["readyok"], self.handshake_timeout)
@@ -102,9 +111,17 @@ impl Session {
             }
             // Whatever comes before `readyok`, such as a second `bestmove`, is of the last search.
             let commands = ["isready\n", position, "\ngo ", &go.arguments, "\n"].concat();
-            self.ask(&commands, &["readyok", "bestmove"], go.allowed).await
+            let answer = self.ask(&commands, &["readyok", "bestmove"], go.allowed).await?;
+            if answer != self.last_move || read_uci(&answer, game.position()).is_ok() {
+                return Ok(answer);
+            }
+            // Another thread of the engine has said its last move again, unless no other follows.
+            match self.wait(|exchange| exchange.go_on(&["bestmove"])).await {
+                Err(EngineError::TimedOut { .. }) => Ok(answer),
+                later => later,
+            }
         };
-        let best_move = best_move.await;
+        let best_move = best_move.await.inspect(|answer| self.last_move.clone_from(answer));
         self.close_search(best_move)
     }
 
@@ -124,8 +141,12 @@ impl Session {
         awaited: &'static [&'static str],
         allowed: Duration,
     ) -> Result<String, EngineError> {
+        self.wait(|exchange| exchange.begin(commands, awaited, allowed)).await
+    }
+
+    async fn wait(&mut self, begin: impl FnOnce(&mut Exchange)) -> Result<String, EngineError> {
         let mut exchange = self.exchange.take().expect("a session that failed is not asked again");
-        exchange.begin(commands, awaited, allowed);
+        begin(&mut exchange);
         let mut ended = exchange.advance(BRIEF_WAIT);
         if ended.is_none() {
             let wait = move || (exchange.advance(Duration::MAX), exchange);
@@ -135,7 +156,9 @@ impl Session {
         let expected = exchange.expected();
         let answer = match ended {
             Some(Ended::Answered(answer)) => Ok(answer),
-            Some(Ended::Late) | None => Err(EngineError::TimedOut { expected, after: allowed }),
+            Some(Ended::Late) | None => {
+                Err(EngineError::TimedOut { expected, after: exchange.allowed })
+            }
             Some(Ended::Exited) => {
                 self.last_lines = exchange.transcript.into_lines();
                 return Err(exchange.process.post_mortem(expected).await);

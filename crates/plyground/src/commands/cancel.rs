@@ -28,6 +28,7 @@ pub(crate) async fn run(app: &App, Args { run: id }: Args) -> Result {
     }
     match app.json {
         true => show::json(&json!({"run": id, "cancelled": cancelled})),
+        false if cancelled == 0 => show::line(format!("Run {id} is over.")),
         false => show::line(format!(
             "Cancelled {} of run {id}.",
             show::plural(cancelled, "unfinished game")

@@ -97,7 +97,7 @@ struct TimeFlags {
     #[arg(long, value_name = "N", default_value_t = 250)]
     time_margin_ms: u32,
 
-    /// How long an engine may take to answer uci or isready
+    /// How long an engine may take to start, and to get ready for a game
     #[arg(long, value_name = "N", default_value = "5", value_parser = seconds)]
     handshake_timeout_seconds: Duration,
 
@@ -131,7 +131,7 @@ struct RuleFlags {
 }
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
-    let named = named_engines(app, &args)?;
+    let named = named_engines(app, &args).await?;
     let competition = args.competition(app, named.len())?;
     let mut found = find_generated(&competition.root);
     found.retain(|engine| named.iter().all(|player| player.home() != Some(&engine.folder)));
@@ -148,6 +148,8 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
                 .inspect_err(|why| tracing::warn!("{} does not play: {why}", engine.name))
                 .ok();
         }
+        chessbench::mention_if_not_imported(app).await;
+        chessbench::refuse_as_database(app).await?;
         return Err(wrong_number(&competition, &names));
     }
     if names.len() > named.len()
@@ -175,11 +177,13 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
 impl Args {
     fn competition(&self, app: &App, named: usize) -> Result<CompetitionPlan> {
         let root = self.generations_root.as_deref();
-        if let Some(root) = root.filter(|root| !root.is_dir() && !self.forever && named < 2) {
-            return Err(Error::BadInput(format!(
-                "there is no folder '{}'; correct --generations-root",
-                root.display()
-            )));
+        if let Some(root) = root.filter(|root| !root.is_dir() && !self.forever) {
+            let problem =
+                format!("there is no folder '{}'; correct --generations-root", root.display());
+            if named < 2 {
+                return Err(Error::BadInput(problem));
+            }
+            tracing::warn!("{problem}");
         }
         let RuleFlags { adjudicate, win_cp, draw_cp, .. } = self.rules;
         Ok(CompetitionPlan {
@@ -253,10 +257,11 @@ fn read_openings(path: &Path) -> std::result::Result<Vec<Opening>, String> {
     reader.finish()
 }
 
-fn named_engines(app: &App, args: &Args) -> Result<Vec<PlayerConfig>> {
+async fn named_engines(app: &App, args: &Args) -> Result<Vec<PlayerConfig>> {
     let mut resolver =
         app.settings.resolver(ModelDefaults::default(), args.play.stockfish.clone())?;
     resolver.has_time_control = true;
+    resolver.generations_root = args.generations_root.clone();
     resolver.sandbox = args.sandbox.sandbox(app, args.play.stockfish.clone());
     let mut engines: Vec<PlayerConfig> = Vec::new();
     for typed in &args.engine {
@@ -270,12 +275,6 @@ fn named_engines(app: &App, args: &Args) -> Result<Vec<PlayerConfig>> {
             PlayerConfig::Engine(seat) => {
                 seat.is_on_trial = true;
                 seat.program.handshake_timeout = args.time.handshake_timeout_seconds;
-                // Several settings of one program would all go by its name.
-                let program = typed.split(',').next();
-                if args.engine.iter().filter(|other| other.split(',').next() == program).count() > 1
-                {
-                    seat.label.get_or_insert_with(|| typed.clone());
-                }
             }
             PlayerConfig::Bot { .. } => {}
         }
@@ -286,6 +285,7 @@ fn named_engines(app: &App, args: &Args) -> Result<Vec<PlayerConfig>> {
         }
         engines.push(engine);
     }
+    launch::name_engines_apart(&mut engines, &args.engine).await;
     Ok(engines)
 }
 

@@ -20,6 +20,8 @@ use crate::{
 const LONGEST_NAME: usize = 100;
 
 #[derive(clap::Args)]
+#[command(mut_arg("prompt_file", |flag| flag.help("Text that replaces the whole system prompt")))]
+#[command(mut_arg("protocol", |flag| flag.hide(true)), mut_arg("game_budget", |flag| flag.hide(true)))]
 #[command(
     after_help = "The engine goes in ROOT/<provider>-<model>/<run-id>/, where `compete` finds it. The same command
 again continues a run that was cut short. It fails if the final sources do not build.
@@ -180,7 +182,7 @@ async fn unfinished_run(
     if plan.seed.to_string() != manifest.seed {
         Err(taken("a run of another database"))
     } else if run.status == RunStatus::Finished {
-        Err(taken("a finished run"))
+        Err(taken("a finished or cancelled run"))
     } else if authors.iter().any(|began| began.contestant() != contestant) {
         Err(taken(&format!("run {}, which has other settings and can be resumed", run.id)))
     } else {

@@ -25,7 +25,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     match (app.json, args.lift) {
         (true, lifted) => show::json(&json!({"halted": !lifted})),
         (false, true) => show::line(format!(
-            "Calls are allowed. Continue paused games with: {}",
+            "Calls are allowed. Workers go on by themselves; continue other runs with: {}",
             app.command_line("resume")
         )),
         (false, false) => show::line(format!(

@@ -99,14 +99,19 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     for board in &boards {
         let files = BoardFiles::new(&folder, &board.name);
         let mut anchors = files.read_anchors()?;
-        let remembered = anchors.0.keys().find(|name| board.find(name).is_empty());
-        let hint = remembered
-            .map(|name| format!(" ('{name}' is remembered in {})", files.anchors.display()))
-            .unwrap_or_default();
+        for name in anchors.0.keys().filter(|name| board.find(name).is_empty()) {
+            let (file, near) = (files.anchors.display(), near_matches(name, [board]));
+            tracing::warn!(
+                "the anchor '{name}' in {file} matches nobody on the '{}' board; {near}",
+                board.name
+            );
+        }
+        let mut in_force = BoardFiles::anchors_on(&folder, board)?;
         for (name, elo) in args.anchor.iter().filter(|_| board.name == anchored_board) {
             anchors.set(name, *elo);
+            in_force.set(name, *elo);
         }
-        let rows = board.rank(&anchors).map_err(|problem| Error::BadInput(problem + &hint))?.rows();
+        let rows = board.rank(&in_force).map_err(Error::BadInput)?.rows();
         views.push(BoardView { name: &board.name, era: board.era, anchors, rows });
     }
     // The files are of the whole latest era, which a look at anything less must not replace.

@@ -177,7 +177,7 @@ fn print(app: &App, status: &Status) -> Result {
 fn row(run: &RunView) -> Vec<String> {
     let players = match run.players.as_slice() {
         all if run.command == Import::COMMAND => show::plural(all.len(), "player"),
-        _ if run.name.is_some() => run.name.clone().unwrap_or_default(),
+        _ if run.name.is_some() => format!("the field of {}", run.name.clone().unwrap_or_default()),
         [first, ..] if run.command == "rate" => format!("{first} on the ladder"),
         [only] => only.clone(),
         [first, second] => format!("{first} v {second}"),

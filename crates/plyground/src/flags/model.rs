@@ -18,7 +18,7 @@ const MOST_TOKENS: u32 = 100_000_000;
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Models")]
 pub(crate) struct ModelFlags {
-    /// openai, anthropic, gemini, openrouter, deepseek, kimi, ollama, vllm, llamacpp or custom
+    /// openai, anthropic, gemini, openrouter, deepseek, kimi, ollama, vllm, llamacpp, custom or scripted
     #[arg(long, value_parser = parse_provider)]
     provider: Option<Provider>,
 

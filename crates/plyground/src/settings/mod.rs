@@ -100,6 +100,7 @@ impl Settings {
             provider_base_urls: moved.collect(),
             sandbox: self.sandbox(stockfish.clone()),
             stockfish: self.stockfish(stockfish),
+            generations_root: None,
             has_time_control: false,
             read_text: text::read,
         })

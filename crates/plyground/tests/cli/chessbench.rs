@@ -54,6 +54,7 @@ fn a_chessbench_database_is_imported_and_left_untouched() {
         format!("plyground import {DATABASE}"),
     );
     user.run(&format!("{compete} --results-db {DATABASE}")).exits(2).says(&advice);
+    user.run(&format!("compete --results-db {DATABASE}")).exits(2).says(&advice);
     user.run("leaderboard").exits(0).says(&advice);
 
     let report = user.json(&format!("import {DATABASE}"));
@@ -73,4 +74,9 @@ fn a_chessbench_database_is_imported_and_left_untouched() {
         assert!(game["pgn"].as_str().unwrap().contains(text), "{}", game["pgn"]);
     }
     assert!(!user.run(compete).exits(0).stderr.contains(&advice) && bytes() == before);
+
+    user.write("results/elo_anchors.json", r#"{"x": 3200}"#);
+    let boards =
+        user.run("leaderboard --json").exits(0).says("elo_anchors.json matches nobody").json();
+    assert_eq!(boards["boards"][1]["rows"][0]["elo"], 3200.0);
 }

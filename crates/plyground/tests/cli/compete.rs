@@ -148,6 +148,9 @@ fn a_clear_game_is_adjudicated_and_a_clear_match_ends_the_test() {
     user.run("compete --engine bot:random --engine bot:600 --sprt=-100,100")
         .exits(0)
         .prints("H0 is accepted");
+    let document =
+        user.json("compete --engine bot:600 --engine bot:random --sprt 0,200 --concurrency 1");
+    assert_eq!(document["sprt"]["games"], column(&document["games"], "id").len());
     user.run(&format!("{BOTS} --engine bot:600 --sprt 0,5")).exits(2).says("exactly two engines");
 }
 
@@ -227,4 +230,19 @@ fn bad_input_is_refused_with_the_fix() {
         user.run(line).exits(2).says(message);
     }
     assert!(user.files_in("").is_empty());
+}
+
+#[test]
+fn a_named_engine_under_the_root_is_a_generated_one_and_twins_go_by_their_specs() {
+    let user = User::new();
+    for path in ["mine/acme/v1/engine", "old/engine", "new/engine"] {
+        user.write_program(path, std::fs::read(plyground_testkit::FAKE_ENGINE).unwrap());
+    }
+    let engines =
+        "--engine uci:mine/acme/v1/engine --engine uci:old/engine --engine uci:new/engine";
+    let games = &user
+        .json(&format!("compete --generations-root mine {engines} --no-openings --max-plies 1"))["games"];
+    assert_eq!(column(games, "white").len(), 6);
+    let names: std::collections::BTreeSet<_> = column(games, "white").into_iter().collect();
+    assert_eq!(Vec::from_iter(names), ["acme/v1", "uci:new/engine", "uci:old/engine"]);
 }

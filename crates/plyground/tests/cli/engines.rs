@@ -40,6 +40,7 @@ fn an_engines_fault_is_its_loss_with_the_true_reason() {
         ("segfault", "--movetime-ms 9000", "crash", "(signal 11)"),
         ("orphan", "--movetime-ms 9000", "crash", "(exit code 4)"),
         ("illegal", "--movetime-ms 9000", "illegal_move", "played 'a1h8'"),
+        ("stuck", "--movetime-ms 900", "illegal_move", "played 'e2e4'"),
         ("null-move", "--movetime-ms 9000", "illegal_move", "played '0000'"),
         ("none-move", "--movetime-ms 9000", "illegal_move", "played '(none)'"),
         ("hang", "--time-control nodes:9 --move-timeout-seconds 0.3", "time", "in 300 ms"),
@@ -119,9 +120,23 @@ fn sloppy_moves_are_accepted() {
 #[test]
 fn a_second_bestmove_that_comes_late_is_not_taken_for_the_next_move() {
     let fake = format!("uci:{FAKE_ENGINE},movetime=9000");
-    let game = User::new()
-        .game(&format!("play --white {fake},option.Fault=late-twin --black {fake} --max-plies 3"));
-    assert_eq!(column(&events(&game, "move"), "san"), ["e4", "e5", "Nf3"]);
+    for fault in ["late-twin", "threaded-twin"] {
+        let game = User::new().game(&format!(
+            "play --white {fake},option.Fault={fault} --black {fake} --max-plies 3"
+        ));
+        assert_eq!(column(&events(&game, "move"), "san"), ["e4", "e5", "Nf3"]);
+    }
+}
+
+#[test]
+fn an_engine_gets_one_thread_unless_its_spec_says_otherwise() {
+    for (option, threads) in [("", "Threads value 1"), (",option.threads=3", "threads value 3")] {
+        let game = User::new().game(&format!(
+            "play --white uci:{FAKE_ENGINE}{option} --black bot:random --max-plies 1"
+        ));
+        let log = events(&game, "engine_log").to_string();
+        assert!(log.contains(threads) && log.matches("hreads").count() == 1, "{log}");
+    }
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn the_scripted_model_writes_an_engine_that_plays_whole_games() {
     let before = user.read("generations/scripted-demo/v1/manifest.json");
     user.run("generate --provider scripted --model Demo --run-id v1")
         .exits(2)
-        .says("a finished run");
+        .says("a finished or cancelled run");
     user.run("generate --provider scripted --model demo --run-id v1 --db b")
         .exits(2)
         .says("another database");

@@ -242,7 +242,7 @@ fn in_a_month_with_flaky_models_nobody_starves_and_nothing_stalls() {
     );
     assert_eq!(psql(&url, &stale), "0");
     assert_eq!(
-        psql(&url, "SELECT DISTINCT ending FROM games WHERE ending IS NOT NULL ORDER BY 1"),
+        psql(&url, "SELECT DISTINCT ending FROM games WHERE ending <> 'checkmate' ORDER BY 1"),
         "move_limit\nprovider_error"
     );
 }

@@ -113,10 +113,9 @@ fn a_withdrawal_gives_no_walkover_and_a_stop_reaches_a_game_in_play() {
 
 #[test]
 fn a_paid_field_needs_a_budget_and_goes_on_when_that_is_raised() {
-    let provider =
-        FakeProvider::start(|call| Act::Say(Says { output_tokens: Some(10), ..play_on(call) }));
+    let provider = paid_provider();
     let user = User::of(&provider);
-    let create = "tournament create t --format round-robin --player a --player b --protocol board --max-plies 4 --price 0,1000 --max-tokens 10";
+    let create = &format!("tournament create t {PAID_PAIR}");
     user.run(create).exits(2).says("a paid field needs a budget");
     assert_eq!(user.json(&format!("{create} --dry-run"))["estimated_cost_usd"], 0.08);
     user.json(&format!("{create} --budget 0.05"));
@@ -128,6 +127,59 @@ fn a_paid_field_needs_a_budget_and_goes_on_when_that_is_raised() {
         json!([played["status"], played["cost_usd"], provider.call_count()]),
         json!(["finished", 0.08, 8])
     );
+}
+
+/// Each game costs 4 cents.
+const PAID_PAIR: &str = "--format round-robin --player a --player b --protocol board --max-plies 4 --price 0,1000 --max-tokens 10";
+
+fn paid_provider() -> FakeProvider {
+    FakeProvider::start(|call| Act::Say(Says { output_tokens: Some(10), ..play_on(call) }))
+}
+
+#[test]
+fn a_worker_with_a_higher_day_budget_goes_on() {
+    let provider = paid_provider();
+    let user = User::of(&provider);
+    user.json(&format!("tournament create t {PAID_PAIR} --budget 1"));
+    user.run("worker --until-idle --no-analysis --day-budget 0.03")
+        .exits(0)
+        .says("raise --day-budget");
+    assert_eq!(
+        user.json("worker --until-idle --no-analysis --day-budget 1")["unfinished"],
+        json!([])
+    );
+    assert_eq!(provider.call_count(), 8);
+}
+
+#[test]
+fn an_edition_that_has_spent_its_budget_gives_way_to_the_next() {
+    let provider = paid_provider();
+    let user = User::of(&provider);
+    user.json(&format!("tournament create t {PAID_PAIR} --budget 0.03 --schedule *~*~*~*~*~*"));
+    let _worker = user.start("worker --no-analysis");
+    let statuses = || column(&user.json("tournament list")["tournaments"], "status");
+    wait_until("a second edition starts", || statuses().len() > 1);
+    assert_eq!(statuses()[0], "finished");
+}
+
+#[test]
+fn a_dead_models_games_are_not_each_waited_for() {
+    let provider = FakeProvider::start(|_| Act::status(503, "down"));
+    let user = User::of(&provider);
+    user.json(&format!("tournament create t --format gauntlet --player dead {THREE_BOTS} --give-up-after 1s --patience 0s --concurrency 1"));
+    let _worker = user.start("worker --no-analysis");
+    wait_until("it is over", || user.json("tournament standings t")["status"] == "finished");
+    let pauses = |id| crate::user::events(&user.json(&format!("games show {id}")), "paused");
+    assert_eq!((1..=6).filter(|id| pauses(*id) != json!([])).count(), 1);
+}
+
+#[test]
+fn engines_with_one_name_go_by_their_specs() {
+    let user = User::new();
+    user.json(
+        "tournament create t --format swiss --player stockfish,depth=1 --player stockfish,depth=2",
+    );
+    assert_eq!(user.json("tournament withdraw t stockfish,depth=2")["cancelled"], 1);
 }
 
 #[test]
@@ -180,6 +232,8 @@ fn bad_input_is_refused_with_the_fix() {
         ("create t --format pool --player bot:0 --player bot:0", "name="),
         ("create t --format pool --player bot:0 --rounds 2", "only a Swiss"),
         ("create t --format pool --player bot:0 --schedule 61~*~*~*~*", "0 3 * * *"),
+        ("create t --format pool --player bot:0 --schedule 1~*~*~*~*", "never ends"),
+        ("create t --format swiss --player scripted,name=a --player stockfish,name=a", "name="),
         ("create a@b --format pool --player bot:0", "letters, digits"),
         ("run t", "there is no tournament 't'"),
     ] {

@@ -119,7 +119,7 @@ fn a_worker_takes_only_the_games_that_it_has_the_keys_and_engines_for() {
         .run(&format!("{WORKER} --until-idle --json"))
         .exits(0)
         .says("is not set")
-        .says("another build");
+        .says("Fake is not the build that entered");
     assert_eq!(json!([ran.json()["played"], ran.json()["unfinished"][0]["run"]]), json!([2, "1"]));
     assert_eq!(column(&user.json("games list --player Fake")["games"], "status"), ["queued"; 2]);
     user.write_program("engine", &engine);

@@ -79,6 +79,14 @@ pub(crate) async fn mention_if_not_imported(app: &App) {
     }
 }
 
+/// The error says to import it, if `--db` names a database of ChessBench's.
+pub(crate) async fn refuse_as_database(app: &App) -> Result {
+    match ChessBench::open(Path::new(&app.location.to_string())).await {
+        Ok(Some(_)) => app.store().await.map(drop),
+        _ => Ok(()),
+    }
+}
+
 fn convert(foreign: &ForeignGame) -> std::result::Result<ImportedGame, String> {
     let outcome = outcome_of(foreign)?;
     let book = Game::new(Setup { max_plies: u32::MAX, ..start_of(foreign)? });

@@ -95,6 +95,11 @@ pub(super) async fn run(app: &App, Args { name, schedule, description }: Args) -
             "nobody would enter; add --player SPEC, or a filter such as --free".to_owned(),
         ));
     }
+    if schedule.is_some() && description.format == Some(Format::Pool) {
+        return Err(Error::BadInput(
+            "a pool never ends, so it has no editions; drop --schedule".to_owned(),
+        ));
+    }
     let (blueprint, rules, field) = description.read(app).await?;
     rules
         .check_size(field.len())
@@ -170,12 +175,7 @@ impl Description {
             app.settings.resolver(rules.defaults.clone(), self.play.stockfish.clone())?;
         let resolve = |spec: &String| Ok(resolver.resolve(&spec.parse()?)?);
         let mut players = self.player.iter().map(resolve).collect::<Result<Vec<_>>>()?;
-        if let Some(at) = (0..players.len()).find(|at| players[..*at].contains(&players[*at])) {
-            return Err(Error::BadInput(format!(
-                "--player '{}' is already in the field; drop it, or tell the two apart with name=",
-                self.player[at]
-            )));
-        }
+        self.refuse_twins(&players)?;
         let recruiter = app.recruiter().await?;
         for player in &mut players {
             if let PlayerConfig::Model(config) = player {
@@ -183,6 +183,9 @@ impl Description {
             }
         }
         launch::tell_apart(&mut players);
+        launch::name_engines_apart(&mut players, &self.player).await;
+        let names: Vec<_> = players.iter().map(PlayerConfig::name).collect();
+        self.refuse_twins(&names)?;
 
         let mut plan =
             self.play.plan(&app.settings, &players, Purpose::Tournament(Box::new(rules.clone())));
@@ -198,6 +201,16 @@ impl Description {
         plan.concurrency = self.play.plan(&app.settings, &field, Purpose::Match).concurrency;
         blueprint.plan = plan;
         Ok((blueprint, rules, field))
+    }
+
+    fn refuse_twins<T: PartialEq>(&self, players: &[T]) -> Result {
+        match (0..players.len()).find(|at| players[..*at].contains(&players[*at])) {
+            Some(at) => Err(Error::BadInput(format!(
+                "--player '{}' is already in the field; drop it, or tell the two apart with name=",
+                self.player[at]
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn rules(&self) -> Result<TournamentPlan> {
