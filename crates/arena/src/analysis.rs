@@ -13,7 +13,7 @@ use crate::{ArenaError, load_game};
 
 const POLL_WHILE_TIMING: Duration = Duration::from_millis(500);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Analysis {
     pub engine: String,
     pub nodes: u64,
@@ -23,14 +23,14 @@ pub struct Analysis {
     pub moves: Vec<MoveAnalysis>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ByPhase {
     pub opening: Option<f64>,
     pub middlegame: Option<f64>,
     pub endgame: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct MoveAnalysis {
     pub side: Side,
     pub san: String,

@@ -2,8 +2,10 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use plyground_game::{BySide, Ending, Game};
-use plyground_players::PlayerConfig;
-use plyground_store::{GameFilter, GameRecord, NewRun, Owner, RunId, RunRecord, Store, StoreError};
+use plyground_players::{Moderator, PlayerConfig};
+use plyground_store::{
+    GameFilter, GameId, GameRecord, NewRun, Owner, RunId, RunRecord, Store, StoreError,
+};
 use tokio::task::JoinHandle;
 
 use crate::{ArenaError, Cast, Fixture, Plan, Run, cast::stored_form, ranking::new_game};
@@ -18,6 +20,7 @@ const ENGINE_HEAD_START: Duration = Duration::from_millis(15);
 pub struct Arena {
     pub(crate) store: Store,
     pub(crate) owner: Owner,
+    pub(crate) moderator: Moderator,
     heartbeat: JoinHandle<()>,
 }
 
@@ -30,11 +33,16 @@ impl Arena {
     pub async fn join_with_lease(store: &Store, lease: Duration) -> Result<Arena, StoreError> {
         let owner = store.register(lease).await?;
         let heartbeat = tokio::spawn(beat(store.clone(), owner, LONGEST_HEARTBEAT.min(lease / 4)));
-        Ok(Arena { store: store.clone(), owner, heartbeat })
+        Ok(Arena { store: store.clone(), owner, moderator: Moderator::default(), heartbeat })
+    }
+
+    /// Without this, chat passes only the built-in filter.
+    pub fn moderated_by(self, moderator: Moderator) -> Arena {
+        Arena { moderator, ..self }
     }
 
     /// Gives up all that this process holds.
-    pub async fn leave(self) -> Result<(), StoreError> {
+    pub async fn leave(&self) -> Result<(), StoreError> {
         self.heartbeat.abort();
         self.store.deregister(self.owner).await
     }
@@ -71,7 +79,7 @@ impl Arena {
             games: games.collect(),
         };
         let id = self.store.create_run(self.owner, run).await?;
-        Run::open(&self.store, self.owner, id, plan, cast, is_introduced).await
+        Run::open(self, id, plan, cast, is_introduced).await
     }
 
     /// A stored run's plan and players, to be changed if the user asks and then given to
@@ -96,7 +104,7 @@ impl Arena {
             return Ok(None);
         }
         self.store.update_plan(id, &serde_json::to_value(&plan).map_err(StoreError::from)?).await?;
-        Run::open(&self.store, self.owner, id, plan, cast, false).await.map(Some)
+        Run::open(self, id, plan, cast, false).await.map(Some)
     }
 
     /// Ends a run's unfinished games, unscored. Returns how many, or `None` if another process is
@@ -110,6 +118,27 @@ impl Arena {
         Ok(Some(cancelled))
     }
 
+    /// Ends a game, unscored, whoever is playing it. Returns false if it was already over.
+    pub async fn cancel_game(&self, id: GameId, why: &str) -> Result<bool, StoreError> {
+        self.end_game(id, |game| game.abandon(Ending::Cancelled, why.to_owned())).await
+    }
+
+    pub(crate) async fn end_game(
+        &self,
+        id: GameId,
+        end: impl Fn(&mut Game),
+    ) -> Result<bool, StoreError> {
+        while let Some(mut leased) = self.store.seize_game(self.owner, id).await? {
+            end(&mut leased.game);
+            match self.store.save(&mut leased).await {
+                // Somebody else seized it in turn.
+                Err(StoreError::LeaseLost(_)) => {}
+                saved => return saved.map(|()| true),
+            }
+        }
+        Ok(false)
+    }
+
     /// Ends those of a run's unfinished games that are `chosen`, whoever is playing them.
     pub(crate) async fn cancel_games(
         &self,
@@ -117,13 +146,7 @@ impl Arena {
         why: &str,
         chosen: impl Fn(&GameRecord) -> bool,
     ) -> Result<usize, StoreError> {
-        let cancel = async |id| {
-            let Some(mut leased) = self.store.seize_game(self.owner, id).await? else {
-                return Ok(0);
-            };
-            leased.game.abandon(Ending::Cancelled, why.to_owned());
-            self.store.save(&mut leased).await.map(|()| 1)
-        };
+        let cancel = async |id| self.cancel_game(id, why).await.map(usize::from);
         let games = self.store.games(&GameFilter::unfinished_in(run)).await?;
         let jobs: Vec<_> =
             games.iter().filter(|game| chosen(game)).map(|game| cancel(game.id)).collect();

@@ -154,6 +154,6 @@ fn rung_player(config: &PlayerConfig) -> Option<RungPlayer> {
     match config {
         PlayerConfig::Bot { bot, .. } => Some(RungPlayer::Bot(*bot)),
         PlayerConfig::Engine(seat) => seat.limit.nodes.map(RungPlayer::StockfishNodes),
-        PlayerConfig::Model(_) => None,
+        _ => None,
     }
 }

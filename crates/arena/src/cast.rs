@@ -55,6 +55,7 @@ impl Cast {
                 Ok(Entrant::engine(seat, &identities, processes))
             }
             PlayerConfig::Bot { name, bot } => Ok(Entrant::bot(name, bot)),
+            PlayerConfig::Person { idle_after } => Ok(Entrant::person(idle_after)),
         };
         let entrants = configs.into_iter().map(entrant).collect::<Result<_, _>>();
         Ok(Cast { entrants: entrants.map_err(ArenaError::Setup)? })
@@ -62,6 +63,9 @@ impl Cast {
 
     /// How many games to play at once when the user does not say.
     pub fn default_concurrency(configs: &[PlayerConfig]) -> usize {
+        if configs.iter().any(PlayerConfig::is_person) {
+            return 1;
+        }
         let models = configs.iter().filter_map(PlayerConfig::as_model);
         let each =
             models.map(|config| if config.model.is_local() { 1 } else { HOSTED_CONCURRENCY });

@@ -136,15 +136,7 @@ impl Catalogue {
 
     /// Completes a seat with what is known of its model, and refuses one that could not play.
     pub async fn equip(&self, config: &mut ModelConfig) -> Result<(), ArenaError> {
-        let own_price = [config.id(), config.name.clone(), config.model.name.clone()]
-            .iter()
-            .find_map(|name| self.sources.prices.get(name).cloned());
-        config.model.price = config
-            .model
-            .price
-            .take()
-            .or(own_price)
-            .or(config.model.is_free_by_default().then(Price::free));
+        config.model.price = self.own_price(config);
         config.model.apply_quirks().iter().for_each(|warning| tracing::warn!("{warning}"));
 
         let (shelved, endpoints) = match config.model.provider {
@@ -164,6 +156,32 @@ impl Catalogue {
         let name = config.name.clone();
         fit(config, entry)
             .map_err(|problem| ArenaError::Setup(format!("player '{name}': {problem}")))
+    }
+
+    /// What is known of a seat's model without fetching anything.
+    pub async fn describe(&self, config: &ModelConfig) -> Result<Listing, StoreError> {
+        let shelf = if config.model.provider == Provider::OpenRouter {
+            OPENROUTER_SHELF
+        } else {
+            PRICE_SHELF
+        };
+        let listing = self
+            .store
+            .shelved::<Listing>(shelf, &config.id())
+            .await?
+            .map(|found| found.data)
+            .unwrap_or_default();
+        Ok(Listing {
+            price: self.own_price(config).or(listing.price),
+            window: config.model.window.or(listing.window),
+            ..listing
+        })
+    }
+
+    fn own_price(&self, config: &ModelConfig) -> Option<Price> {
+        let names = [config.id(), config.name.clone(), config.model.name.clone()];
+        let set = names.iter().find_map(|name| self.sources.prices.get(name).cloned());
+        config.model.price.clone().or(set).or(config.model.is_free_by_default().then(Price::free))
     }
 
     async fn fresh_endpoints(

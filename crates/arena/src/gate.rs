@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use plyground_llm::{Exchange, Gate, GateClosed, Recalled, Verdict};
+use plyground_llm::{Exchange, Gate, GateClosed, Glimpse, Recalled, Verdict};
 use plyground_meter::Usd;
 use plyground_store::{
     CallId, CallState, Chain, EntrantId, ReserveRequest, Settlement, Spender, StoreError,
@@ -114,7 +114,14 @@ impl Gate for LedgerGate {
         }
     }
 
+    fn overhear(&mut self, call: i64, glimpse: Glimpse) {
+        if let Spender::Seat(lease, side) = self.spender {
+            self.context.broadcast.add(lease.game, side, call, &glimpse);
+        }
+    }
+
     async fn settle(&mut self, call: i64, exchange: Exchange) -> Result<(), GateClosed> {
+        self.context.broadcast.end(call);
         let (state, error) = match exchange.verdict {
             Verdict::Answered => (CallState::Answered, None),
             Verdict::Failed(error) => (CallState::Failed, Some(error)),

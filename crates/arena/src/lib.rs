@@ -5,9 +5,11 @@
 
 mod analysis;
 mod arena;
+mod broadcast;
 mod calibration;
 mod cast;
 mod catalogue;
+mod challenge;
 mod competition;
 mod cron;
 mod estimate;
@@ -18,6 +20,7 @@ mod matchmaker;
 mod pause;
 mod pgn;
 mod plan;
+mod profile;
 mod purse;
 mod ranking;
 mod rating;
@@ -27,6 +30,7 @@ mod scheduler;
 mod table;
 mod tally;
 mod tournament;
+mod veil;
 mod verify;
 mod worker;
 
@@ -35,6 +39,7 @@ pub use arena::Arena;
 pub use calibration::Calibration;
 pub use cast::{Cast, KeyLookup};
 pub use catalogue::{Catalogue, CatalogueEntry, CatalogueError, Sources};
+pub use challenge::{Challenge, Challenger, Lobby, Refusal};
 pub use competition::{CompetitionPlan, SprtResult, Until};
 pub use cron::Cron;
 pub use estimate::{Estimate, MOVES_ASSUMED};
@@ -43,14 +48,16 @@ pub use leaderboard::{Anchors, Board, Ranked, Row, is_provisional, load_boards, 
 pub use pause::Pause;
 pub use pgn::pgn_of;
 pub use plan::{Fixture, GameFiles, Plan, Purpose};
+pub use profile::Profile;
 pub use ranking::ENGINES_BOARD;
 pub use rating::{Rater, RatingPlan, Standing};
-pub use record::{GameView, TotalsView, load_game, timestamp};
+pub use record::{CallView, GameView, TotalsView, load_game, timestamp};
 pub use run::{Run, RunEnd, Update};
 pub use tally::Tally;
 pub use tournament::{
     Blueprint, FieldFilter, Format, Placing, Recruiter, Standings, Tournament, TournamentPlan,
 };
+pub use veil::Veil;
 pub use verify::{Verification, verify};
 pub use worker::{Shift, Worker, WorkerOptions};
 

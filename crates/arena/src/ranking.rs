@@ -1,6 +1,6 @@
 //! Which leaderboard a game belongs on, and whether it counts there.
 
-use plyground_game::{BySide, Setup, rules};
+use plyground_game::{BySide, Setup, Side, rules};
 use plyground_llm::Provider;
 use plyground_players::{ModelConfig, PlayerConfig};
 use plyground_store::NewGame;
@@ -16,12 +16,17 @@ pub(crate) fn new_game<P: Copy>(
 ) -> NewGame<P> {
     let models: Vec<&ModelConfig> =
         [seats.white.1, seats.black.1].into_iter().filter_map(PlayerConfig::as_model).collect();
+    let person = Side::BOTH.into_iter().find(|side| seats[*side].1.is_person());
     NewGame {
         number,
         players: BySide::from_fn(|side| seats[side].0),
         board: models.first().map_or(ENGINES_BOARD.to_owned(), |model| model.protocol.to_string()),
         era: models.first().map_or(1, |model| model.version.major),
-        unranked: why_unranked(&models, &setup).map(str::to_owned),
+        unranked: person
+            .map(|_| "a person or an outside agent played")
+            .or(why_unranked(&models, &setup))
+            .map(str::to_owned),
+        person,
         round: None,
         setup,
         seed,

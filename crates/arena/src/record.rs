@@ -1,12 +1,16 @@
 //! Stored games as the outside world sees them.
 
-use plyground_game::{BySide, Ending, Entry, Game, GameResult, TimeControl};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use plyground_game::{BySide, Ending, Entry, Game, GameResult, Side, TimeControl};
 use plyground_meter::{Totals, Usage, Usd};
-use plyground_store::{GameId, GameRecord, GameStatus, RunId, Store, StoreError};
+use plyground_store::{
+    CallRecord, CallState, GameId, GameRecord, GameStatus, RunId, Store, StoreError,
+};
 use serde::Serialize;
 
 /// A game wherever one is listed. These fields are a public contract: add, never rename.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
+#[schemars(rename = "Game")]
 pub struct GameView<'a> {
     id: GameId,
     run: RunId,
@@ -25,6 +29,13 @@ pub struct GameView<'a> {
     board: &'a str,
     era: u32,
     plies: u32,
+    /// The position and its last move, in UCI. A queued or imported game has neither.
+    fen: Option<&'a str>,
+    last_move: Option<&'a str>,
+    /// The side that a person or an outside agent holds.
+    person: Option<Side>,
+    /// What each player is rated as.
+    contestants: BySide<&'a str>,
     invalid_moves: BySide<u32>,
     #[serde(flatten)]
     totals: TotalsView,
@@ -42,7 +53,7 @@ pub struct GameView<'a> {
 }
 
 /// What some calls add up to.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct TotalsView {
     cost_usd: Option<Usd>,
     call_count: u64,
@@ -52,6 +63,53 @@ pub struct TotalsView {
     usage: Usage,
     cache_hit_rate: Option<f64>,
     mean_latency_ms: Option<f64>,
+}
+
+/// One attempt to reach a model. These fields are a public contract too.
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(rename = "Call")]
+pub struct CallView {
+    id: i64,
+    side: Option<Side>,
+    ply: u32,
+    started_at: String,
+    state: CallState,
+    http_status: Option<u16>,
+    error: Option<String>,
+    served_by: Option<String>,
+    latency_ms: u64,
+    #[serde(flatten)]
+    usage: Option<Usage>,
+    cache_hit_rate: Option<f64>,
+    cost_usd: Option<Usd>,
+    request: String,
+    response: String,
+    /// Only when the response is not UTF-8, which JSON cannot hold exactly.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    response_base64: Option<String>,
+}
+
+impl From<CallRecord> for CallView {
+    fn from(call: CallRecord) -> CallView {
+        let is_text = str::from_utf8(&call.response).is_ok();
+        CallView {
+            id: call.id.0,
+            side: call.side,
+            ply: call.ply,
+            started_at: timestamp(call.started_at).to_string(),
+            state: call.state,
+            http_status: call.http_status,
+            error: call.error,
+            served_by: call.served_by,
+            latency_ms: call.latency_ms,
+            usage: call.usage,
+            cache_hit_rate: call.usage.and_then(|usage| usage.cache_hit_rate()),
+            cost_usd: call.cost,
+            request: String::from_utf8_lossy(&call.request).into_owned(),
+            response: String::from_utf8_lossy(&call.response).into_owned(),
+            response_base64: (!is_text).then(|| BASE64_STANDARD.encode(&call.response)),
+        }
+    }
 }
 
 impl<'a> From<&'a GameRecord> for GameView<'a> {
@@ -73,6 +131,10 @@ impl<'a> From<&'a GameRecord> for GameView<'a> {
             board: &game.board,
             era: game.era,
             plies: game.plies,
+            person: game.person,
+            fen: game.fen.as_deref(),
+            last_move: game.last_move.as_deref(),
+            contestants: BySide::from_fn(|side| game.seats[side].contestant.as_str()),
             invalid_moves: BySide::from_fn(|side| game.seats[side].invalid_moves),
             totals: game.totals().into(),
             start_fen: game.setup.fen.clone().map(String::from),

@@ -4,7 +4,7 @@ use std::{
 };
 
 use plyground_forge::Step;
-use plyground_players::{Entrant, PlayerConfig};
+use plyground_players::{Entrant, Moderator, PlayerConfig};
 use plyground_store::{
     EntrantId, GameFilter, GameId, GameRecord, Owner, RunId, RunSummary, Store, StoreError,
 };
@@ -12,8 +12,8 @@ use tokio::sync::{OnceCell, Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    ArenaError, Cast, Pause, Plan, Purpose, Standing, cast::stored_form, generation, matchmaker,
-    purse::Purse, scheduler::Scheduler,
+    Arena, ArenaError, Cast, Pause, Plan, Purpose, Standing, broadcast::Broadcast,
+    cast::stored_form, generation, matchmaker, purse::Purse, scheduler::Scheduler,
 };
 
 /// A run that this process holds.
@@ -30,6 +30,8 @@ pub(crate) struct Context {
     pub(crate) owner: Owner,
     pub(crate) plan: Plan,
     pub(crate) purse: Purse,
+    pub(crate) moderator: Moderator,
+    pub(crate) broadcast: Arc<Broadcast>,
     /// A game holds one while its players move, but not while it is claimed or put away.
     pub(crate) boards: Semaphore,
     /// Once cancelled, each game is paused as soon as its call is answered.
@@ -70,13 +72,13 @@ pub enum RunEnd {
 
 impl Run {
     pub(crate) async fn open(
-        store: &Store,
-        owner: Owner,
+        arena: &Arena,
         id: RunId,
         plan: Plan,
         cast: Cast,
         is_introduced: bool,
     ) -> Result<Run, ArenaError> {
+        let store = &arena.store;
         let entrant_ids: Vec<_> =
             store.entrants(id).await?.iter().map(|entrant| entrant.id).collect();
         let context = Context {
@@ -86,7 +88,7 @@ impl Run {
             introduced: OnceCell::new_with(is_introduced.then_some(Ok(()))),
             entrant_ids,
             cast,
-            ..Context::new(store, owner, id, plan, CancellationToken::new())
+            ..Context::new(arena, id, plan, CancellationToken::new())
         };
         let unfinished = store.games(&GameFilter::unfinished_in(id)).await?;
         Ok(Run { context: Arc::new(context), summary: store.run_summary(id).await?, unfinished })
@@ -149,18 +151,15 @@ impl Run {
 
 impl Context {
     /// With no players yet.
-    pub(crate) fn new(
-        store: &Store,
-        owner: Owner,
-        id: RunId,
-        plan: Plan,
-        drain: CancellationToken,
-    ) -> Context {
+    pub(crate) fn new(arena: &Arena, id: RunId, plan: Plan, drain: CancellationToken) -> Context {
+        let store = &arena.store;
         Context {
             id,
             store: store.clone(),
-            owner,
+            owner: arena.owner,
+            moderator: arena.moderator.clone(),
             purse: Purse::new(store.clone(), plan.caps()),
+            broadcast: Broadcast::start(store),
             boards: Semaphore::new(plan.concurrency),
             plan,
             drain,

@@ -23,7 +23,7 @@ pub struct Compiler {
 }
 
 /// What became of the final sources.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Verdict {
     /// `make` succeeded and left an executable.
     pub compile_ok: bool,

@@ -38,6 +38,12 @@ pub struct Brief {
     pub custom_prompt: Option<String>,
 }
 
+impl Default for Brief {
+    fn default() -> Brief {
+        Brief { max_turns: 20, build_seconds: 120, custom_prompt: None }
+    }
+}
+
 #[derive(Deserialize)]
 struct ToolText {
     description: String,

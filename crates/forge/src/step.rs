@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use crate::Verdict;
 
 /// One thing that happened while an engine was written.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Step {
     Instructions {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{InvalidMove, Outcome, Picture, Side};
 
 /// One thing that happened. A game is its setup and an append-only list of these.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
     Move {
@@ -32,6 +32,16 @@ pub enum Event {
         text: String,
     },
 
+    /// It waits for the moderation endpoint. A `Chat` or `BlockedChat` with the same text follows.
+    HeldChat {
+        side: Side,
+        text: String,
+    },
+    BlockedChat {
+        side: Side,
+        text: String,
+        reason: String,
+    },
     /// A model's system prompt.
     Instructions {
         side: Side,
@@ -98,7 +108,7 @@ pub enum Event {
 }
 
 /// A model's answer to one call.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Reply {
     /// The call's number in the ledger, which holds its bytes and cost.
@@ -122,7 +132,7 @@ pub struct Reply {
     pub native: Arc<serde_json::Value>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ToolCall {
     pub id: String,
     pub name: String,
@@ -131,7 +141,9 @@ pub struct ToolCall {
 }
 
 /// Why a game is waiting. No pause is a player's fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum PauseCause {
@@ -149,7 +161,7 @@ pub enum PauseCause {
 }
 
 /// An event with its place in the log.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Entry {
     /// Counts from 1.
     pub seq: u32,

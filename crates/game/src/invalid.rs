@@ -4,7 +4,18 @@ use serde::{Deserialize, Serialize};
 const ATTEMPT_MAX_CHARS: usize = 60;
 
 /// Why an answer is not a legal move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum InvalidCause {
@@ -23,7 +34,9 @@ pub enum InvalidCause {
 }
 
 /// An answer that the referee refused.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error, schemars::JsonSchema,
+)]
 #[error("{reason}")]
 pub struct InvalidMove {
     /// What the player wrote.

@@ -2,7 +2,9 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Chess, Color, Position};
 
 /// The stage of a game, by the pieces that are left and how many have come out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Phase {
     Opening,

@@ -18,7 +18,7 @@ static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
 });
 
 /// A labelled board. The log keeps this description, and the same PNG is drawn from it each time.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Picture {
     pub fen: String,
     /// The side at the bottom.

@@ -13,8 +13,9 @@ const LONGEST_MS: u64 = 86_400_000;
 /// assert_eq!(read("50").as_deref(), Ok("movetime:50"));
 /// assert!(read("nodes:0").is_err());
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String", into = "String")]
+#[schemars(with = "String", description = "Like movetime:50, clock:60000+500 or nodes:1000.")]
 pub enum TimeControl {
     Movetime { ms: u64 },
     Clock { ms: u64, increment_ms: u64 },

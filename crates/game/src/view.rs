@@ -4,6 +4,7 @@ use shakmaty::{
     Chess, EnPassantMode, File, Move, Position, Rank, Square,
     fen::Fen,
     san::{San, SanPlus},
+    uci::UciMove,
 };
 
 pub fn fen(position: &Chess) -> String {
@@ -42,4 +43,8 @@ pub fn legal_moves(position: &Chess) -> Vec<String> {
 /// A legal move in SAN, with its `+` or `#`.
 pub fn san(position: &Chess, legal: Move) -> String {
     SanPlus::from_move(position.clone(), legal).to_string()
+}
+
+pub fn uci(legal: Move) -> String {
+    UciMove::from_standard(legal).to_string()
 }

@@ -11,8 +11,8 @@ use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Answer, Conversation, Crowding, Exchange, Failure, FailureKind, Gate, GateClosed, Model,
-    Network, Responder, Secret, Verdict, catalogue, classify,
+    Answer, Conversation, Crowding, Exchange, Failure, FailureKind, Gate, GateClosed, Glimpse,
+    Model, Network, Responder, Secret, Verdict, catalogue, classify,
     network::{self, Server},
     quirks::Quirks,
     window,
@@ -88,7 +88,8 @@ impl Client {
 
     /// A client whose requests go to a function, by the same path as any other's.
     pub fn in_process(model: Model, responder: Responder) -> Client {
-        Client::on(Server::in_process(responder), model, None, Duration::ZERO)
+        let server = Server::in_process(responder, Duration::from_millis(model.pace_ms));
+        Client::on(server, model, None, Duration::ZERO)
     }
 
     fn on(server: Arc<Server>, model: Model, key: Option<Secret>, patience: Duration) -> Client {
@@ -253,7 +254,9 @@ impl Client {
         let body = Bytes::from(request.body().into_boxed_slice());
         let started = Instant::now();
         let mut received = Received::default();
-        let transfer = self.transfer(&request, body.clone(), &mut received);
+        let transfer = self.transfer(&request, body.clone(), &mut received, |glimpse| {
+            gate.overhear(call, glimpse)
+        });
         let reading = stop.run_until_cancelled(transfer).await;
         let latency = started.elapsed();
 
@@ -302,6 +305,7 @@ impl Client {
         request: &Request<'_>,
         body: Bytes,
         received: &mut Received,
+        mut overhear: impl FnMut(Glimpse),
     ) -> Reading {
         let mut reader = ResponseReader::new(self.model.wire, request.conversation);
         let receive = async {
@@ -318,6 +322,12 @@ impl Client {
                 let Some(chunk) = chunk? else { return Ok(()) };
                 received.body.extend_from_slice(chunk.as_ref());
                 reader.push(chunk.as_ref());
+                // A server may echo the key, which is taken out only of the whole response.
+                let shows_key = |key: &Secret| matches!(key.redact(chunk.as_ref()), Cow::Owned(_));
+                let glimpse = std::mem::take(&mut reader.glimpse);
+                if !glimpse.is_empty() && !self.key.as_ref().is_some_and(shows_key) {
+                    overhear(glimpse);
+                }
             }
         };
         let seconds = self.model.timeout_seconds;

@@ -3,6 +3,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use plyground_meter::{Usage, Usd};
 
+use crate::Glimpse;
+
 /// Stands between a client and its provider: no call is sent before it is reserved here, and none
 /// is used before it is settled here.
 #[async_trait]
@@ -15,6 +17,9 @@ pub trait Gate: Send {
 
     /// Sets aside the most that a call can cost, if that is known, and numbers the call.
     async fn reserve(&mut self, ceiling: Option<Usd>) -> Result<i64, GateClosed>;
+
+    /// Words of a call that is under way. It must not wait.
+    fn overhear(&mut self, _call: i64, _glimpse: Glimpse) {}
 
     async fn settle(&mut self, call: i64, exchange: Exchange) -> Result<(), GateClosed>;
 }

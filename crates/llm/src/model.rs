@@ -27,6 +27,8 @@ pub struct Model {
     /// The most that the model will write in one reply.
     pub output_ceiling: Option<u64>,
     pub pin: Option<Pin>,
+    /// How long the stand-in takes over each word.
+    pub pace_ms: u64,
 }
 
 /// The one OpenRouter endpoint that may serve a seat.
@@ -73,6 +75,7 @@ impl Model {
             name: name.to_owned(),
             effort: None,
             temperature: None,
+            pace_ms: 0,
             max_tokens: None,
             stream: true,
             timeout_seconds: DEFAULT_TIMEOUT_SECONDS,

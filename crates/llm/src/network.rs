@@ -2,12 +2,14 @@
 
 use std::{
     collections::HashMap,
+    convert::Infallible,
     error::Error,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
 use bytes::Bytes;
+use futures_util::{StreamExt, stream};
 use serde_json::Value;
 use url::{Origin, Url};
 
@@ -35,7 +37,8 @@ pub(crate) struct Server {
 #[derive(Debug)]
 enum Transport {
     Http(reqwest::Client),
-    InProcess(Responder),
+    /// With the time that each of its events takes.
+    InProcess(Responder, Duration),
 }
 
 impl Network {
@@ -55,8 +58,8 @@ impl Server {
         Arc::new(Server { transport, limiter: Limiter::new() })
     }
 
-    pub(crate) fn in_process(responder: Responder) -> Arc<Server> {
-        Server::new(Transport::InProcess(responder))
+    pub(crate) fn in_process(responder: Responder, pace: Duration) -> Arc<Server> {
+        Server::new(Transport::InProcess(responder, pace))
     }
 
     pub(crate) async fn post(
@@ -66,7 +69,9 @@ impl Server {
         body: Bytes,
     ) -> Result<reqwest::Response, Failure> {
         match &self.transport {
-            Transport::InProcess(respond) => Ok(http::Response::new(respond(&body)).into()),
+            Transport::InProcess(respond, pace) => {
+                Ok(http::Response::new(paced(respond(&body), *pace)).into())
+            }
             Transport::Http(client) => {
                 let request = client.post(url.clone()).header("content-type", "application/json");
                 let request = headers.into_iter().fold(request, |r, (name, v)| r.header(name, v));
@@ -89,21 +94,35 @@ impl Server {
         if let Some(key) = key {
             request = request.bearer_auth(key.expose());
         }
-        let mut response = request.send().await.map_err(transport_failure)?;
-        let mut body = Vec::new();
-        while let Some(chunk) = next_chunk(&mut response, body.len()).await? {
-            body.extend_from_slice(chunk.as_ref());
-        }
-        let body = key.map_or(body.as_slice().into(), |key| key.redact(&body));
-        if !response.status().is_success() {
-            return Err(classify::http_error(
-                response.status().as_u16(),
-                response.headers(),
-                &body,
-            ));
-        }
-        serde_json::from_slice(&body).map_err(|_| Failure::transient("the reply is not JSON"))
+        read_json(request.send().await.map_err(transport_failure)?, key).await
     }
+}
+
+pub(crate) async fn read_json(
+    mut response: reqwest::Response,
+    key: Option<&Secret>,
+) -> Result<Value, Failure> {
+    let mut body = Vec::new();
+    while let Some(chunk) = next_chunk(&mut response, body.len()).await? {
+        body.extend_from_slice(chunk.as_ref());
+    }
+    let body = key.map_or(body.as_slice().into(), |key| key.redact(&body));
+    if !response.status().is_success() {
+        return Err(classify::http_error(response.status().as_u16(), response.headers(), &body));
+    }
+    serde_json::from_slice(&body).map_err(|_| Failure::transient("the reply is not JSON"))
+}
+
+fn paced(events: Vec<u8>, pace: Duration) -> reqwest::Body {
+    if pace.is_zero() {
+        return events.into();
+    }
+    let events: Vec<_> =
+        String::from_utf8_lossy(&events).split_inclusive("\n\n").map(str::to_owned).collect();
+    reqwest::Body::wrap_stream(stream::iter(events).then(move |event| async move {
+        tokio::time::sleep(pace).await;
+        Ok::<_, Infallible>(event)
+    }))
 }
 
 /// The next piece of a body of which `received` bytes have come.

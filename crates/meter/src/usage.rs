@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::Usd;
 
 /// Token counts, in one convention whatever the provider's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
 pub struct Usage {
     /// The whole prompt, cache reads and writes included.
     pub input_tokens: u64,

@@ -16,7 +16,10 @@ const PICOS_PER_DOLLAR: i64 = 10_i64.pow(DECIMALS);
 /// assert_eq!(total.to_string(), "$0.30");
 /// # Ok::<(), plyground_meter::ParseUsdError>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, schemars::JsonSchema,
+)]
+#[schemars(with = "f64", description = "US dollars.")]
 pub struct Usd(i64);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,10 +1,13 @@
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use plyground_engine::{Bot, Ladder, Limit, Rung, RungPlayer};
 use plyground_llm::{Model, Provider};
 use serde::{Deserialize, Serialize};
 
 use crate::{EngineSeat, Protocol, Strength, Version};
+
+/// The spec, the name and the contestant of a person.
+pub const PERSON: &str = "human";
 
 /// Everything that decides how a player plays. Stored with a run, so it holds no key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,7 +16,15 @@ use crate::{EngineSeat, Protocol, Strength, Version};
 pub enum PlayerConfig {
     Model(Box<ModelConfig>),
     Engine(EngineSeat),
-    Bot { name: String, bot: Bot },
+    Bot {
+        name: String,
+        bot: Bot,
+    },
+    /// Or an outside agent. Who it is stays out of here, so that an account can be forgotten.
+    Person {
+        /// The game is given up once a turn has taken this long.
+        idle_after: Option<Duration>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +90,7 @@ impl PlayerConfig {
             PlayerConfig::Model(config) => config.name.clone(),
             PlayerConfig::Engine(seat) => seat.name(),
             PlayerConfig::Bot { name, .. } => name.clone(),
+            PlayerConfig::Person { .. } => PERSON.to_owned(),
         }
     }
 
@@ -97,6 +109,7 @@ impl PlayerConfig {
         match self {
             PlayerConfig::Model(config) => config.contestant(),
             PlayerConfig::Engine(seat) => seat.contestant(),
+            PlayerConfig::Person { .. } => PERSON.to_owned(),
             PlayerConfig::Bot { bot, .. } => {
                 format!("bot,depth={},random={}", bot.depth, bot.random_per_mille)
             }
@@ -107,6 +120,15 @@ impl PlayerConfig {
     pub fn home(&self) -> Option<&Path> {
         let PlayerConfig::Engine(seat) = self else { return None };
         Some(&seat.program.home.as_ref()?.folder)
+    }
+
+    pub fn is_person(&self) -> bool {
+        matches!(self, PlayerConfig::Person { .. })
+    }
+
+    /// Whether it hears chat, and can answer.
+    pub fn can_talk(&self) -> bool {
+        self.as_model().is_some_and(|model| model.protocol == Protocol::Tools)
     }
 
     pub fn as_model(&self) -> Option<&ModelConfig> {

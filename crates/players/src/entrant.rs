@@ -5,7 +5,7 @@ use plyground_game::{Game, Setup, Side};
 use plyground_llm::{Client, Conversation, Network, Provider, Responder, Secret};
 
 use crate::{
-    EngineSeat, Identities, ModelConfig, Player, PlayerConfig,
+    EngineSeat, Identities, ModelConfig, Moderator, Player, PlayerConfig,
     bot::BotPlayer,
     engine::{EngineEntrant, EnginePlayer},
     model::{ModelEntrant, ModelPlayer},
@@ -24,6 +24,7 @@ enum Kind {
     Model(Arc<ModelEntrant>),
     Engine(Arc<EngineEntrant>),
     Bot(Bot),
+    Person,
 }
 
 /// What a player turned out to be once it was started.
@@ -73,6 +74,10 @@ impl Entrant {
         Entrant { config: Arc::new(PlayerConfig::Bot { name, bot }), kind: Kind::Bot(bot) }
     }
 
+    pub fn person(idle_after: Option<Duration>) -> Entrant {
+        Entrant { config: Arc::new(PlayerConfig::Person { idle_after }), kind: Kind::Person }
+    }
+
     /// As it was given. An engine's is complete only after [`Entrant::introduce`].
     pub fn config(&self) -> &PlayerConfig {
         &self.config
@@ -110,18 +115,32 @@ impl Entrant {
         Some(format!("{} {misread}", started.seat.name()))
     }
 
-    pub fn seat(&self, game_id: i64, side: Side, seed: u64) -> Box<dyn Player> {
-        match &self.kind {
-            Kind::Model(model) => Box::new(ModelPlayer::new(model.clone(), side, seed)),
+    /// `None` for a person, who is not asked but waited for.
+    pub fn seat(
+        &self,
+        game_id: i64,
+        side: Side,
+        seed: u64,
+        moderator: &Moderator,
+    ) -> Option<Box<dyn Player>> {
+        Some(match &self.kind {
+            Kind::Model(model) => {
+                Box::new(ModelPlayer::new(model.clone(), side, seed, moderator.clone()))
+            }
             Kind::Engine(engine) => Box::new(EnginePlayer::new(engine.clone(), game_id)),
             Kind::Bot(bot) => Box::new(BotPlayer { bot: *bot, seed }),
-        }
+            Kind::Person => return None,
+        })
     }
 
     /// What a model is sent first in a game that it opens.
     pub fn first_request(&self, setup: &Setup) -> Option<Conversation> {
         let Kind::Model(model) = &self.kind else { return None };
         let mut game = Game::new(setup.clone());
-        Some(ModelPlayer::new(model.clone(), game.turn(), 0).prompt(&mut game).clone())
+        Some(
+            ModelPlayer::new(model.clone(), game.turn(), 0, Moderator::default())
+                .prompt(&mut game)
+                .clone(),
+        )
     }
 }

@@ -8,6 +8,8 @@ mod config;
 mod engine;
 mod entrant;
 mod model;
+mod moderator;
+mod offer;
 mod persona;
 mod player;
 mod protocol;
@@ -15,9 +17,12 @@ mod resolve;
 mod scripted;
 mod spec;
 
-pub use config::{ModelConfig, PlayerConfig};
+pub use config::{ModelConfig, PERSON, PlayerConfig};
 pub use engine::{EngineSeat, Identities, Strength};
 pub use entrant::{Entrant, Introduction};
+pub use moderator::Moderator;
+pub use offer::Offer;
+pub use persona::persona_names;
 pub use player::{Player, Setback};
 pub use protocol::{Protocol, Version};
 pub use resolve::{

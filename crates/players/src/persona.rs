@@ -4,3 +4,7 @@ pub(crate) const PERSONAS: &[(&str, &str)] = &[
     ("professor", include_str!("../prompts/personas/professor.txt")),
     ("romantic", include_str!("../prompts/personas/romantic.txt")),
 ];
+
+pub fn persona_names() -> Vec<&'static str> {
+    PERSONAS.iter().map(|(name, _)| *name).collect()
+}

@@ -15,8 +15,8 @@ use strum::VariantArray;
 use url::Url;
 
 use crate::{
-    EngineSeat, ModelConfig, PlayerConfig, Protocol, Spec, SpecError, Strength, did_you_mean,
-    persona::PERSONAS, spec::nearest,
+    EngineSeat, ModelConfig, PlayerConfig, Protocol, Spec, SpecError, Strength, config::PERSON,
+    did_you_mean, persona::PERSONAS, spec::nearest,
 };
 
 /// Nodes, not time, so that Stockfish is as strong on a slow or busy machine as on a fast one.
@@ -38,6 +38,7 @@ const MODEL_KEYS: &[&str] = &[
     "base_url",
     "api_key_env",
     "context_window",
+    "pace",
     "name",
 ];
 
@@ -106,6 +107,8 @@ impl Resolver {
             let path = find_stockfish(self.stockfish.as_deref());
             let path = path.map_err(|error| SpecError(error.to_string()))?;
             engine(spec, path, true, self.limit_or(STOCKFISH_LIMIT)).map(PlayerConfig::Engine)
+        } else if name.eq_ignore_ascii_case(PERSON) {
+            Err(spec.error("only `play` and the site seat a person"))
         } else if let Some(rung) = name.strip_prefix("bot:") {
             bot(spec, rung)
         } else {
@@ -135,6 +138,10 @@ impl Resolver {
         model.stream = !defaults.no_stream;
         model.timeout_seconds = defaults.timeout_seconds.unwrap_or(model.timeout_seconds);
         model.price = defaults.price.clone();
+        model.pace_ms = spec.read("pace", positive)?.unwrap_or(0);
+        if model.pace_ms > 0 && model.provider != Provider::Scripted {
+            return Err(spec.error("only scripted has a pace; drop pace="));
+        }
 
         if model.max_tokens.is_some_and(|limit| limit < model.least_max_tokens()) {
             let least = model.least_max_tokens();
@@ -157,7 +164,7 @@ impl Resolver {
             return Err(spec.error("only openrouter/ models have endpoints; drop endpoint="));
         }
         Ok(ModelConfig {
-            name: spec.get("name").unwrap_or(spec.name()).to_owned(),
+            name: spec.title().to_owned(),
             model,
             protocol,
             version: protocol.version(),
@@ -232,7 +239,7 @@ fn openai_or_typo(spec: &Spec) -> Result<Provider, SpecError> {
             spec.error(format!("'{prefix}' is no provider, and no --base-url is given; {fix}"))
         );
     }
-    match nearest(spec.name(), &["stockfish", "scripted", "bot:random"]) {
+    match nearest(spec.name(), &["stockfish", "scripted", "bot:random", PERSON]) {
         Some(meant) => Err(spec.error(format!("there is no such player; did you mean '{meant}'?"))),
         None => Ok(Provider::OpenAi),
     }

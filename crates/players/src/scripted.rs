@@ -5,9 +5,9 @@ use plyground_engine::Bot;
 use plyground_game::{Game, Setup, StartPosition, legal_moves, read_continuation};
 use plyground_llm::CannedReply;
 use serde_json::{Value, json};
-use shakmaty::{Position, san::San};
+use shakmaty::{Chess, Position, san::San};
 
-/// A club player who is sometimes distracted.
+/// A club player who is sometimes distracted: at a temperature of 2, always.
 const BRAIN: Bot = Bot { depth: 1, random_per_mille: 150 };
 /// On this move it first tries something illegal, so that every game shows the referee at work.
 const MOVE_OF_THE_SLIP: u32 = 3;
@@ -59,7 +59,10 @@ fn think(request: &Value) -> Option<CannedReply> {
         .as_str()?
         .bytes()
         .fold(0, |seed: u64, b| seed.wrapping_mul(131).wrapping_add(b.into()));
-    let chosen = BRAIN.choose(&game, seed);
+    let distraction =
+        request["temperature"].as_f64().map(|temperature| (500.0 * temperature) as u32);
+    let chosen = Bot { random_per_mille: distraction.unwrap_or(BRAIN.random_per_mille), ..BRAIN }
+        .choose(&game, seed);
     let (number, choices) = (position.fullmoves().get(), legal_moves(position).len());
     let slips = number == MOVE_OF_THE_SLIP && !was_corrected;
     let played =
@@ -71,7 +74,7 @@ fn think(request: &Value) -> Option<CannedReply> {
     };
 
     let mut answer = CannedReply {
-        reasoning: format!("I have {choices} moves, and {played} {motive}."),
+        reasoning: format!("{} I have {choices} moves, and {played} {motive}.", survey(position)),
         ..CannedReply::default()
     };
     if request["prompt"].is_string() {
@@ -85,6 +88,23 @@ fn think(request: &Value) -> Option<CannedReply> {
     }
     answer.calls.push(("make_move", json!({"move": played})));
     Some(answer)
+}
+
+fn survey(position: &Chess) -> String {
+    let count = |color| position.board().by_color(color).count();
+    let (own, other) = (count(position.turn()), count(!position.turn()));
+    let captures = position.capture_moves();
+    let captures: Vec<_> = captures
+        .iter()
+        .take(3)
+        .map(|capture| San::from_move(position, *capture).to_string())
+        .collect();
+    let options = match captures.as_slice() {
+        _ if position.is_check() => "I am in check, so that comes first.".to_owned(),
+        [] => "Nothing can be taken, so I look for a better square.".to_owned(),
+        some => format!("I could take with {}, if that is safe.", some.join(" or ")),
+    };
+    format!("I have {own} pieces against {other}. {options}")
 }
 
 /// The position that a prompt or a tool's result shows, as FEN or as PGN.

@@ -26,6 +26,11 @@ impl Spec {
         &self.name
     }
 
+    /// What its player is called.
+    pub fn title(&self) -> &str {
+        self.get("name").unwrap_or(&self.name)
+    }
+
     /// This spec with a setting added, unless it has its own.
     pub fn or(mut self, key: &str, value: impl ToString) -> Spec {
         if self.get(key).is_none() {

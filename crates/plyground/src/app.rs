@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use plyground_arena::{Catalogue, Recruiter};
+use plyground_arena::{Arena, Catalogue, Lobby, Recruiter};
 use plyground_engine::find_stockfish;
 use plyground_store::{Location, Store};
 use tokio::sync::OnceCell;
@@ -35,7 +35,12 @@ pub(crate) async fn run(cli: Cli) -> Result {
     let log_file = logging::init(cli.log_level, cli.log_format.unwrap_or(usual_format));
     let settings = Settings::load()?;
     let db = cli.db.clone().or_else(|| settings.variable("PLYGROUND_DB"));
-    let location = db.as_deref().unwrap_or(DEFAULT_DB).parse();
+    let demo = matches!(&cli.command, Command::Serve(args) if args.demo)
+        .then(tempfile::tempdir)
+        .transpose()?;
+    let demo_db =
+        demo.as_ref().map(|folder| folder.path().join("demo.sqlite3").display().to_string());
+    let location = demo_db.or(db).as_deref().unwrap_or(DEFAULT_DB).parse();
     let app = App {
         location: location.map_err(|problem| Error::BadInput(format!("--db: {problem}")))?,
         db_was_flag: cli.db.is_some(),
@@ -60,6 +65,7 @@ pub(crate) async fn run(cli: Cli) -> Result {
         Command::Tournament(command) => commands::tournament::run(&app, command).await,
         Command::Backup(args) => commands::backup::run(&app, args).await,
         Command::Restore(args) => commands::restore::run(&app, args).await,
+        Command::Serve(args) => commands::serve::run(&app, args).await,
         Command::Verify => commands::verify::run(&app).await,
         Command::Resume(args) => commands::resume::run(&app, args).await,
         Command::Status => commands::status::run(&app).await,
@@ -81,6 +87,31 @@ impl App {
     /// Opened on first use, so that a command with bad input creates nothing.
     pub(crate) async fn store(&self) -> Result<&Store> {
         Ok(self.store.get_or_try_init(|| Store::open(&self.location)).await?)
+    }
+
+    /// This process as a player of games. Its caller must leave it.
+    pub(crate) async fn arena(&self) -> Result<Arena> {
+        let moderator = self.settings.moderator()?;
+        Ok(Arena::join(self.store().await?).await?.moderated_by(moderator))
+    }
+
+    /// Refuses a model on offer that could not be seated.
+    pub(crate) async fn lobby(&self) -> Result<Lobby> {
+        let (site, recruiter) = (self.settings.site(), self.recruiter().await?);
+        for spec in &site.models {
+            recruiter
+                .resolver
+                .resolve(spec)
+                .map_err(|error| Error::BadInput(format!("models under [site]: {error}")))?;
+        }
+        let (store, caps) = (self.store().await?.clone(), self.settings.caps());
+        Ok(Lobby {
+            store,
+            recruiter,
+            offered: site.models.clone(),
+            caps,
+            idle_after: site.idle_after,
+        })
     }
 
     pub(crate) async fn catalogue(&self) -> Result<Catalogue> {

@@ -4,7 +4,7 @@ use crate::{
     commands::{
         analyse, backup, calibrate, cancel, compare, compete, doctor, eval, export, games,
         generate, halt, import, leaderboard, models, openings, play, rate, report, restore, resume,
-        tournament, worker,
+        serve, tournament, worker,
     },
     error::{Error, Result},
     logging::{LogFormat, LogLevel},
@@ -88,6 +88,8 @@ pub(crate) enum Command {
     Analyse(analyse::Args),
     /// Play queued tournaments, and analyse games, beside any number of other workers
     Worker(worker::Args),
+    /// Watch, replay and play games in a browser
+    Serve(serve::Args),
     /// Store the games of PGN files or of a ChessBench database
     Import(import::Args),
     /// List or show stored games

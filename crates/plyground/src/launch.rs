@@ -81,7 +81,7 @@ pub(crate) async fn carry_out(
     flags: &RunFlags,
     stop: &CancellationToken,
 ) -> Result {
-    let arena = Arena::join(app.store().await?).await?;
+    let arena = app.arena().await?;
     let played = match take_up(&arena).await {
         Ok(run) => play(app, run, flags, stop).await,
         Err(error) => Err(error),

@@ -91,6 +91,7 @@ CREATE TABLE games (
     era           BIGINT NOT NULL,
     time_control  TEXT,
     round         BIGINT,
+    person        TEXT, -- The side that a person or an outside agent holds.
     created_at    BIGINT NOT NULL,
     started_at    BIGINT,
     fingerprint   BYTES, -- Of an imported game, so that it is imported once.
@@ -105,6 +106,8 @@ CREATE TABLE games (
     detail        TEXT, -- Of the ending or the pause.
     unranked      TEXT, -- Why, if it is.
     plies         BIGINT NOT NULL DEFAULT 0,
+    fen           TEXT, -- With `last_move`, what a list shows. NULL if it is queued or imported.
+    last_move     TEXT,
     invalid_white BIGINT NOT NULL DEFAULT 0,
     invalid_black BIGINT NOT NULL DEFAULT 0,
     moves_white   BIGINT NOT NULL DEFAULT 0, -- Those that the player chose: not the book's.
@@ -120,6 +123,52 @@ CREATE UNIQUE INDEX imported_games ON games (fingerprint) WHERE fingerprint IS N
 CREATE INDEX games_by_run ON games (run_id, id);
 CREATE INDEX open_games ON games (run_id, (started_at IS NULL), id) WHERE ending IS NULL;
 CREATE INDEX held_games ON games (owner_id) WHERE owner_id IS NOT NULL;
+
+CREATE INDEX games_by_white ON games (white_id);
+CREATE INDEX games_by_black ON games (black_id);
+
+-- Somebody who has signed in. A deleted account keeps only its identity, for its ban and quota.
+CREATE TABLE users (
+    id        SERIAL_KEY,
+    identity  TEXT   NOT NULL UNIQUE, -- A hash of the issuer and the subject.
+    name      TEXT,
+    email     TEXT, -- Only if the issuer has verified it.
+    is_banned BIGINT NOT NULL DEFAULT 0
+);
+
+CREATE TABLE sessions (
+    token_hash TEXT   NOT NULL PRIMARY KEY,
+    user_id    BIGINT NOT NULL REFERENCES users (id),
+    expires_at BIGINT NOT NULL
+) KEYED_ROWS;
+
+-- A game that a user started. Its person's seat, if it has one, is that user's.
+CREATE TABLE challenges (
+    game_id   SERIAL_KEY REFERENCES games (id),
+    user_id   BIGINT NOT NULL REFERENCES users (id),
+    allotment BIGINT NOT NULL, -- How much of the user's quota it holds until it is over.
+    counts    BIGINT NOT NULL DEFAULT 1 -- 0 once the quota has been reset.
+);
+
+CREATE INDEX challenges_by_user ON challenges (user_id);
+
+-- What a person has done, until the game's owner has put it in the log.
+CREATE TABLE actions (
+    id      SERIAL_KEY,
+    game_id BIGINT NOT NULL REFERENCES games (id),
+    ply     BIGINT, -- Of a move, so that there is one for each.
+    action  TEXT   NOT NULL, -- JSON
+    UNIQUE (game_id, ply)
+);
+
+-- A blocked message, until an admin has reviewed it. The log keeps it.
+CREATE TABLE flags (
+    id      SERIAL_KEY,
+    game_id BIGINT NOT NULL REFERENCES games (id),
+    side    TEXT   NOT NULL,
+    message TEXT   NOT NULL,
+    reason  TEXT   NOT NULL
+);
 
 -- Each entrant's results in its run.
 CREATE VIEW standings AS
@@ -186,6 +235,23 @@ CREATE TABLE calls (
 
 CREATE INDEX calls_by_game ON calls (game_id);
 CREATE INDEX open_calls ON calls (owner_id) WHERE owner_id IS NOT NULL;
+
+-- The words of calls in flight, for spectators. They are deleted once the call is settled.
+CREATE TABLE deltas (
+    call_id   BIGINT NOT NULL,
+    part      BIGINT NOT NULL,
+    game_id   BIGINT NOT NULL,
+    side      TEXT   NOT NULL,
+    reasoning TEXT   NOT NULL,
+    words     TEXT   NOT NULL,
+    PRIMARY KEY (game_id, call_id, part)
+) KEYED_ROWS;
+
+-- Has a row that is not yet due while a server runs. Without one, nobody writes deltas.
+CREATE TABLE audience (
+    id        BIGINT NOT NULL PRIMARY KEY,
+    leaves_at BIGINT NOT NULL
+) KEYED_ROWS;
 
 -- The sums of a seat's calls.
 CREATE TABLE seat_totals (

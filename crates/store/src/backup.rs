@@ -18,6 +18,10 @@ const TABLES: &[&str] = &[
     "entrants",
     "byes",
     "games",
+    "users",
+    "challenges",
+    "actions",
+    "flags",
     "steps",
     "analyses",
     "event_blocks",
@@ -28,12 +32,20 @@ const TABLES: &[&str] = &[
     "shelves",
     "listings",
 ];
+/// A copy has no use for these.
+const DISPOSABLE: &[&str] = &["plyground_format", "deltas", "audience", "sessions"];
 /// Those whose rows would be somebody's work.
 const PRECIOUS: &[&str] = &["runs", "schedules"];
 /// A copy's leases have all run out, so that the first process to open it takes everything over.
 const ALWAYS_REPLACED: &[(&str, &str)] = &[("owners.expires_at", "CAST(0 AS BIGINT)")];
 /// What says who uses the database.
-const SCRUBBED: &[(&str, &str)] = &[("owners.machine", "''")];
+const SCRUBBED: &[(&str, &str)] = &[
+    ("owners.machine", "''"),
+    ("users.identity", "CAST(id AS TEXT)"),
+    ("users.name", "CAST(NULL AS TEXT)"),
+    ("users.email", "CAST(NULL AS TEXT)"),
+    ("entrants.name", "CASE WHEN contestant = 'human' THEN 'Anonymous' ELSE name END"),
+];
 const ROWS_PER_STATEMENT: usize = 100;
 const BYTES_PER_STATEMENT: usize = 4 << 20;
 
@@ -95,14 +107,14 @@ impl Store {
                 return Ok(None);
             }
         }
-        for table in TABLES.iter().rev() {
+        for table in ["sessions"].iter().chain(TABLES.iter().rev()) {
             sqlx::query(AssertSqlSafe(format!("DELETE FROM {table}")))
                 .execute(&mut *writing)
                 .await?;
         }
         let contents = self.read_all(scrubs, Some(&mut writing)).await?;
         if let Some(statement) = target.db.dialect().continue_numbering {
-            for table in ["runs", "entrants", "games", "calls"] {
+            for table in ["runs", "entrants", "games", "calls", "users", "actions", "flags"] {
                 sqlx::query(AssertSqlSafe(statement.replace("TABLE", table)))
                     .execute(&mut *writing)
                     .await?;
@@ -128,7 +140,7 @@ impl Store {
             sqlx::query_scalar(self.db.dialect().list_tables).fetch_all(self.db.pool()).await?;
         if let Some(unknown) = tables
             .iter()
-            .find(|name| *name != "plyground_format" && !TABLES.contains(&name.as_str()))
+            .find(|name| !DISPOSABLE.contains(&name.as_str()) && !TABLES.contains(&name.as_str()))
         {
             return Err(StoreError::damaged(format!("it has an unknown table, {unknown}")));
         }

@@ -12,7 +12,17 @@ use crate::{CallId, Chain, GameId, Result, Spender, Store, StoreError, delta, ro
 const OF_GAME: &str = "SELECT * FROM calls WHERE game_id = $1 ORDER BY id";
 const OF_RUN: &str = "SELECT * FROM calls WHERE game_id IS NULL AND run_id = $1 ORDER BY id";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum CallState {
@@ -55,6 +65,16 @@ impl Store {
         self.select_calls(OF_GAME, game.0).await
     }
 
+    /// A game's calls without their bytes.
+    pub async fn call_summaries(&self, game: GameId) -> Result<Vec<CallRecord>> {
+        let select = sqlx::query(
+            "SELECT id, side, ply, started_at, state, http_status, error, served_by, latency_ms, cost, input_tokens,
+                 cache_read_tokens, cache_write_tokens, output_tokens, reasoning_tokens
+             FROM calls WHERE game_id = $1 ORDER BY id",
+        );
+        select.bind(game.0).fetch_all(self.db.pool()).await?.iter().map(summary).collect()
+    }
+
     /// Those of a seat's game, or of a run with no games.
     pub async fn calls_of(
         &self,
@@ -94,9 +114,13 @@ fn call_record(row: &AnyRow, chains: &mut HashMap<i64, Chain>) -> Result<CallRec
         (bytes("request", &base.request)?, bytes("response", &base.response_head)?);
     chains.insert(id.0, Chain::after(id, request.clone(), &response));
 
+    Ok(CallRecord { request, response, ..summary(row)? })
+}
+
+fn summary(row: &AnyRow) -> Result<CallRecord> {
     let has_usage = row.try_get::<Option<i64>, _>("input_tokens")?.is_some();
     Ok(CallRecord {
-        id,
+        id: CallId(row.try_get("id")?),
         side: row.parsed("side")?,
         ply: row.count("ply")?,
         started_at: row.try_get("started_at")?,
@@ -107,7 +131,7 @@ fn call_record(row: &AnyRow, chains: &mut HashMap<i64, Chain>) -> Result<CallRec
         latency_ms: row.count("latency_ms")?,
         usage: has_usage.then(|| row.usage("")).transpose()?,
         cost: row.usd("cost")?,
-        request,
-        response,
+        request: Vec::new(),
+        response: Vec::new(),
     })
 }

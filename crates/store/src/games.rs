@@ -6,7 +6,8 @@ use serde::Serialize;
 use sqlx::{Any, AnyConnection, AssertSqlSafe, Executor, Row, any::AnyRow};
 
 use crate::{
-    EntrantId, GameId, Result, RunId, Store, StoreError, blocks, now_ms, owners, row::Columns,
+    EntrantId, GameId, Result, RunId, Store, StoreError, blocks, now_ms, owners,
+    row::{Columns, storable},
 };
 
 const GAMES_PER_PAGE: u32 = 500;
@@ -38,6 +39,7 @@ pub struct NewGame<P> {
     pub unranked: Option<String>,
     /// Of a tournament that has rounds, from 1.
     pub round: Option<u32>,
+    pub person: Option<Side>,
 }
 
 #[derive(
@@ -50,6 +52,7 @@ pub struct NewGame<P> {
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    schemars::JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -81,6 +84,11 @@ pub struct GameRecord {
     /// Why the game is on no leaderboard, if it is not.
     pub unranked: Option<String>,
     pub plies: u32,
+    /// The side that a person or an outside agent holds.
+    pub person: Option<Side>,
+    /// The position and the move that made it. A queued or imported game has neither.
+    pub fen: Option<String>,
+    pub last_move: Option<String>,
     /// What to add to White's score for rating, in millionths of a point.
     pub luck: i64,
     pub created_at: i64,
@@ -92,6 +100,7 @@ pub struct GameRecord {
 pub struct Seat {
     pub entrant: EntrantId,
     pub name: String,
+    pub contestant: String,
     pub invalid_moves: u32,
     pub totals: Totals,
 }
@@ -103,6 +112,15 @@ pub struct GameFilter {
     pub run: Option<RunId>,
     /// Part of either player's name, in any letter case.
     pub player: Option<String>,
+    /// Games that have all of these contestants.
+    pub contestants: Vec<String>,
+    /// Only those that the first of them won, or lost.
+    pub first_won: Option<bool>,
+    pub ranked_in_era: Option<u32>,
+    pub board: Option<String>,
+    /// Only games that a living process has in hand.
+    pub live: bool,
+    pub over: bool,
     pub result: Option<GameResult>,
     pub ending: Option<Ending>,
     pub since: Option<i64>,
@@ -111,6 +129,7 @@ pub struct GameFilter {
     pub unanalysed: bool,
     /// Only games with a greater id: for reading in pages.
     pub after: Option<GameId>,
+    pub before: Option<GameId>,
     pub limit: Option<u32>,
     /// Makes `limit` keep the newest games instead of the oldest.
     pub newest: bool,
@@ -118,9 +137,9 @@ pub struct GameFilter {
 
 impl<P: Copy> NewGame<P> {
     pub(crate) fn with_players<Q>(self, rename: impl Fn(P) -> Q) -> NewGame<Q> {
-        let NewGame { number, players, setup, seed, board, era, unranked, round } = self;
+        let NewGame { number, players, setup, seed, board, era, unranked, round, person } = self;
         let players = BySide::from_fn(|side| rename(players[side]));
-        NewGame { number, players, setup, seed, board, era, unranked, round }
+        NewGame { number, players, setup, seed, board, era, unranked, round, person }
     }
 }
 
@@ -165,24 +184,49 @@ impl Store {
             ("g.id =", filter.id.map(|id| id.0)),
             ("g.run_id =", filter.run.map(|id| id.0)),
             ("g.id >", filter.after.map(|id| id.0)),
+            (
+                "(g.unranked IS NULL OR g.fingerprint IS NOT NULL) AND g.era =",
+                filter.ranked_in_era.map(i64::from),
+            ),
+            ("g.id <", filter.before.map(|id| id.0)),
             ("COALESCE(g.started_at, g.created_at) >=", filter.since),
         ];
         let pattern = |part: &String| {
             format!("%{}%", part.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
         };
+        // The few entrants are searched first, so that no game is joined only to be dropped.
+        let seats = |test| {
+            let entrants = format!("(SELECT id FROM entrants WHERE {test})");
+            format!("(g.white_id IN {entrants} OR g.black_id IN {entrants})")
+        };
+        let (named, keyed) =
+            (seats("lower(name) LIKE lower(?) ESCAPE '!'"), seats("contestant = ?"));
         let texts = [
             ("g.result = ?", filter.result.map(|result| result.to_string())),
             ("g.ending = ?", filter.ending.map(|ending| ending.to_string())),
+            ("g.board = ?", filter.board.clone()),
             (
-                "(lower(w.name) LIKE lower(?) ESCAPE '!' OR lower(b.name) LIKE lower(?) ESCAPE '!')",
-                filter.player.as_ref().map(pattern),
+                match filter.first_won {
+                    Some(true) => {
+                        "? = CASE g.result WHEN '1-0' THEN w.contestant WHEN '0-1' THEN b.contestant END"
+                    }
+                    _ => {
+                        "? = CASE g.result WHEN '1-0' THEN b.contestant WHEN '0-1' THEN w.contestant END"
+                    }
+                },
+                filter.first_won.and(filter.contestants.first().cloned()),
             ),
+            (&named, filter.player.as_ref().map(pattern)),
         ];
+        let texts = texts
+            .into_iter()
+            .chain(filter.contestants.iter().map(|key| (keyed.as_str(), Some(key.clone()))));
 
         let totals =
             TOTALS.map(|name| format!("wt.{name} AS white_{name}, bt.{name} AS black_{name}"));
         let mut sql = format!(
-            "SELECT g.*, w.name AS white_name, b.name AS black_name, o.machine, o.pid, {}
+            "SELECT g.*, w.name AS white_name, b.name AS black_name,
+                 w.contestant AS white_contestant, b.contestant AS black_contestant, o.machine, o.pid, {}
              FROM games g
              JOIN entrants w ON w.id = g.white_id
              JOIN entrants b ON b.id = g.black_id
@@ -194,11 +238,17 @@ impl Store {
         );
         let numbers: Vec<_> =
             numbers.into_iter().filter_map(|(test, v)| Some((test, v?))).collect();
-        let texts: Vec<_> = texts.into_iter().filter_map(|(test, v)| Some((test, v?))).collect();
+        let texts: Vec<_> = texts.filter_map(|(test, v)| Some((test, storable(&v?)))).collect();
         let tests = numbers.iter().map(|(test, _)| format!("{test} ?"));
         for (test, place) in tests.chain(texts.iter().map(|(test, _)| (*test).to_owned())).zip(1..)
         {
             sql += &format!(" AND {}", test.replace('?', &format!("${place}")));
+        }
+        if filter.live {
+            sql += " AND g.id IN (SELECT id FROM games WHERE owner_id IS NOT NULL)";
+        }
+        if filter.over {
+            sql += " AND g.ending IS NOT NULL";
         }
         if filter.unfinished {
             sql += " AND g.ending IS NULL";
@@ -216,7 +266,11 @@ impl Store {
         if filter.newest {
             rows.reverse();
         }
-        rows.iter().map(game_record).collect()
+        let games = rows.iter().map(game_record).collect::<Result<Vec<_>>>()?;
+        Ok(games
+            .into_iter()
+            .filter(|game| !filter.live || game.status == GameStatus::Running)
+            .collect())
     }
 
     /// Visits the games that pass `filter`, oldest first, holding few at a time. It has no limit.
@@ -246,8 +300,8 @@ pub(crate) async fn insert(
 ) -> Result<GameId> {
     let insert = sqlx::query_scalar(
         "INSERT INTO games (run_id, number, white_id, black_id, setup, seed, board, era, unranked, created_at,
-             time_control, round)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id",
+             time_control, round, person)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id",
     )
     .bind(run.0)
     .bind(i64::from(game.number))
@@ -260,7 +314,8 @@ pub(crate) async fn insert(
     .bind(game.unranked)
     .bind(now_ms())
     .bind(game.setup.time_control().map(String::from))
-    .bind(game.round.map(i64::from));
+    .bind(game.round.map(i64::from))
+.bind(game.person.map(|side| side.to_string()));
     Ok(GameId(insert.fetch_one(db).await?))
 }
 
@@ -299,6 +354,9 @@ fn game_record(row: &AnyRow) -> Result<GameRecord> {
         detail: row.try_get("detail")?,
         unranked: row.try_get("unranked")?,
         plies: row.count("plies")?,
+        person: row.parsed("person")?,
+        fen: row.try_get("fen")?,
+        last_move: row.try_get("last_move")?,
         luck: row.try_get("luck")?,
         created_at: row.try_get("created_at")?,
         started_at: row.try_get("started_at")?,
@@ -317,6 +375,7 @@ fn seat(row: &AnyRow, side: Side) -> Result<Seat> {
     Ok(Seat {
         entrant: EntrantId(row.try_get(column("id").as_str())?),
         name: row.try_get(column("name").as_str())?,
+        contestant: row.try_get(column("contestant").as_str())?,
         invalid_moves: row.count(&format!("invalid_{side}"))?,
         totals: totals(row, &column(""))?,
     })

@@ -5,7 +5,10 @@ use serde::{Serialize, Serializer};
 macro_rules! id {
     ($name:ident, $noun:literal) => {
         #[doc = concat!("The number of a ", $noun, ". JSON has it as a string.")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, schemars::JsonSchema,
+        )]
+        #[schemars(with = "String", inline)]
         pub struct $name(pub i64);
 
         impl fmt::Display for $name {
@@ -37,3 +40,4 @@ id!(RunId, "run");
 id!(GameId, "game");
 id!(EntrantId, "run's player");
 id!(CallId, "call");
+id!(UserId, "user");

@@ -1,11 +1,12 @@
 //! Writing games. One process at a time may, and each write proves that it is that one.
 
-use plyground_game::{BySide, Event, Game, GameResult};
+use plyground_game::{BySide, Event, Game, GameResult, Side};
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use crate::{
     EntrantId, GameId, GameStatus, Owner, Result, RunId, Store, StoreError, blocks, games, now_ms,
-    row::{Columns, storable},
+    oversight,
+    row::{Columns, sql_list, storable},
 };
 
 /// The right to write one game, until another process claims it.
@@ -24,6 +25,9 @@ pub struct LeasedGame {
     pub lease: Lease,
     pub players: BySide<EntrantId>,
     pub seed: u64,
+    /// The side that a person holds.
+    pub person: Option<Side>,
+    pub(crate) actions_taken: Vec<i64>,
     /// When each event happened.
     times: Vec<i64>,
     saved: usize,
@@ -67,7 +71,7 @@ impl Store {
              SET owner_id = $1, fence = fence + 1, status = 'running', detail = NULL,
                  started_at = COALESCE(started_at, $2)
              WHERE ending IS NULL AND {condition}
-             RETURNING id, run_id, white_id, black_id, setup, seed, fence"
+             RETURNING id, run_id, white_id, black_id, setup, seed, fence, person"
         )));
         let update = update.bind(owner.id).bind(now_ms()).bind(key);
         let claimed = self.db.write(|db| Box::pin(async { Ok(update.fetch_optional(db).await?) }));
@@ -89,6 +93,8 @@ impl Store {
                 row.try_get(format!("{side}_id").as_str()).map(EntrantId)
             })?,
             seed: row.try_get::<i64, _>("seed")?.cast_unsigned(),
+            person: row.parsed("person")?,
+            actions_taken: Vec::new(),
             saved: times.len(),
             times,
         }))
@@ -108,11 +114,28 @@ impl Store {
         let block = blocks::pack(&events[from..], &times[from..]);
         let summary = Summary::of(game, &events[*saved..]);
         let replaces_blocks = from < *saved;
+        let flags = oversight::flags_of(lease.game, &events[*saved..]);
+        let used_actions = match (leased.person, game.outcome()) {
+            (None, _) => None,
+            (Some(_), Some(_)) => {
+                Some(format!("DELETE FROM actions WHERE game_id = {}", lease.game))
+            }
+            (Some(_), None) => Some(format!(
+                "DELETE FROM actions WHERE id IN {}",
+                sql_list(leased.actions_taken.iter().copied())
+            )),
+        };
 
         let still_held = self.db.write(move |db| {
             Box::pin(async move {
                 if !summary.write(db, lease).await? {
                     return Ok(false);
+                }
+                for statement in flags
+                    .into_iter()
+                    .chain(used_actions.map(|delete| sqlx::query(AssertSqlSafe(delete))))
+                {
+                    statement.persistent(false).execute(&mut *db).await?;
                 }
                 if replaces_blocks {
                     let delete = sqlx::query("DELETE FROM event_blocks WHERE game_id = $1");
@@ -127,6 +150,10 @@ impl Store {
             return Err(StoreError::LeaseLost(lease.game));
         }
         leased.saved = leased.times.len();
+        if leased.person.is_some() {
+            leased.actions_taken.clear();
+            let _ = self.bell.send(lease.game);
+        }
         Ok(())
     }
 }
@@ -138,6 +165,8 @@ struct Summary {
     detail: Option<String>,
     unranked: Option<String>,
     plies: u32,
+    fen: String,
+    last_move: Option<String>,
     invalid_moves: BySide<u32>,
     /// Of the moves that each side chose: how many, and how long they took.
     thinking: BySide<(i64, i64)>,
@@ -173,6 +202,8 @@ impl Summary {
                 _ => None,
             }),
             plies: game.plies(),
+            fen: plyground_game::fen(game.position()),
+            last_move: game.moves().last().map(|played| played.uci.to_string()),
             invalid_moves: game.invalid_moves(),
         }
     }
@@ -184,6 +215,7 @@ impl Summary {
              SET status = $1, result = $2, ending = $3, detail = $4, unranked = COALESCE(unranked, $5),
                  plies = $6, invalid_white = $7, invalid_black = $8, ended_at = $9, owner_id = $10,
                  moves_white = $13, ms_white = $14, moves_black = $15, ms_black = $16, luck = $17,
+                 fen = $18, last_move = $19,
                  stalled_since = CASE WHEN plies = $6 OR $1 = 'paused' THEN stalled_since END,
                  stalled_id = CASE WHEN plies = $6 OR $1 = 'paused' THEN stalled_id END
              WHERE id = $11 AND fence = $12 AND status = 'running'",
@@ -200,7 +232,9 @@ impl Summary {
         .bind((self.status == GameStatus::Running).then_some(lease.owner.id))
         .bind(lease.game.0)
         .bind(lease.fence)
-.bind(self.thinking.white.0).bind(self.thinking.white.1).bind(self.thinking.black.0).bind(self.thinking.black.1).bind(self.luck);
+.bind(self.thinking.white.0).bind(self.thinking.white.1).bind(self.thinking.black.0).bind(self.thinking.black.1).bind(self.luck)
+        .bind(self.fen)
+        .bind(self.last_move);
         Ok(update.execute(db).await?.rows_affected() == 1)
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 const SETTLING_PATIENCE: Duration = Duration::from_secs(600);
-const DAY_MS: i64 = 24 * 3600 * 1000;
+pub(crate) const DAY_MS: i64 = 24 * 3600 * 1000;
 
 /// What a budget covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -197,7 +197,7 @@ impl Store {
              WHERE (game_id IS NULL OR game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1))
                AND started_at >= $1 AND state = 'answered' AND cost IS NULL AND reserved IS NULL",
         );
-        Ok(count.bind(now_ms() / DAY_MS * DAY_MS).fetch_one(self.db.pool()).await?)
+        Ok(count.bind(start_of_today()).fetch_one(self.db.pool()).await?)
     }
 
     /// Stops every process's calls for a reason, or with `None` lets them go on.
@@ -223,6 +223,10 @@ impl Store {
     pub async fn halt(&self) -> Result<Option<String>> {
         Ok(sqlx::query_scalar("SELECT reason FROM halt").fetch_optional(self.db.pool()).await?)
     }
+}
+
+pub(crate) fn start_of_today() -> i64 {
+    now_ms() / DAY_MS * DAY_MS
 }
 
 /// The three accounts that a call counts against, and its seat.

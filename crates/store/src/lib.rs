@@ -2,12 +2,14 @@
 //!
 //! Every query is shared by both databases. What differs is under `db`.
 
+mod actions;
 mod analyses;
 mod audit;
 mod backup;
 mod blocks;
 mod calls;
 mod catalogue;
+mod challenges;
 mod chessbench;
 mod db;
 mod delta;
@@ -17,6 +19,8 @@ mod id;
 mod imports;
 mod leases;
 mod ledger;
+mod live;
+mod oversight;
 mod owners;
 mod queue;
 mod row;
@@ -26,20 +30,27 @@ mod standings;
 mod steps;
 mod summaries;
 mod tournaments;
+mod users;
 
 use std::sync::Arc;
 
+use tokio::sync::broadcast;
+
+pub use actions::Action;
 pub use backup::Contents;
 pub use calls::{CallRecord, CallState};
 pub use catalogue::{Shelved, SyncReport};
+pub use challenges::{NewChallenge, OverQuota, Quota};
 pub use chessbench::{ChessBench, ForeignGame};
 pub use db::Location;
 pub use error::StoreError;
 pub use games::{GameFilter, GameRecord, GameStatus, NewGame, Seat};
-pub use id::{CallId, EntrantId, GameId, RunId};
+pub use id::{CallId, EntrantId, GameId, RunId, UserId};
 pub use imports::{IMPORTED_BOARD, Import, ImportedGame};
 pub use leases::{Lease, LeasedGame};
 pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settlement, Spender};
+pub use live::{Delta, Seen};
+pub use oversight::{Flag, Spending};
 pub use owners::Owner;
 pub use queue::{Backlog, Cooldown, Stall};
 pub use runs::{EntrantRecord, NewEntrant, NewRun, RunRecord, RunStatus};
@@ -47,6 +58,7 @@ pub use schedules::Schedule;
 pub use standings::{RatedGame, SeatSums};
 pub use summaries::{EntrantResults, Meetings, RunSummary};
 pub use tournaments::{Amendment, Enrolment, Entry, PairRecord};
+pub use users::User;
 
 type Result<T> = std::result::Result<T, StoreError>;
 
@@ -54,18 +66,29 @@ type Result<T> = std::result::Result<T, StoreError>;
 #[derive(Clone)]
 pub struct Store {
     db: Arc<db::Database>,
+    /// Spares those in this process the wait for their next poll.
+    bell: broadcast::Sender<GameId>,
 }
 
 impl Store {
     /// Opens the database, creating or migrating it as needed. One that is not ours, or that a
     /// newer release wrote, is refused and left untouched.
     pub async fn open(location: &Location) -> Result<Store> {
-        Ok(Store { db: Arc::new(db::Database::open(location).await?) })
+        Ok(Store {
+            db: Arc::new(db::Database::open(location).await?),
+            bell: broadcast::Sender::new(256),
+        })
     }
 
     /// The time by the database's clock, on which all its users agree.
     pub async fn now(&self) -> Result<i64> {
         Ok(sqlx::query_scalar("SELECT now_ms FROM clock").fetch_one(self.db.pool()).await?)
+    }
+
+    /// Names each game that this process has queued for a user, and each of a person that it has
+    /// changed. Other processes' changes are found only by asking.
+    pub fn bell(&self) -> broadcast::Receiver<GameId> {
+        self.bell.subscribe()
     }
 
     /// Finishes pending writes and closes every connection, which leaves SQLite in a single file.

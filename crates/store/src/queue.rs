@@ -170,6 +170,15 @@ impl Store {
         self.db.execute(delete.bind(player.0)).await.map(drop)
     }
 
+    /// Lets the endpoints of a game's players be tried at once.
+    pub async fn cut_cooldowns_short(&self, game: GameId) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE cooldowns SET ends_at = (SELECT now_ms FROM clock) WHERE endpoint IN
+                 (SELECT endpoint FROM games g JOIN entrants e ON e.id IN (g.white_id, g.black_id) WHERE g.id = $1)",
+        );
+        self.db.execute(update.bind(game.0)).await.map(drop)
+    }
+
     /// Those that have time left.
     pub async fn cooldowns(&self) -> Result<Vec<Cooldown>> {
         let select = "SELECT * FROM cooldowns, clock WHERE ends_at > now_ms ORDER BY endpoint";

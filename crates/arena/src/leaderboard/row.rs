@@ -11,7 +11,7 @@ const FIRM_MARGIN: f64 = 200.0;
 const FIRM_UNSCORED_SHARE: f64 = 0.05;
 
 /// A line of a leaderboard. These fields are a public contract: add, never rename.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub struct Row {
     #[serde(skip)]
     pub(super) player: usize,
@@ -19,6 +19,8 @@ pub struct Row {
     pub rating: Option<Rating>,
     pub rank: usize,
     pub name: String,
+    /// All that defines it.
+    pub contestant: String,
     /// `None` with no scored game. A side of the interval is `None` where it is open.
     pub elo: Option<f64>,
     pub low: Option<f64>,
@@ -52,7 +54,7 @@ pub struct Row {
 }
 
 /// What ChessBench's leaderboard file has besides, for the programs that read it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 struct ChessBenchFields {
     engine_id: String,
     provider_model: String,
@@ -145,6 +147,7 @@ impl Ranked<'_> {
             rating,
             rank: 0,
             name: player.name.clone(),
+            contestant: player.key.clone(),
             elo: rating.map(|rating| rating.elo.round()),
             low: rating.and_then(|rating| rating.low.map(f64::round)),
             high: rating.and_then(|rating| rating.high.map(f64::round)),

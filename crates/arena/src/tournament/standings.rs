@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Format, Participant, Tournament, placed};
 use crate::timestamp;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Standings {
     pub era: u32,
     pub eras: Vec<u32>,
@@ -17,7 +17,7 @@ pub struct Standings {
     pub crosstable: Vec<Vec<Option<Encounter>>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Placing {
     /// Those whom nothing separates share one.
     pub rank: usize,
@@ -43,7 +43,7 @@ pub struct Placing {
     pub rests_until: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, schemars::JsonSchema)]
 pub struct Encounter {
     pub points: f64,
     pub games: u32,

@@ -37,8 +37,7 @@ impl Host {
             ..tournament.plan.clone()
         };
         plan.own_caps.day = plan.caps().day.into_iter().chain(options.day_cap).min();
-        let context =
-            Context::new(&arena.store, arena.owner, tournament.run.id, plan, drain.clone());
+        let context = Context::new(arena, tournament.run.id, plan, drain.clone());
         Host { context: Arc::new(context), tournament, obstacles: HashMap::new() }
     }
 

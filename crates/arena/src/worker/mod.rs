@@ -114,7 +114,7 @@ impl<'a> Worker<'a> {
     }
 
     async fn play(&mut self) -> Result<Vec<(RunId, String)>, StoreError> {
-        let mut interval = POLL_INTERVAL;
+        let (mut interval, mut bell) = (POLL_INTERVAL, self.arena.store.bell());
         while !self.drain.is_cancelled() {
             let before = self.playing.len();
             match self.look().await {
@@ -128,6 +128,7 @@ impl<'a> Worker<'a> {
             tokio::select! {
                 Some(joined) = self.playing.join_next() => self.game_stopped(joined.expect("a table catches its panics")).await?,
                 () = tokio::time::sleep(interval) => {}
+                _ = bell.recv() => bell = bell.resubscribe(),
                 () = self.drain.cancelled() => {}
             }
             while let Some(joined) = self.playing.try_join_next() {

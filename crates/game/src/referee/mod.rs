@@ -1,3 +1,4 @@
+mod chat;
 mod rebuild;
 
 use shakmaty::{
@@ -8,6 +9,8 @@ use crate::{
     BySide, Ending, EndingClass, Event, GameResult, InvalidMove, LuckWeight, Outcome, PauseCause,
     Reply, Setup, Side, TimeControl, read_uci, rules,
 };
+use chat::Chat;
+pub use chat::Screening;
 pub use rebuild::ReplayError;
 
 /// A game and its referee.
@@ -23,7 +26,7 @@ pub struct Game {
     recent: Vec<Zobrist64>,
     counts: TurnCounts,
     invalid_moves: BySide<u32>,
-    chat_sent: BySide<u32>,
+    chat: Chat,
     /// What each side has used of its clock, less its increments.
     clock_used_ms: BySide<i64>,
     draw_offer: Option<Side>,
@@ -71,7 +74,7 @@ impl Game {
             moves: Vec::new(),
             counts: TurnCounts::default(),
             invalid_moves: BySide::default(),
-            chat_sent: BySide::default(),
+            chat: Chat::default(),
             clock_used_ms: BySide::default(),
             draw_offer: None,
             outcome: None,
@@ -209,8 +212,9 @@ impl Game {
         }
     }
 
-    pub fn resign(&mut self) {
-        self.end(GameResult::won_by(self.turn().other()), Ending::Resignation, None);
+    /// A person may do so out of turn.
+    pub fn resign(&mut self, side: Side) {
+        self.end(GameResult::won_by(side.other()), Ending::Resignation, None);
     }
 
     /// Either side may offer, since an offer usually follows the offerer's move.
@@ -229,17 +233,6 @@ impl Game {
             self.end(GameResult::Draw, Ending::Agreement, None);
         }
         offered
-    }
-
-    /// Records a chat message, cut to length. Returns false if `side` has said enough this turn.
-    pub fn say(&mut self, side: Side, text: &str) -> bool {
-        let allowed = self.chat_sent[side] < rules::CHAT_MESSAGES_PER_TURN;
-        if allowed {
-            let one_line = text.trim().replace(char::is_control, " ");
-            let text = one_line.chars().take(rules::CHAT_MAX_CHARS).collect();
-            self.note(Event::Chat { side, text });
-        }
-        allowed
     }
 
     /// The side to move loses by its own fault.
@@ -330,7 +323,6 @@ impl Game {
             Event::Move { side, ms, .. } => {
                 self.clock_used_ms[*side] += self.charge(*ms);
                 self.counts = TurnCounts::default();
-                self.chat_sent[side.other()] = 0;
                 self.draw_offer = self.draw_offer.filter(|offerer| offerer == side);
             }
             Event::InvalidMove { side, .. } => {
@@ -347,10 +339,10 @@ impl Game {
                 }
             }
             Event::DrawOffer { side } => self.draw_offer = Some(*side),
-            Event::Chat { side, .. } => self.chat_sent[*side] += 1,
             Event::End(outcome) => self.outcome = Some(outcome.clone()),
             _ => {}
         }
+        self.chat.follow(&event);
         self.events.push(event);
     }
 }

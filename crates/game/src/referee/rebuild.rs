@@ -97,9 +97,8 @@ impl Game {
     fn could_end_so(&self, Outcome { result, ending, .. }: &Outcome) -> bool {
         match (ending.class(), ending) {
             (EndingClass::Harness, _) => *result == GameResult::Open,
-            (EndingClass::Forfeit, _) | (_, Ending::Resignation) => {
-                *result == GameResult::won_by(self.turn().other())
-            }
+            (EndingClass::Forfeit, _) => *result == GameResult::won_by(self.turn().other()),
+            (_, Ending::Resignation) => result.winner().is_some(),
             (_, Ending::Agreement) => *result == GameResult::Draw && self.draw_offer.is_some(),
             _ => false,
         }

@@ -1,6 +1,6 @@
 use plyground_game::{
-    Ending, Entry, Event, Game, GameResult, LuckWeight, Picture, Reply, Setup, Side, StartPosition,
-    ToolCall, legal_moves, pgn, read_move, rules,
+    Ending, Entry, Event, Game, GameResult, LuckWeight, Picture, Reply, Screening, Setup, Side,
+    StartPosition, ToolCall, legal_moves, pgn, read_move, rules,
 };
 
 use crate::{game_from, opening, play};
@@ -83,19 +83,19 @@ fn a_draw_offer_stands_until_the_recipient_moves() {
 #[test]
 fn chat_is_capped_in_length_and_rate() {
     let mut game = opening("");
-    assert!(game.say(Side::White, &"é".repeat(1000)));
+    assert!(game.say(Side::White, &"é".repeat(1000), Screening::Passed));
     let cut = "é".repeat(rules::CHAT_MAX_CHARS);
     assert_eq!(game.events(), [Event::Chat { side: Side::White, text: cut }]);
     let mut game = play(game, "e4");
-    assert!(game.say(Side::White, "your move"));
-    assert!(!game.say(Side::White, "hurry up"));
-    assert!(play(game, "e5").say(Side::White, "at last"));
+    assert!(game.say(Side::White, "your move", Screening::Passed));
+    assert!(!game.say(Side::White, "hurry up", Screening::Passed));
+    assert!(play(game, "e5").say(Side::White, "at last", Screening::Passed));
 }
 
 #[test]
 fn a_finished_game_stays_finished() {
     let mut game = opening("e4");
-    game.resign();
+    game.resign(game.turn());
     let events = game.events().to_vec();
     let mut game = play(game, "e5");
     game.abandon(Ending::Cancelled, String::new());
@@ -110,7 +110,7 @@ fn a_game_replays_from_the_json_of_its_log() {
     game.hear(Reply { text: "Ka5".into(), ms: 7, input_tokens: Some(3), ..Reply::default() });
     blunder(&mut game);
     game.offer_draw(Side::Black);
-    game.resign();
+    game.resign(game.turn());
 
     let through_json = game.events().iter().map(|event| {
         let line = serde_json::to_string(&Entry { seq: 1, at: 0, event: event.clone() }).unwrap();
@@ -168,4 +168,15 @@ fn a_rungs_good_luck_is_given_back_to_the_player() {
             if side == Side::White { -game.luck_correction() } else { game.luck_correction() };
         assert_eq!(for_the_player, 100_000);
     }
+}
+
+#[test]
+fn a_held_message_counts_once_and_is_released_in_order() {
+    let mut game = Game::new(Setup::default());
+    assert!(game.say(Side::White, "one", Screening::Postponed));
+    game.release_chat(Screening::Postponed);
+    game.release_chat(Screening::Passed);
+    assert!(game.say(Side::White, "two", Screening::Postponed) && !game.may_say(Side::White));
+    let game = Game::replay(Setup::default(), game.events().to_vec()).unwrap();
+    assert_eq!((game.events().len(), game.held_chat()), (3, Some("two")));
 }

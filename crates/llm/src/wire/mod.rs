@@ -6,6 +6,7 @@ mod chat;
 mod completions;
 mod frames;
 mod gemini;
+mod glimpse;
 mod responses;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ use url::Url;
 
 use crate::{Answer, Conversation, Failure, Model, Secret, classify, quirks::Quirks};
 use frames::{Frame, Frames};
+pub use glimpse::Glimpse;
 
 /// Tool calls that a host failed to parse out of the model's text.
 const TOOL_MARKUP: &[&str] = &["<tool_call>", "<function_calls>", "<|python_tag|>", "DSML"];
@@ -127,6 +129,9 @@ pub(crate) type Reading = (Answer, Option<Failure>);
 
 /// Decodes a response as it arrives, whether or not the server honoured our wish for a stream.
 pub(crate) struct ResponseReader {
+    wire: Wire,
+    /// What has arrived since this was last taken.
+    pub(crate) glimpse: Glimpse,
     frames: Frames,
     decoder: Box<dyn Decoder>,
     offers_tools: bool,
@@ -138,6 +143,8 @@ pub(crate) struct ResponseReader {
 impl ResponseReader {
     pub(crate) fn new(wire: Wire, conversation: &Conversation) -> ResponseReader {
         ResponseReader {
+            wire,
+            glimpse: Glimpse::default(),
             frames: Frames::default(),
             decoder: wire.codec().decoder(conversation.messages().len()),
             offers_tools: !conversation.tools.is_empty(),
@@ -175,6 +182,9 @@ impl ResponseReader {
     fn take(&mut self, frame: Frame) {
         if self.is_done() {
             return;
+        }
+        if let Frame::Event(event) = &frame {
+            self.glimpse.add(self.wire, event);
         }
         let mut decode = |object: Value| match object.get("error").filter(|error| !error.is_null())
         {

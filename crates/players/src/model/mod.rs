@@ -12,7 +12,7 @@ use plyground_game::{Event, Game, Picture, Reply, Side, ToolCall, read_continuat
 use plyground_llm::{Answer, AskError, Client, Conversation, Crowding, Failure, FailureKind, Gate};
 use tokio_util::sync::CancellationToken;
 
-use crate::{ModelConfig, Player, Protocol, Setback};
+use crate::{ModelConfig, Moderator, Player, Protocol, Setback};
 use prompts::Prompts;
 use transcript::{Next, Transcript};
 
@@ -28,6 +28,7 @@ pub(crate) struct ModelPlayer {
     entrant: Arc<ModelEntrant>,
     side: Side,
     transcript: Transcript,
+    moderator: Moderator,
 }
 
 #[async_trait]
@@ -49,7 +50,7 @@ impl Player for ModelPlayer {
             }
         }
         match entrant.client.ask(self.prompt(game), gate, stop).await {
-            Ok(answer) => self.act_on(answer, game),
+            Ok(answer) => self.act_on(answer, game).await,
             Err(AskError::Failed {
                 failure: Failure { kind: FailureKind::Overflow { .. }, .. },
                 ..
@@ -67,7 +68,12 @@ impl Player for ModelPlayer {
 }
 
 impl ModelPlayer {
-    pub(crate) fn new(entrant: Arc<ModelEntrant>, side: Side, seed: u64) -> ModelPlayer {
+    pub(crate) fn new(
+        entrant: Arc<ModelEntrant>,
+        side: Side,
+        seed: u64,
+        moderator: Moderator,
+    ) -> ModelPlayer {
         let config = &entrant.config;
         let mut conversation = Conversation::default();
         conversation.continues = config.protocol.remembers();
@@ -75,7 +81,7 @@ impl ModelPlayer {
         if config.protocol == Protocol::Tools {
             conversation.tools = tools::schemas(config);
         }
-        ModelPlayer { transcript: Transcript::new(side, conversation), entrant, side }
+        ModelPlayer { transcript: Transcript::new(side, conversation), entrant, side, moderator }
     }
 
     /// Records whatever the model must be told next, and returns the conversation to send.
@@ -152,7 +158,7 @@ impl ModelPlayer {
         game.note(self.turn_prompt(&prompts, Some(recap), true, game));
     }
 
-    fn act_on(&mut self, answer: Answer, game: &mut Game) {
+    async fn act_on(&mut self, answer: Answer, game: &mut Game) {
         let config = &self.entrant.config;
         if let Some(reason) = answer.served_by.as_deref().and_then(|host| self.why_wrong_host(host))
             && !game.events().iter().any(|event| matches!(event, Event::Unranked { .. }))
@@ -168,9 +174,14 @@ impl ModelPlayer {
             _ if truncated => return,
             Protocol::Tools => {
                 let called = self.transcript.turn.tools_called.clone();
-                let round =
-                    tools::Round { config, side: self.side, called, has_tried_a_move: false };
-                return round.run(&calls, game);
+                let round = tools::Round {
+                    config,
+                    side: self.side,
+                    moderator: &self.moderator,
+                    called,
+                    has_tried_a_move: false,
+                };
+                return round.run(&calls, game).await;
             }
             Protocol::Completion => read_continuation(&text, game.position()),
             _ => read_move(&text, game.position()),

@@ -4,14 +4,14 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use minijinja::context;
 use plyground_game::{
-    Event, Game, Side, ToolCall, diagram, fen, legal_moves, movetext, read_move, rules,
+    Event, Game, Screening, Side, ToolCall, diagram, fen, legal_moves, movetext, read_move, rules,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
 use super::prompts::Prompts;
-use crate::ModelConfig;
+use crate::{ModelConfig, Moderator};
 
 /// A third look at the same thing in one turn is a loop, and gets only a warning.
 const LOOKS_ANSWERED: usize = 2;
@@ -81,15 +81,16 @@ pub(super) fn schemas(config: &ModelConfig) -> Vec<plyground_llm::Tool> {
 pub(super) struct Round<'a> {
     pub(super) config: &'a ModelConfig,
     pub(super) side: Side,
+    pub(super) moderator: &'a Moderator,
     /// The names of the tools already called in this turn.
     pub(super) called: Vec<String>,
     pub(super) has_tried_a_move: bool,
 }
 
 impl Round<'_> {
-    pub(super) fn run(mut self, calls: &[ToolCall], game: &mut Game) {
+    pub(super) async fn run(mut self, calls: &[ToolCall], game: &mut Game) {
         for call in calls {
-            let result = self.call(call, game);
+            let result = self.call(call, game).await;
             self.called.push(call.name.clone());
             game.note(Event::ToolResult {
                 side: self.side,
@@ -103,7 +104,7 @@ impl Round<'_> {
     }
 
     /// Only a move that the referee refuses is an invalid move. Other errors just use up the round.
-    fn call(&mut self, call: &ToolCall, game: &mut Game) -> Result<Value, String> {
+    async fn call(&mut self, call: &ToolCall, game: &mut Game) -> Result<Value, String> {
         let tool =
             offered(self.config).find(|tool| call.name.parse() == Ok(*tool)).ok_or_else(|| {
                 let names: Vec<_> = offered(self.config).map(|tool| tool.to_string()).collect();
@@ -113,13 +114,7 @@ impl Round<'_> {
         let is_a_loop =
             self.called.iter().filter(|name| **name == call.name).count() >= LOOKS_ANSWERED;
         match tool {
-            Tool::Say => match game.say(self.side, &argument(tool, call)?) {
-                true => Ok(json!({"delivered": true})),
-                false => Err(format!(
-                    "Not delivered: {} messages a turn at most.",
-                    rules::CHAT_MESSAGES_PER_TURN
-                )),
-            },
+            Tool::Say => self.say(&argument(tool, call)?, game).await,
             Tool::OfferDraw => {
                 game.offer_draw(self.side);
                 Ok(json!({"offered": true}))
@@ -139,13 +134,25 @@ impl Round<'_> {
             Tool::GetMoveHistory => Ok(json!({"moves": movetext(game)})),
             Tool::MakeMove => self.make_move(&argument(tool, call)?, game),
             Tool::Resign => {
-                game.resign();
+                game.resign(self.side);
                 Ok(json!({"resigned": true}))
             }
             Tool::AcceptDraw => match game.accept_draw() {
                 true => Ok(json!({"accepted": true})),
                 false => Err("Your opponent has not offered a draw.".to_owned()),
             },
+        }
+    }
+
+    async fn say(&self, text: &str, game: &mut Game) -> Result<Value, String> {
+        let screening = self.moderator.screen(text).await;
+        match (game.say(self.side, text, screening.clone()), screening) {
+            (false, _) => Err(format!(
+                "Not delivered: {} messages a turn at most.",
+                rules::CHAT_MESSAGES_PER_TURN
+            )),
+            (true, Screening::Blocked(_)) => Err("Not delivered: keep it civil.".to_owned()),
+            (true, screening) => Ok(json!({"delivered": screening == Screening::Passed})),
         }
     }
 

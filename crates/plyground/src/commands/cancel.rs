@@ -1,4 +1,3 @@
-use plyground_arena::Arena;
 use plyground_store::{RunId, RunStatus};
 use serde_json::json;
 
@@ -18,7 +17,7 @@ pub(crate) async fn run(app: &App, Args { run: id }: Args) -> Result {
     let mut cancelled = 0;
     let run = find_run(app, id).await?;
     if run.status != RunStatus::Finished {
-        let arena = Arena::join(app.store().await?).await?;
+        let arena = app.arena().await?;
         let outcome = match run.name {
             Some(_) => arena.stop_tournament(id).await.map(Some),
             None => arena.cancel(id).await,

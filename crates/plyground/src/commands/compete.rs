@@ -276,7 +276,7 @@ async fn named_engines(app: &App, args: &Args) -> Result<Vec<PlayerConfig>> {
                 seat.is_on_trial = true;
                 seat.program.handshake_timeout = args.time.handshake_timeout_seconds;
             }
-            PlayerConfig::Bot { .. } => {}
+            _ => {}
         }
         if engines.contains(&engine) {
             return Err(Error::BadInput(format!(

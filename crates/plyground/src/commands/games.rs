@@ -1,10 +1,8 @@
 use std::io::{self, IsTerminal, Write};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use plyground_arena::{Analysis, GameView, load_game, pgn_of, timestamp};
-use plyground_game::{Entry, Side};
-use plyground_meter::{Usage, Usd};
-use plyground_store::{CallRecord, CallState, GameId};
+use plyground_arena::{Analysis, CallView, GameView, load_game, pgn_of};
+use plyground_game::Entry;
+use plyground_store::{CallRecord, GameId};
 use serde::Serialize;
 
 use crate::{app::App, error::Result, flags::FilterFlags, show};
@@ -46,28 +44,6 @@ struct Details<'a> {
     calls: Option<Vec<CallView>>,
 }
 
-#[derive(Serialize)]
-struct CallView {
-    id: i64,
-    side: Option<Side>,
-    ply: u32,
-    started_at: String,
-    state: CallState,
-    http_status: Option<u16>,
-    error: Option<String>,
-    served_by: Option<String>,
-    latency_ms: u64,
-    #[serde(flatten)]
-    usage: Option<Usage>,
-    cache_hit_rate: Option<f64>,
-    cost_usd: Option<Usd>,
-    request: String,
-    response: String,
-    /// Only when the response is not UTF-8, which JSON cannot hold exactly.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    response_base64: Option<String>,
-}
-
 pub(crate) async fn run(app: &App, command: Command) -> Result {
     match command {
         Command::List(filter) => list(app, filter).await,
@@ -93,7 +69,7 @@ async fn show_one(app: &App, id: GameId, with_calls: bool, transcript: bool) -> 
     let calls = if with_calls { Some(store.calls(id).await?) } else { None };
     if app.json {
         let calls = calls
-            .map(|calls| calls.map(|call| Ok(call_view(call?))).collect::<Result<_>>())
+            .map(|calls| calls.map(|call| Ok(CallView::from(call?))).collect::<Result<_>>())
             .transpose()?;
         return show::json(&Details {
             game: (&record).into(),
@@ -105,27 +81,6 @@ async fn show_one(app: &App, id: GameId, with_calls: bool, transcript: bool) -> 
     }
     show::game_details(&record, &events, &game, analysis.as_ref(), transcript)?;
     calls.into_iter().flatten().try_for_each(|call| print_call(&call?))
-}
-
-fn call_view(call: CallRecord) -> CallView {
-    let is_text = str::from_utf8(&call.response).is_ok();
-    CallView {
-        id: call.id.0,
-        side: call.side,
-        ply: call.ply,
-        started_at: timestamp(call.started_at).to_string(),
-        state: call.state,
-        http_status: call.http_status,
-        error: call.error,
-        served_by: call.served_by,
-        latency_ms: call.latency_ms,
-        usage: call.usage,
-        cache_hit_rate: call.usage.and_then(|usage| usage.cache_hit_rate()),
-        cost_usd: call.cost,
-        request: String::from_utf8_lossy(&call.request).into_owned(),
-        response: String::from_utf8_lossy(&call.response).into_owned(),
-        response_base64: (!is_text).then(|| BASE64_STANDARD.encode(&call.response)),
-    }
 }
 
 fn print_call(call: &CallRecord) -> Result {

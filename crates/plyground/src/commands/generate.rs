@@ -48,7 +48,7 @@ pub(crate) struct Args {
     root: PathBuf,
 
     /// How long `make` may take
-    #[arg(long, value_name = "N", default_value_t = 120, value_parser = up_to::<86_400>)]
+    #[arg(long, value_name = "N", default_value_t = Brief::default().build_seconds as u32, value_parser = up_to::<86_400>)]
     build_timeout_seconds: u32,
 
     #[command(flatten)]
@@ -66,7 +66,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     let provider = author.model.provider.to_string();
     let root = writable_folder(&args.root, "choose another --root")?;
     let brief = Brief {
-        max_turns: args.max_turns.unwrap_or(20),
+        max_turns: args.max_turns.unwrap_or(Brief::default().max_turns),
         build_seconds: args.build_timeout_seconds.into(),
         custom_prompt: author.custom_prompt.clone(),
     };

@@ -21,6 +21,7 @@ pub(crate) mod rate;
 pub(crate) mod report;
 pub(crate) mod restore;
 pub(crate) mod resume;
+pub(crate) mod serve;
 pub(crate) mod status;
 pub(crate) mod tournament;
 pub(crate) mod verify;

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use plyground_arena::{Arena, Cast, Fixture, Plan, Purpose, Until};
+use plyground_arena::{Arena, Cast, Fixture, Lobby, Plan, Purpose, Until};
 use plyground_game::{BySide, Setup};
 use plyground_llm::Provider;
 use plyground_players::{ModelConfig, ModelDefaults, PlayerConfig};
@@ -54,7 +54,9 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     };
     let mut resumptions = Vec::new();
     let mut has_queued = false;
-    for run in runs.iter().filter(|run| run.status != RunStatus::Finished) {
+    for run in
+        runs.iter().filter(|run| run.status != RunStatus::Finished && run.command != Lobby::COMMAND)
+    {
         let Some(name) = &run.name else {
             resumptions.push(Resumption::load(app, run).await?);
             continue;
@@ -85,7 +87,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     }
 
     let stop = interrupt::listen(app.command_line("resume"))?;
-    let arena = Arena::join(store).await?;
+    let arena = app.arena().await?;
     let (mut played, mut problems) = (Vec::new(), Vec::new());
     for resumption in resumptions.into_iter().take_while(|_| !stop.is_cancelled()) {
         match resumption.play(app, &arena, &keys, &args.play.run, &stop).await {

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use plyground_arena::{TotalsView, timestamp};
+use plyground_arena::{Blueprint, Lobby, TotalsView, timestamp};
 use plyground_meter::{Totals, Usd};
 use plyground_store::{
     Cooldown, GameFilter, GameId, GameRecord, GameStatus, Import, RunId, RunRecord, RunStatus,
@@ -56,7 +56,9 @@ struct PauseView {
 pub(crate) async fn run(app: &App) -> Result {
     let store = app.store().await?;
     let mut runs = Vec::new();
-    for run in store.runs().await? {
+    let is_a_past_challenge =
+        |run: &RunRecord| run.command == Lobby::COMMAND && run.status == RunStatus::Finished;
+    for run in store.runs().await?.into_iter().filter(|run| !is_a_past_challenge(run)) {
         runs.push(run_view(store, run).await?);
     }
     let (today, unpriced_calls_today) =
@@ -177,7 +179,9 @@ fn print(app: &App, status: &Status) -> Result {
 fn row(run: &RunView) -> Vec<String> {
     let players = match run.players.as_slice() {
         all if run.command == Import::COMMAND => show::plural(all.len(), "player"),
-        _ if run.name.is_some() => format!("the field of {}", run.name.clone().unwrap_or_default()),
+        _ if run.command == Blueprint::COMMAND => {
+            format!("the field of {}", run.name.clone().unwrap_or_default())
+        }
         [first, ..] if run.command == "rate" => format!("{first} on the ladder"),
         [only] => only.clone(),
         [first, second] => format!("{first} v {second}"),

@@ -24,6 +24,7 @@ const ANALYSIS_POLLS: [Duration; 2] = [Duration::from_secs(1), Duration::from_se
 const GAMES_TO_PICK_FROM: usize = 32;
 
 #[derive(clap::Args)]
+#[group(id = "worker")]
 #[command(
     after_help = "It plays the queued games that it has the keys and engines for, starts scheduled tournaments
 and backups, and analyses finished games on one core. SIGTERM hands its games to other workers.
@@ -47,7 +48,7 @@ pub(crate) struct Args {
 
     /// After SIGTERM, how long calls that are under way get to finish
     #[arg(long, value_name = "DURATION", default_value = "3s", value_parser = duration)]
-    grace: Duration,
+    pub(super) grace: Duration,
 
     /// With --until-idle, how long to wait for a failing provider [default: the tournament's]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
@@ -78,17 +79,26 @@ pub(crate) struct Args {
 }
 
 #[derive(Default)]
-struct Analysed {
+pub(super) struct Analysed {
     games: u64,
     /// These are passed over, so that one of them cannot hold up the rest.
     failed: Vec<GameId>,
 }
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
+    let tokens = interrupt::listen_with_grace(args.grace)?;
+    let (shift, analysed) = work(app, args, tokens).await?;
+    report(app, &shift, &analysed)
+}
+
+pub(super) async fn work(
+    app: &App,
+    args: Args,
+    tokens: [CancellationToken; 2],
+) -> Result<(Shift, Analysed)> {
     let keys =
         Keys::for_the_queue(&app.settings, args.api_key.as_deref(), args.api_key_env.as_deref())?;
     let (store, recruiter) = (app.store().await?, app.recruiter().await?);
-    let tokens = interrupt::listen_with_grace(args.grace)?;
     let (drain, is_idle) = (tokens[0].clone(), CancellationToken::new());
     let options = WorkerOptions {
         concurrency: args.concurrency.map(|games| games as usize),
@@ -100,7 +110,8 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         keys: &|config| keys.find(config),
         stockfish: app.stockfish(args.engine.stockfish.clone()).ok(),
     };
-    let arena = Arena::join_with_lease(store, args.lease).await?;
+    let arena =
+        Arena::join_with_lease(store, args.lease).await?.moderated_by(app.settings.moderator()?);
     tracing::info!("working on {}", app.location);
 
     let play = async {
@@ -127,15 +138,14 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         }
     };
     let (shift, _) = tokio::join!(play, drain.run_until_cancelled(analyse));
-    let shift = arena.leave().await.and(shift)?;
-    report(app, &shift, &analysed)
+    Ok((arena.leave().await.and(shift)?, analysed))
 }
 
 impl Analysed {
     /// Until there is nothing left, and the worker `is_idle`.
     async fn go_on(&mut self, store: &Store, analyser: &Analyser, is_idle: &CancellationToken) {
         let [shortest, longest] = ANALYSIS_POLLS;
-        let mut interval = shortest;
+        let (mut interval, mut bell) = (shortest, store.bell());
         loop {
             let was_idle = is_idle.is_cancelled();
             let limit = Some((self.failed.len() + GAMES_TO_PICK_FROM) as u32);
@@ -153,11 +163,22 @@ impl Analysed {
             if newest.is_empty() && was_idle {
                 return;
             } else if newest.is_empty() {
-                is_idle.run_until_cancelled(tokio::time::sleep(interval)).await;
+                // A person whose game has just ended is waiting for its review.
+                let a_game_ends = async {
+                    while let Ok(game) = bell.recv().await
+                        && !store
+                            .game(game)
+                            .await
+                            .is_ok_and(|game| game.is_some_and(|game| game.status.is_over()))
+                    {
+                    }
+                };
+                is_idle.run_until_cancelled(tokio::time::timeout(interval, a_game_ends)).await;
                 interval = longest.min(interval * 5 / 4);
                 continue;
             }
-            let game = &newest[rand::random_range(0..newest.len())];
+            let awaited = newest.iter().rfind(|game| game.person.is_some());
+            let game = awaited.unwrap_or(&newest[rand::random_range(0..newest.len())]);
             interval = shortest;
             match analyser.analyse(game).await {
                 Ok(_) => {

@@ -5,12 +5,14 @@ use std::{collections::HashMap, fmt, num::NonZero, path::PathBuf};
 use plyground_arena::Cron;
 use plyground_llm::{Provider, parse_base_url};
 use plyground_meter::{Price, Rates};
-use plyground_store::Caps;
+use plyground_store::{Caps, Quota};
 use serde::{
     Deserialize, Deserializer,
     de::{MapAccess, Visitor},
 };
 use url::Url;
+
+use super::site::{AuthSection, ModerationSection, SiteSection};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,6 +21,10 @@ pub(super) struct SettingsFile {
     pub(super) prices: Prices,
     pub(super) budgets: Caps,
     pub(super) backup: BackupSection,
+    pub(super) site: SiteSection,
+    pub(super) auth: Option<AuthSection>,
+    pub(super) quotas: Quota,
+    pub(super) moderation: ModerationSection,
 }
 
 #[derive(Deserialize)]

@@ -2,6 +2,7 @@
 
 mod dotenv;
 mod file;
+mod site;
 
 use std::{
     collections::HashMap,

@@ -100,6 +100,10 @@ fn remark(event: &Event) -> Option<String> {
             format!("{} tries \"{}\". {invalid}", side.title(), invalid.attempt)
         }
         Event::Chat { side, text } => format!("{} says: {text}", side.title()),
+        Event::HeldChat { side, .. } => format!("A message of {side}'s waits for moderation."),
+        Event::BlockedChat { side, reason, .. } => {
+            format!("A message of {side}'s is blocked: {reason}.")
+        }
         Event::DrawOffer { side } => format!("{} offers a draw.", side.title()),
         Event::Compaction { side, tokens, window } => {
             format!("{}'s conversation is compacted at {tokens} tokens of {window}.", side.title())

@@ -83,7 +83,7 @@ async fn a_former_owner_can_write_nothing(location: Location) {
 async fn filters_narrow_the_list(location: Location) {
     let fixture = Fixture::new(&location, 3).await;
     let mut second = fixture.claim(1).await;
-    second.game.resign();
+    second.game.resign(second.game.turn());
     fixture.store.save(&mut second).await.unwrap();
 
     let numbers = async |filter: GameFilter| -> Vec<u32> {

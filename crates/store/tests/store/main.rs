@@ -61,6 +61,7 @@ impl Fixture {
             board: "board".into(),
             era: 1,
             round: None,
+            person: None,
             unranked: None,
         };
         let entrants = vec![entrant("Ann_1"), entrant("Bob")];

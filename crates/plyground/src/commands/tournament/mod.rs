@@ -1,7 +1,7 @@
 mod create;
 mod play;
 
-use plyground_arena::{Arena, Tournament, timestamp};
+use plyground_arena::{Blueprint, Tournament, timestamp};
 use plyground_players::did_you_mean;
 use plyground_store::{RunStatus, Schedule};
 use serde_json::json;
@@ -66,7 +66,8 @@ pub(crate) async fn run(app: &App, command: Command) -> Result {
 /// A schedule's name means its latest edition.
 async fn find(app: &App, name: &str) -> Result<Tournament> {
     let store = app.store().await?;
-    let runs = store.runs().await?;
+    let mut runs = store.runs().await?;
+    runs.retain(|run| run.command == Blueprint::COMMAND);
     let is_meant =
         |own: &str| own == name || own.split_once('@').is_some_and(|(series, _)| series == name);
     if let Some(run) = runs.iter().rfind(|run| run.name.as_deref().is_some_and(is_meant))
@@ -114,7 +115,7 @@ async fn standings(
 
 async fn list(app: &App) -> Result {
     let (store, mut tournaments) = (app.store().await?, Vec::new());
-    for run in store.runs().await?.into_iter().filter(|run| run.name.is_some()) {
+    for run in store.runs().await?.into_iter().filter(|run| run.command == Blueprint::COMMAND) {
         let summary = store.run_summary(run.id).await?;
         tournaments
             .extend(Tournament::load(store, run).await?.map(|tournament| (tournament, summary)));
@@ -160,7 +161,7 @@ async fn stop(app: &App, name: &str) -> Result {
     let cancelled = match find(app, name).await {
         Err(Error::BadInput(_)) if was_scheduled => 0,
         found => {
-            let (run, arena) = (found?.run.id, Arena::join(store).await?);
+            let (run, arena) = (found?.run.id, app.arena().await?);
             let cancelled = arena.stop_tournament(run).await;
             arena.leave().await.and(cancelled)?
         }
@@ -192,7 +193,7 @@ async fn withdraw(app: &App, name: &str, typed: &str) -> Result {
             did_you_mean(typed, &names)
         )));
     };
-    let arena = Arena::join(app.store().await?).await?;
+    let arena = app.arena().await?;
     let cancelled = arena.withdraw(tournament.run.id, id).await;
     let cancelled = arena.leave().await.and(cancelled)?;
     match app.json {

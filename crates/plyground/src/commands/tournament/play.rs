@@ -41,7 +41,7 @@ pub(super) async fn run(app: &App, args: Args) -> Result {
     }
     let (plan, players) = resume::amended(app, &before.run, &args.play, &args.models).await?;
     let keys = Keys::new(&app.settings, &args.models, &players)?;
-    let arena = Arena::join(app.store().await?).await?;
+    let arena = app.arena().await?;
     let worked = work(app, &arena, &before, (&plan, &players), &keys, &args).await;
     let Shift { unfinished, .. } = arena.leave().await.map_err(Error::from).and(worked)?;
 

@@ -1,10 +1,13 @@
+mod inspect;
+mod site;
+
 use std::{
     fs::File,
     io::{self, BufWriter, Read, Write},
     path::{Path, PathBuf},
 };
 
-use plyground_arena::{GameView, load_game, pgn_of};
+use plyground_arena::{GameView, Veil, load_game, pgn_of};
 use plyground_game::Entry;
 use plyground_store::{GameFilter, GameId, GameRecord, GameStatus, Store};
 use serde::Serialize;
@@ -47,14 +50,20 @@ const CSV_COLUMNS: &[&str] = &[
 ];
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  plyground export --format pgn --run 3 --output games.pgn")]
+#[command(after_help = "Examples:
+  plyground export --format pgn --run 3 --output games.pgn
+  plyground export --format site --output public")]
 pub(crate) struct Args {
     #[arg(long, ignore_case = true, default_value = "pgn")]
     format: Format,
 
-    /// The file to write [default: standard output]
+    /// The file or folder to write [default: standard output]
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
+
+    /// With the site, each call's raw request and response, which are large
+    #[arg(long)]
+    calls: bool,
 
     #[command(flatten)]
     filter: FilterFlags,
@@ -68,6 +77,10 @@ enum Format {
     Jsonl,
     /// A game in each row
     Csv,
+    /// A folder with a log for each run, for `inspect view`
+    Inspect,
+    /// A folder with the site and the games that are over, for any static host
+    Site,
 }
 
 #[derive(Serialize)]
@@ -79,6 +92,20 @@ struct GameWithEvents<'a> {
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
     let (store, format, filter) = (app.store().await?, args.format, args.filter.into());
+    if let Format::Inspect | Format::Site = format {
+        let folder = args.output.ok_or_else(|| {
+            Error::BadInput("that format is a folder; name one with --output".to_owned())
+        })?;
+        let (whole, games) = (
+            writable_folder(&folder, "choose another --output")?,
+            store.games(&GameFilter { over: true, ..filter }).await?,
+        );
+        match format {
+            Format::Site => site::write(app, &games, args.calls, &whole).await?,
+            _ => inspect::write(store, &games, &whole).await?,
+        }
+        return report(app, games.len(), &folder);
+    }
     let Some(path) = args.output.filter(|path| path.as_os_str() != "-") else {
         if !app.json {
             return write(store, format, filter, &mut io::stdout()).await.map(drop);
@@ -103,6 +130,10 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         draft.persist(&path).map_err(|failure| failure.error)?;
         exported
     };
+    report(app, exported, &path)
+}
+
+fn report(app: &App, exported: usize, path: &Path) -> Result {
     if app.json {
         return show::json(&json!({"exported": exported, "output": path.to_string_lossy()}));
     }
@@ -173,12 +204,14 @@ async fn write_game(
             out.write_all(pgn_of(record, &game, analysis.as_ref()).as_bytes())?;
         }
         Format::Jsonl => {
-            let game =
-                GameWithEvents { game: record.into(), events: store.events(record.id).await? };
+            let game = GameWithEvents {
+                game: record.into(),
+                events: Veil::default().over(store.events(record.id).await?),
+            };
             serde_json::to_writer(&mut *out, &game).map_err(io::Error::from)?;
             writeln!(out)?;
         }
-        Format::Csv => {
+        _ => {
             let game = json!(GameView::from(record));
             let value = |column| game.pointer(&format!("/{column}")).unwrap_or(&Value::Null);
             show::csv_row(out, CSV_COLUMNS.iter().map(value))?;

@@ -1,5 +1,7 @@
 //! The game loop: one game, from its claim until it is over or paused.
 
+mod person;
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -14,7 +16,8 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use crate::{
-    ArenaError, Pause, Update, gate::LedgerGate, pause::Consequence, run::Context, worker::trouble,
+    ArenaError, Pause, Update, broadcast::BATCH_INTERVAL, gate::LedgerGate, pause::Consequence,
+    run::Context, worker::trouble,
 };
 
 /// Moves of engines and bots are free to play again, so they are saved in groups this far apart.
@@ -105,12 +108,12 @@ async fn sit(
     };
     let board = context.boards.acquire().await.expect("the semaphore is never closed");
     let started = Instant::now();
-    let mut consequence = match !table.is_paid() && context.plan.concurrency <= MOST_THREADS {
+    let mut consequence = match table.is_free() && context.plan.concurrency <= MOST_THREADS {
         // Engines and bots keep a thread busy. With one of its own, a game holds up nothing else.
         true => block_in_place(|| Handle::current().block_on(table.take_turns()))?,
         false => table.take_turns().await?,
     };
-    let was_quick = !table.is_paid() && started.elapsed() < QUICK_GAME;
+    let was_quick = table.is_free() && started.elapsed() < QUICK_GAME;
     drop(board);
     if let Some(tournament) = context.plan.tournament() {
         consequence =
@@ -145,8 +148,9 @@ impl Table {
     /// Returns what stopped the game, unless the referee did.
     async fn take_turns(&mut self) -> Result<Option<Consequence>, StoreError> {
         let (lease, seed) = (self.leased.lease, self.leased.seed);
-        let mut players =
-            BySide::from_fn(|side| self.entrants[side].seat(lease.game.0, side, seed));
+        let mut players = BySide::from_fn(|side| {
+            self.entrants[side].seat(lease.game.0, side, seed, &self.context.moderator)
+        });
         let mut gates = BySide::from_fn(|side| {
             let gate = LedgerGate::new(
                 self.context.clone(),
@@ -155,15 +159,15 @@ impl Table {
             );
             gate.cooling_with(self.context.plan.tournament().map(|_| self.leased.players[side]))
         });
-        let is_paid = self.is_paid();
-        if is_paid && !self.leased.is_first_claim() {
+        let is_free = self.is_free();
+        if !is_free && !self.leased.is_first_claim() {
             self.take_up_paid_work(&mut gates).await?;
         }
         if self.leased.game.pause().is_some() {
             self.leased.game.note(Event::Resumed);
         }
 
-        let mut last_saved = Instant::now();
+        let (mut last_saved, mut turn) = (Instant::now(), person::Turn::new(self));
         // A long book line can reach the move limit by itself.
         while self.leased.game.outcome().is_none() {
             if self.stop.is_cancelled() || self.context.drain.is_cancelled() {
@@ -177,11 +181,21 @@ impl Table {
             {
                 return Ok(Some(Consequence::Pause(pause)));
             }
-            let game = &mut self.leased.game;
-            gates[side].set_ply(game.plies());
-            if let Err(setback) = players[side].act(game, &mut gates[side], &self.stop).await {
-                return self.consequence(setback, side, &mut gates[side]).map(Some);
+            if !is_free && self.attend_to_chat_and_actions(&mut turn).await? {
+                // That was this step.
+            } else if let Some(player) = &mut players[side] {
+                gates[side].set_ply(self.leased.game.plies());
+                if let Err(setback) =
+                    player.act(&mut self.leased.game, &mut gates[side], &self.stop).await
+                {
+                    return self.consequence(setback, side, &mut gates[side]).map(Some);
+                }
+            } else {
+                self.save().await?;
+                self.wait_for_person(&mut turn).await;
+                continue;
             }
+            let game = &self.leased.game;
             (self.progressed, self.was_rejected) = (true, false);
             if game.outcome().is_some() {
                 break;
@@ -190,7 +204,9 @@ impl Table {
             let bot_is_next =
                 matches!(self.entrants[game.turn()].config(), PlayerConfig::Bot { .. });
             self.leased.stamp();
-            if is_paid && !bot_is_next || last_saved.elapsed() > FREE_MOVES_SAVE_INTERVAL {
+            let is_watched = self.context.broadcast.has_audience();
+            let interval = if is_watched { BATCH_INTERVAL } else { FREE_MOVES_SAVE_INTERVAL };
+            if !is_free && !bot_is_next || last_saved.elapsed() > interval {
                 self.save().await?;
                 last_saved = Instant::now();
             }
@@ -198,8 +214,10 @@ impl Table {
         Ok(None)
     }
 
-    fn is_paid(&self) -> bool {
-        Side::BOTH.iter().any(|side| self.entrants[*side].client().is_some())
+    /// Whether playing it again would cost neither money nor a person's time.
+    fn is_free(&self) -> bool {
+        self.leased.person.is_none()
+            && Side::BOTH.iter().all(|side| self.entrants[*side].client().is_none())
     }
 
     async fn take_up_paid_work(

@@ -1,0 +1,233 @@
+use std::convert::Infallible;
+
+use axum::{
+    Json,
+    body::Body,
+    extract::State,
+    http::{HeaderMap, header},
+    response::{IntoResponse, Response},
+};
+use futures_util::StreamExt;
+use plyground_arena::{Analysis, GameView, TotalsView, Veil, load_game, pgn_of};
+use plyground_game::{BySide, Ending, Entry, Event, GameResult, Picture, Side};
+use plyground_store::{GameFilter, GameId, GameRecord, RunId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::play::holds_a_seat;
+use crate::{
+    Site,
+    auth::{Caller, Member},
+    error::{ApiError, Path, Query, Result},
+    limits::Sender,
+};
+
+pub(super) const PGN: &str = "application/x-chess-pgn";
+const USUAL_PAGE: u32 = 50;
+const LARGEST_PAGE: u32 = 500;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Filter {
+    /// Part of either player's name.
+    player: Option<String>,
+    /// As a leaderboard's row has it.
+    contestant: Option<String>,
+    /// Another contestant.
+    opponent: Option<String>,
+    board: Option<String>,
+    /// Only ranked games, of this era.
+    era: Option<u32>,
+    /// How `contestant` did.
+    outcome: Option<Fortune>,
+    run: Option<u32>,
+    result: Option<GameResult>,
+    ending: Option<Ending>,
+    status: Option<Progress>,
+    /// The `next` of the page before.
+    before: Option<u32>,
+    #[schemars(range(min = 1, max = LARGEST_PAGE))]
+    limit: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Progress {
+    Running,
+    Unfinished,
+    Over,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Fortune {
+    Won,
+    Drawn,
+    Lost,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Page<'a> {
+    games: Vec<GameView<'a>>,
+    /// `before` for the next page, if there may be one.
+    next: Option<GameId>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "GameDetails")]
+pub(super) struct Details<'a> {
+    #[serde(flatten)]
+    game: GameView<'a>,
+    /// How it ended, in plain words.
+    verdict: Option<String>,
+    seats: BySide<TotalsView>,
+    /// All but what the players were told and said, which its turns have.
+    events: Vec<Entry>,
+    /// The number of its last event of any kind, after which to stream.
+    last_seq: usize,
+    analysis: Option<Analysis>,
+    /// A person is playing. Until the end there are only moves, chat, offers and pauses to be had.
+    is_withheld: bool,
+    /// The caller holds the person's seat, and whether that seat can chat.
+    is_yours: bool,
+    has_chat: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Resume {
+    /// The last event that is not wanted. The header Last-Event-ID comes before it.
+    after: Option<u32>,
+}
+
+pub(crate) async fn find(site: &Site, id: i64) -> Result<GameRecord> {
+    site.store
+        .game(GameId(id))
+        .await?
+        .ok_or_else(|| ApiError::not_found(format!("there is no game {id}")))
+}
+
+pub(super) async fn list(
+    State(site): super::State,
+    Query(asked): Query<Filter>,
+) -> Result<Response> {
+    let limit = asked.limit.unwrap_or(USUAL_PAGE);
+    if !(1..=LARGEST_PAGE).contains(&limit) {
+        return Err(ApiError::bad_request(format!(
+            "limit is {limit}; give one from 1 to {LARGEST_PAGE}"
+        )));
+    }
+    let filter = GameFilter {
+        player: asked.player,
+        contestants: asked.contestant.into_iter().chain(asked.opponent).collect(),
+        board: asked.board.map(|board| board.trim_end_matches("-scripted").to_owned()),
+        run: asked.run.map(|id| RunId(id.into())),
+        ranked_in_era: asked.era,
+        first_won: asked.outcome.and_then(|outcome| match outcome {
+            Fortune::Won => Some(true),
+            Fortune::Lost => Some(false),
+            Fortune::Drawn => None,
+        }),
+        result: asked
+            .result
+            .or(matches!(asked.outcome, Some(Fortune::Drawn)).then_some(GameResult::Draw)),
+        ending: asked.ending,
+        live: asked.status == Some(Progress::Running),
+        unfinished: asked.status == Some(Progress::Unfinished),
+        over: asked.status == Some(Progress::Over),
+        before: asked.before.map(|id| GameId(id.into())),
+        limit: Some(limit),
+        newest: true,
+        ..GameFilter::default()
+    };
+    let games = site.store.games(&filter).await?;
+    let next = games.first().filter(|_| games.len() == limit as usize).map(|oldest| oldest.id);
+    Ok(Json(Page { games: games.iter().rev().map(GameView::from).collect(), next }).into_response())
+}
+
+pub(super) async fn details(
+    State(site): super::State,
+    Caller(member): Caller,
+    Path(id): Path<i64>,
+) -> Result<Response> {
+    describe(&site, &find(&site, id).await?, member.as_ref()).await
+}
+
+pub(super) async fn describe(
+    site: &Site,
+    record: &GameRecord,
+    member: Option<&Member>,
+) -> Result<Response> {
+    let ((events, game), veil) = (load_game(&site.store, record).await?, Veil::of(record));
+    let (last_seq, mut events) = (events.len(), veil.over(events));
+    events.retain(|entry| {
+        use Event::*;
+        !matches!(
+            entry.event,
+            Instructions { .. }
+                | Prompt { .. }
+                | Reply { .. }
+                | ToolResult { .. }
+                | EngineLog { .. }
+                | Luck { .. }
+        )
+    });
+    let details = Details {
+        game: record.into(),
+        is_withheld: veil.withholds_thoughts,
+        is_yours: match member {
+            Some(member) => holds_a_seat(site, member, record).await?,
+            None => false,
+        },
+        has_chat: record.person.is_some() && site.config.arena.has_chat(record).await?,
+        verdict: game.outcome().map(|outcome| outcome.describe()),
+        seats: BySide::from_fn(|side| record.seats[side].totals.into()),
+        analysis: site.store.analysis(record.id).await?,
+        events,
+        last_seq,
+    };
+    Ok(Json(details).into_response())
+}
+
+pub(super) async fn pgn(State(site): super::State, Path(id): Path<i64>) -> Result<Response> {
+    let record = find(&site, id).await?;
+    let ((_, game), analysis) =
+        (load_game(&site.store, &record).await?, site.store.analysis(record.id).await?);
+    let name = format!("attachment; filename=\"game-{id}.pgn\"");
+    Ok((
+        [(header::CONTENT_TYPE, PGN), (header::CONTENT_DISPOSITION, &name)],
+        pgn_of(&record, &game, analysis.as_ref()),
+    )
+        .into_response())
+}
+
+pub(super) async fn picture(State(site): super::State, Path(id): Path<i64>) -> Result<Response> {
+    let (_, game) = load_game(&site.store, &find(&site, id).await?).await?;
+    Ok(png(Picture { from: Side::White, ..Picture::of(&game) }).await)
+}
+
+pub(super) async fn png(picture: Picture) -> Response {
+    let drawn = tokio::task::spawn_blocking(move || picture.png()).await;
+    ([(header::CONTENT_TYPE, "image/png")], drawn.expect("drawing does not panic")).into_response()
+}
+
+pub(super) async fn events(
+    State(site): super::State,
+    Path(id): Path<i64>,
+    Query(Resume { after }): Query<Resume>,
+    sender: Sender,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let read = |value: &header::HeaderValue| {
+        let seq = value.to_str().ok().and_then(|text| text.trim().parse().ok());
+        seq.ok_or_else(|| ApiError::bad_request("Last-Event-ID is not the number of an event"))
+    };
+    let after = headers.get("last-event-id").map(read).transpose()?.or(after).unwrap_or(0);
+    let (game, permit) = (find(&site, id).await?, site.limits.open_stream(sender)?);
+    let frames = site.hub.watch(&game, after, permit).map(Ok::<_, Infallible>);
+    // The last keeps nginx from holding frames back.
+    let headers = [
+        ("content-type", "text/event-stream"),
+        ("cache-control", "no-cache"),
+        ("x-accel-buffering", "no"),
+    ];
+    Ok((headers, Body::from_stream(frames)).into_response())
+}

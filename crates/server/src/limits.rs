@@ -1,0 +1,128 @@
+//! How much one sender may ask of us.
+
+use std::{
+    collections::HashMap,
+    convert::Infallible,
+    hash::Hash,
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    num::NonZero,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use axum::{
+    extract::{ConnectInfo, FromRequestParts},
+    http::{HeaderName, StatusCode, request::Parts},
+};
+use governor::{DefaultKeyedRateLimiter, Quota};
+use plyground_store::UserId;
+
+use crate::{
+    Site,
+    error::{ApiError, Result},
+    guard,
+};
+
+pub(crate) const LARGEST_BODY: usize = 16 << 10;
+const MOST_STREAMS: usize = 20_000;
+const MOST_STREAMS_OF_AN_ADDRESS: usize = 100;
+const KEYS_BEFORE_A_SWEEP: usize = 10_000;
+
+pub(crate) struct Limits {
+    pub(crate) new_games: Rate<UserId>,
+    /// Moves, messages and offers. Each can make a model answer.
+    pub(crate) actions: Rate<UserId>,
+    pub(crate) sign_ins: Rate<IpAddr>,
+    streams: Arc<Mutex<Streams>>,
+}
+
+pub(crate) struct Rate<K: Clone + Eq + Hash>(DefaultKeyedRateLimiter<K>);
+
+#[derive(Default)]
+struct Streams {
+    all: usize,
+    by_address: HashMap<IpAddr, usize>,
+}
+
+/// Counts as an open stream until it is dropped.
+pub(crate) struct StreamPermit(Arc<Mutex<Streams>>, IpAddr);
+
+/// The address that a request came from, seen through any trusted proxies.
+pub(crate) struct Sender(pub(crate) IpAddr);
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits {
+            new_games: Rate::per_minute(10),
+            actions: Rate::per_minute(240),
+            sign_ins: Rate::per_minute(30),
+            streams: Arc::default(),
+        }
+    }
+}
+
+impl Limits {
+    /// This machine's own viewers have no limit of their own.
+    pub(crate) fn open_stream(&self, Sender(address): Sender) -> Result<StreamPermit> {
+        let mut streams = self.streams.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = streams.by_address.get(&address).copied().unwrap_or(0);
+        if streams.all >= MOST_STREAMS
+            || own >= MOST_STREAMS_OF_AN_ADDRESS && !address.is_loopback()
+        {
+            return Err(ApiError::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                "too many streams are open; close some",
+            ));
+        }
+        streams.all += 1;
+        streams.by_address.insert(address, own + 1);
+        Ok(StreamPermit(self.streams.clone(), address))
+    }
+}
+
+impl Drop for StreamPermit {
+    fn drop(&mut self) {
+        let mut streams = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        streams.all -= 1;
+        if let Some(own @ 2..) = streams.by_address.remove(&self.1) {
+            streams.by_address.insert(self.1, own - 1);
+        }
+    }
+}
+
+impl<K: Clone + Eq + Hash> Rate<K> {
+    fn per_minute(times: u32) -> Rate<K> {
+        Rate(DefaultKeyedRateLimiter::keyed(Quota::per_minute(
+            NonZero::new(times).unwrap_or(NonZero::<u32>::MIN),
+        )))
+    }
+
+    pub(crate) fn count(&self, key: K) -> Result<()> {
+        if self.0.len() > KEYS_BEFORE_A_SWEEP {
+            self.0.retain_recent();
+        }
+        self.0.check_key(&key).map_err(|_| {
+            ApiError::new(StatusCode::TOO_MANY_REQUESTS, "that was too often; wait a minute")
+        })
+    }
+}
+
+impl FromRequestParts<Arc<Site>> for Sender {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        site: &Arc<Site>,
+    ) -> std::result::Result<Sender, Infallible> {
+        let peer =
+            parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip().to_canonical());
+        let forwarded = guard::text(&parts.headers, HeaderName::from_static("x-forwarded-for"));
+        // Each proxy appends whom it heard from, so only the end of the list is known to be true.
+        let hops = forwarded
+            .into_iter()
+            .flat_map(|list| list.rsplit(','))
+            .map_while(|hop| hop.trim().parse().ok());
+        let sender =
+            peer.into_iter().chain(hops).find(|hop| !site.config.trusted_proxies.contains(hop));
+        Ok(Sender(sender.or(peer).unwrap_or(Ipv4Addr::LOCALHOST.into())))
+    }
+}
