@@ -7,7 +7,7 @@ use plyground_llm::{
     catalogue::{self, Endpoint, Listing},
 };
 use plyground_meter::Price;
-use plyground_players::{ModelConfig, Protocol, did_you_mean};
+use plyground_players::{ModelConfig, Protocol, did_you_mean, nearest};
 use plyground_store::{Shelved, Store, StoreError, SyncReport};
 use url::Url;
 
@@ -149,6 +149,9 @@ impl Catalogue {
             }
             _ => return Ok(()),
         };
+        if shelved.is_none() {
+            self.suggest_another(&config.id()).await?;
+        }
         let unlisted = || Listing { id: config.id(), ..Listing::default() };
         let (listing, enabled) =
             shelved.map_or_else(|| (unlisted(), true), |found| (found.data, found.enabled));
@@ -176,6 +179,21 @@ impl Catalogue {
             window: config.model.window.or(listing.window),
             ..listing
         })
+    }
+
+    /// The model may be newer than the catalogue, so this only warns.
+    async fn suggest_another(&self, id: &str) -> Result<(), StoreError> {
+        let Some((provider, name)) = id.split_once('/') else { return Ok(()) };
+        let shelf = if provider == OPENROUTER_SHELF { OPENROUTER_SHELF } else { PRICE_SHELF };
+        let listed = self.store.shelf::<Listing>(shelf).await?.unwrap_or_default();
+        let names: Vec<_> = listed
+            .iter()
+            .filter_map(|entry| entry.data.id.strip_prefix(provider)?.strip_prefix('/'))
+            .collect();
+        if let Some(near) = nearest(name, &names) {
+            tracing::warn!("the catalogue has no {id}; did you mean '{provider}/{near}'?");
+        }
+        Ok(())
     }
 
     fn own_price(&self, config: &ModelConfig) -> Option<Price> {

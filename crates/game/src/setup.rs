@@ -44,6 +44,12 @@ impl Setup {
         self.position().fullmoves().get().into()
     }
 
+    /// Whose turn it is after so many plies.
+    pub fn turn_after(&self, plies: u32) -> Side {
+        let first = Side::from(self.position().turn());
+        if plies.is_multiple_of(2) { first } else { first.other() }
+    }
+
     pub fn time_control(&self) -> Option<TimeControl> {
         self.timing.map(|timing| timing.control)
     }

@@ -28,4 +28,4 @@ pub use protocol::{Protocol, Version};
 pub use resolve::{
     ModelDefaults, Resolver, parse_effort, parse_protocol, parse_provider, parse_temperature,
 };
-pub use spec::{Spec, SpecError, did_you_mean};
+pub use spec::{Spec, SpecError, did_you_mean, nearest};

@@ -132,7 +132,7 @@ pub fn did_you_mean(typed: &str, known: &[impl AsRef<str>]) -> String {
     }
 }
 
-pub(crate) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+pub fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let distance =
         |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
     let nearest = known.iter().copied().min_by_key(|name| distance(name));

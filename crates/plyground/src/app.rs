@@ -5,6 +5,7 @@ use std::{
     path::PathBuf,
 };
 
+use clap::CommandFactory;
 use plyground_arena::{Arena, Catalogue, Lobby, Recruiter};
 use plyground_engine::find_stockfish;
 use plyground_store::{Location, Store};
@@ -16,6 +17,7 @@ use crate::{
     error::{Error, Result},
     logging::{self, LogFile, LogFormat},
     settings::Settings,
+    show,
 };
 
 const DEFAULT_DB: &str = "results/plyground.sqlite3";
@@ -75,6 +77,12 @@ pub(crate) async fn run(cli: Cli) -> Result {
         Command::Export(args) => commands::export::run(&app, args).await,
         Command::Models(command) => commands::models::run(&app, command).await,
         Command::Calibrate(args) => commands::calibrate::run(&app, args).await,
+        Command::Mcp => commands::mcp::run(&app).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "plyground", &mut script);
+            show::line(String::from_utf8_lossy(&script))
+        }
         Command::Doctor(args) => commands::doctor::run(&app, args).await,
     };
     if let Some(store) = app.store.get() {

@@ -7,8 +7,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use plyground_arena::{Anchors, Board, ENGINES_BOARD, Row, timestamp};
+use plyground_arena::{Anchors, Board, ENGINES_BOARD, Row, near_matches, timestamp};
 use plyground_store::{IMPORTED_BOARD, now_ms};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
@@ -19,9 +20,101 @@ use crate::{
 
 pub(crate) struct BoardFiles {
     folder: PathBuf,
-    pub(crate) anchors: PathBuf,
+    anchors: PathBuf,
     json: PathBuf,
     markdown: PathBuf,
+}
+
+/// A board, rated under its anchors.
+#[derive(Serialize)]
+pub(crate) struct Sheet<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) era: u32,
+    anchors: Anchors,
+    pub(crate) rows: Vec<Row>,
+    #[serde(skip)]
+    board: &'a Board,
+    #[serde(skip)]
+    folder: &'a Path,
+    /// The files are of the whole latest era, which a look at anything less must not replace.
+    #[serde(skip)]
+    is_whole: bool,
+}
+
+impl<'a> Sheet<'a> {
+    /// A `new` anchor that matches nobody is an error. A remembered one may be of another database.
+    pub(crate) fn new(
+        board: &'a Board,
+        folder: &'a Path,
+        is_whole: bool,
+        new: &[(String, f64)],
+    ) -> Result<Sheet<'a>> {
+        let files = BoardFiles::new(folder, &board.name);
+        let mut anchors = files.read_anchors()?;
+        let unmatched = |name: &String, place: String| {
+            let problem = || {
+                format!(
+                    "the anchor '{name}'{place} matches nobody on the '{}' board; {}",
+                    board.name,
+                    near_matches(name, [board])
+                )
+            };
+            board.find(name).is_empty().then(problem)
+        };
+        for problem in anchors
+            .0
+            .keys()
+            .filter_map(|name| unmatched(name, format!(" in {}", files.anchors.display())))
+        {
+            tracing::warn!("{problem}");
+        }
+        for (name, elo) in new {
+            unmatched(name, String::new())
+                .map_or(Ok(()), |problem| Err(Error::BadInput(problem)))?;
+            anchors.set(name, *elo);
+        }
+        let mut sheet = Sheet {
+            name: &board.name,
+            era: board.era,
+            anchors,
+            rows: Vec::new(),
+            board,
+            folder,
+            is_whole,
+        };
+        sheet.refit().map(|()| sheet)
+    }
+
+    /// `None` removes each anchor that fixes the player.
+    pub(crate) fn set_anchor(&mut self, row: &Row, elo: Option<f64>) -> Result {
+        let player = self.board.find(&row.contestant);
+        match elo {
+            Some(elo) => self.anchors.set(
+                if self.board.find(&row.name) == player { &row.name } else { &row.contestant },
+                elo,
+            ),
+            None => self.anchors.0.retain(|name, _| {
+                !self.board.find(name).iter().any(|found| player.contains(found))
+            }),
+        }
+        self.refit()
+    }
+
+    /// Returns whether it has files.
+    pub(crate) fn save(&self) -> Result<bool> {
+        match self.is_whole {
+            true => BoardFiles::new(self.folder, self.name)
+                .write(&self.anchors, &self.rows)
+                .map(|()| true),
+            false => Ok(false),
+        }
+    }
+
+    fn refit(&mut self) -> Result {
+        self.rows =
+            self.board.rank(&BoardFiles::in_force(self.folder, self.board, &self.anchors)?).rows();
+        Ok(())
+    }
 }
 
 impl BoardFiles {
@@ -37,16 +130,19 @@ impl BoardFiles {
     /// The remembered anchors that match somebody on a board. ChessBench's games are imported, so
     /// the anchors that it left in the engines' file hold there too.
     pub(crate) fn anchors_on(folder: &Path, board: &Board) -> Result<Anchors> {
+        BoardFiles::in_force(folder, board, &BoardFiles::new(folder, &board.name).read_anchors()?)
+    }
+
+    fn in_force(folder: &Path, board: &Board, own: &Anchors) -> Result<Anchors> {
         let mut anchors = match board.name.as_str() {
             IMPORTED_BOARD => BoardFiles::new(folder, ENGINES_BOARD).read_anchors()?,
             _ => Anchors::default(),
         };
-        let own = BoardFiles::new(folder, &board.name).read_anchors()?;
         own.0.iter().for_each(|(name, elo)| anchors.set(name, *elo));
         Ok(anchors.on(board))
     }
 
-    pub(crate) fn read_anchors(&self) -> Result<Anchors> {
+    fn read_anchors(&self) -> Result<Anchors> {
         let text = if self.anchors.exists() {
             text::read(&self.anchors).map_err(Error::BadInput)?
         } else {
@@ -75,7 +171,7 @@ impl BoardFiles {
         entries.into_iter().map(rating).collect::<Result<_>>().map(Anchors)
     }
 
-    pub(crate) fn write(&self, anchors: &Anchors, rows: &[Row]) -> Result {
+    fn write(&self, anchors: &Anchors, rows: &[Row]) -> Result {
         let table = json!({"generated_at": timestamp(now_ms()).to_string(), "anchors": anchors, "leaderboard": rows});
         // The user's own file is left as they wrote it unless an anchor changed.
         if !self.anchors.exists() || self.read_anchors()? != *anchors {

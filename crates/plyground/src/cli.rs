@@ -67,6 +67,9 @@ pub(crate) enum Command {
     Compete(compete::Args),
     /// Create, play and read tournaments and pools
     #[command(subcommand)]
+    #[command(
+        after_help = "Example:\n  plyground tournament create demo --format swiss --player scripted --player bot:600"
+    )]
     Tournament(tournament::Command),
     /// Continue every unfinished run, or one
     Resume(resume::Args),
@@ -94,11 +97,13 @@ pub(crate) enum Command {
     Import(import::Args),
     /// List or show stored games
     #[command(subcommand)]
+    #[command(after_help = "Example:\n  plyground games list --limit 10")]
     Games(games::Command),
-    /// Write stored games as PGN, JSON lines or CSV
+    /// Write stored games as PGN, JSON lines, CSV, Inspect logs or a static site
     Export(export::Args),
     /// Fetch and list models, their prices and their endpoints
     #[command(subcommand)]
+    #[command(after_help = "Example:\n  plyground models list --free")]
     Models(models::Command),
     /// Measure the ladder's ratings by playing it
     Calibrate(calibrate::Args),
@@ -115,6 +120,14 @@ pub(crate) enum Command {
     Verify,
     /// Check the database, Stockfish, the sandbox, keys and folders
     Doctor(doctor::Args),
+    /// Serve chess tools to an outside agent, by the Model Context Protocol on stdio
+    #[command(
+        after_help = "Example:\n  claude mcp add chess -- plyground mcp --db ~/chess.sqlite3"
+    )]
+    Mcp,
+    /// Print a script that completes commands and flags
+    #[command(after_help = "Example:\n  source <(plyground completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 pub(crate) fn parse() -> Result<Cli> {
@@ -138,10 +151,63 @@ fn one_line(message: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use clap::CommandFactory;
 
     #[test]
     fn the_definition_is_consistent() {
         super::Cli::command().debug_assert();
+    }
+
+    /// Each command, with the words that call it.
+    fn commands() -> Vec<(String, clap::Command)> {
+        let mut all = vec![("plyground".to_owned(), super::Cli::command())];
+        for at in 0.. {
+            let Some((words, command)) = all.get(at).cloned() else { break };
+            all.extend(
+                command
+                    .get_subcommands()
+                    .map(|sub| (format!("{words} {}", sub.get_name()), sub.clone())),
+            );
+        }
+        all
+    }
+
+    #[test]
+    fn every_help_has_an_example_of_its_command() {
+        let lacks_one = |(words, command): &(String, clap::Command)| {
+            !command.get_after_help().is_some_and(|help| help.to_string().contains(words))
+        };
+        assert_eq!(
+            commands().into_iter().filter(lacks_one).map(|(words, _)| words).collect::<Vec<_>>(),
+            [""; 0]
+        );
+    }
+
+    #[test]
+    fn the_manual_has_every_command_and_flag_and_no_other() {
+        let manual = include_str!("../../../docs/commands.md");
+        let flags_in = |text: &'static str| {
+            text.split(|c: char| !c.is_alphanumeric() && c != '-')
+                .filter_map(|word| word.strip_prefix("--"))
+        };
+        let documented: BTreeSet<_> =
+            flags_in(manual).filter(|flag| flag.starts_with(char::is_alphabetic)).collect();
+        let (all, mut known, mut missing) =
+            (commands(), BTreeSet::from(["help", "version"]), BTreeSet::new());
+        for (_, command) in &all {
+            missing.extend(Some(command.get_name()).filter(|name| !manual.contains(name)));
+            for flag in command.get_arguments() {
+                known.extend(
+                    flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()),
+                );
+                missing.extend(
+                    flag.get_long()
+                        .filter(|long| !flag.is_hide_set() && !documented.contains(long)),
+                );
+            }
+        }
+        assert_eq!((missing, &documented - &known), Default::default());
     }
 }

@@ -5,12 +5,13 @@ use std::{
     time::Duration,
 };
 
+use rustix::process::{getpid, kill_process};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     error::{Error, Result},
-    show,
+    show, tui,
 };
 
 /// Everything paid for is already stored, so a slow disk is no reason to keep the user waiting.
@@ -52,10 +53,16 @@ pub(crate) fn listen(resume_command: String) -> Result<CancellationToken> {
         if IS_SAVED.load(Ordering::Relaxed) && !was_saved {
             signals.next().await;
         }
+        tui::give_back();
         show::note(format!("Interrupted. Continue with: {resume_command}"));
         std::process::exit(1);
     });
     Ok(stop)
+}
+
+/// Does what Ctrl-C does, for when the terminal cannot.
+pub(crate) fn raise() {
+    let _ = kill_process(getpid(), rustix::process::Signal::INT);
 }
 
 /// The results of a long run may now take their time to print, until there is another signal.
@@ -73,6 +80,7 @@ pub(crate) fn listen_with_grace(grace: Duration) -> Result<[CancellationToken; 2
         let _ = tokio::time::timeout(grace, signals.next()).await;
         stop.cancel();
         let _ = tokio::time::timeout(TIME_TO_HAND_OVER, signals.next()).await;
+        tui::give_back();
         tracing::error!(
             "the games could not be handed over; other workers take them when the lease is up"
         );

@@ -1,25 +1,21 @@
 //! The path that every playing command shares: from players and fixtures to a finished run.
 
-use std::time::Duration;
-
-use plyground_arena::{Arena, Cast, Fixture, GameFiles, Pause, Plan, Purpose, Run, RunEnd, Update};
+use plyground_arena::{Arena, Cast, Fixture, GameFiles, Pause, Plan, Purpose, Run, RunEnd};
 use plyground_game::PauseCause;
 use plyground_players::{Identities, PlayerConfig};
-use plyground_store::{GameFilter, GameId, RunId, Store};
+use plyground_store::{GameFilter, RunId, Store};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     app::App,
     error::{Error, Result},
-    files::RunFiles,
     flags::{ModelFlags, PlayFlags, RunFlags},
     interrupt,
     keys::Keys,
-    show::{self, Progress},
+    show,
+    watcher::Watcher,
 };
-
-const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 
 pub(crate) struct NewRun<'a> {
     pub(crate) command: &'static str,
@@ -83,7 +79,7 @@ pub(crate) async fn carry_out(
 ) -> Result {
     let arena = app.arena().await?;
     let played = match take_up(&arena).await {
-        Ok(run) => play(app, run, flags, stop).await,
+        Ok(run) => play(app, &arena, run, flags, stop).await,
         Err(error) => Err(error),
     };
     let left = arena.leave().await;
@@ -134,6 +130,7 @@ pub(crate) async fn name_engines_apart(players: &mut [PlayerConfig], specs: &[St
 /// Plays a run until it stops, showing its progress and writing its files.
 pub(crate) async fn play(
     app: &App,
+    arena: &Arena,
     run: Run,
     flags: &RunFlags,
     stop: &CancellationToken,
@@ -141,30 +138,16 @@ pub(crate) async fn play(
     let (store, id) = (app.store().await?, run.id());
     let resume = app.command_line(&format!("resume {id}"));
     let purpose = run.plan().purpose.clone();
-    let mut watcher = Watcher {
-        app,
-        store,
-        run: id,
-        progress: Progress::new(id, run.summary(), &purpose, !flags.no_tui),
-        folders: run.plan().files.clone(),
-        files: None,
-        unreported: Some(Vec::new()),
-        problem: None,
-    };
-    if watcher.folders.is_some() {
-        app.log_file.hold();
-    }
+    let watcher = Watcher::new(app, arena, id, run.plan(), flags).await?;
     let (sender, updates) = mpsc::unbounded_channel();
-    let (end, ()) = tokio::join!(run.play(sender, stop), watcher.watch(updates));
-    app.log_file.close();
-    drop(watcher.progress);
+    let (end, problem) = tokio::join!(run.play(sender, stop), watcher.watch(updates));
 
     let end = end.map_err(|error| {
         Error::Failed(format!("{error}; once that is mended, continue with: {resume}"))
     })?;
     let is_out_of_budget = matches!(&end, RunEnd::Paused(pause) if pause.is_out_of_budget());
     let problem = match end {
-        RunEnd::Finished => watcher.problem,
+        RunEnd::Finished => problem,
         RunEnd::Failed(reason) => Some(Error::Failed(reason)),
         // A budget is one of the things that a rating is asked to stop at.
         RunEnd::Paused(pause) if matches!(purpose, Purpose::Rating(_)) && is_out_of_budget => {
@@ -203,95 +186,4 @@ async fn unfinished(
         true => Error::BadInput(format!("{message} (or drop the run with `cancel {id}`)")),
         false => Error::Failed(message),
     })
-}
-
-/// Shows the progress of a run that others may be playing too, until `updates` ends.
-pub(crate) async fn watch_queued(
-    app: &App,
-    run: RunId,
-    purpose: &Purpose,
-    flags: &RunFlags,
-    updates: mpsc::UnboundedReceiver<Update>,
-) -> Result {
-    let store = app.store().await?;
-    let progress = Progress::new(run, store.run_summary(run).await?, purpose, !flags.no_tui);
-    let (folders, files, unreported, problem) = Default::default();
-    Watcher { app, store, run, progress, folders, files, unreported, problem }.watch(updates).await;
-    Ok(())
-}
-
-struct Watcher<'a> {
-    app: &'a App,
-    store: &'a Store,
-    run: RunId,
-    progress: Progress,
-    folders: Option<GameFiles>,
-    files: Option<RunFiles>,
-    /// Games that ended before the players' names were final. `None` once they are.
-    unreported: Option<Vec<GameId>>,
-    /// The first failure to write a file. It does not stop the games.
-    problem: Option<Error>,
-}
-
-impl Watcher<'_> {
-    async fn watch(&mut self, mut updates: mpsc::UnboundedReceiver<Update>) {
-        let mut redraw = tokio::time::interval(REDRAW_INTERVAL);
-        loop {
-            tokio::select! {
-                update = updates.recv() => {
-                    let Some(update) = update else { return };
-                    if let Err(problem) = self.take(update).await {
-                        self.problem.get_or_insert(problem);
-                    }
-                }
-                _ = redraw.tick() => self.progress.draw(),
-            }
-        }
-    }
-
-    async fn take(&mut self, update: Update) -> Result {
-        match (update, &mut self.unreported) {
-            (Update::Moved { game, plies }, _) => self.progress.moved(game, plies),
-            (Update::Rated(standings), _) => self.progress.rated(&standings),
-            (Update::Tested(result), _) => self.progress.tested(result),
-            (Update::Stepped(turn, step), _) => self.progress.stepped(turn, &step),
-            (Update::Paused(game), _) => self.progress.paused(game),
-            (Update::Over(game), Some(unreported)) => unreported.push(game),
-            (Update::Over(game), None) => self.report(game).await?,
-            (Update::Introduced, unreported) => {
-                let unreported = unreported.take().unwrap_or_default();
-                let opened = self.open_files().await;
-                for game in unreported {
-                    self.report(game).await?;
-                }
-                opened?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Also writes any PGN that a crash kept from being written.
-    async fn open_files(&mut self) -> Result {
-        let Some(folders) = self.folders.take() else { return Ok(()) };
-        let files = self.files.insert(RunFiles::load(self.store, self.run, folders).await?);
-        if let Err(error) = files.open_log().and_then(|log| self.app.log_file.open(log)) {
-            self.app.log_file.close();
-            tracing::warn!("cannot write the log: {error}");
-        }
-        for game in self.store.games(&GameFilter::of_run(self.run)).await? {
-            if game.status.is_over() {
-                files.write_pgn(self.store, &game).await?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn report(&mut self, game: GameId) -> Result {
-        let Some(record) = self.store.game(game).await? else { return Ok(()) };
-        self.progress.finished(&record);
-        match &self.files {
-            Some(files) => files.write_pgn(self.store, &record).await,
-            None => Ok(()),
-        }
-    }
 }

@@ -11,9 +11,12 @@ mod interrupt;
 mod keys;
 mod launch;
 mod logging;
+mod person;
 mod settings;
 mod show;
 mod text;
+mod tui;
+mod watcher;
 
 use std::process::ExitCode;
 

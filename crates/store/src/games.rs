@@ -154,6 +154,10 @@ impl GameRecord {
         self.ending.is_some_and(Ending::is_scored)
     }
 
+    pub fn awaits_its_person(&self) -> bool {
+        self.status == GameStatus::Running && self.person == Some(self.setup.turn_after(self.plies))
+    }
+
     pub fn side_of(&self, entrant: EntrantId) -> Option<Side> {
         Side::BOTH.into_iter().find(|side| self.seats[*side].entrant == entrant)
     }

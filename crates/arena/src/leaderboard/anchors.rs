@@ -26,21 +26,13 @@ impl Anchors {
     }
 
     /// Each player's fixed rating, if it has one. Nothing moves a rung.
-    pub(super) fn resolve(&self, board: &Board) -> Result<Vec<Option<f64>>, String> {
+    pub(super) fn resolve(&self, board: &Board) -> Vec<Option<f64>> {
         let mut fixed: Vec<_> = board.contestants.iter().map(|player| player.rung_elo).collect();
         // A longer name is more exact, so it goes last and wins.
         let mut by_length: Vec<_> = self.0.iter().collect();
         by_length.sort_by_key(|(name, _)| name.len());
         for (name, elo) in by_length {
-            let players = board.find(name);
-            if players.is_empty() {
-                return Err(format!(
-                    "the anchor '{name}' matches nobody on the '{}' board; {}",
-                    board.name,
-                    near_matches(name, [board])
-                ));
-            }
-            for player in players {
+            for player in board.find(name) {
                 match board.contestants[player].rung_elo {
                     Some(rung) => tracing::warn!(
                         "{} is a rung, and stays at {rung}",
@@ -50,7 +42,7 @@ impl Anchors {
                 }
             }
         }
-        Ok(fixed)
+        fixed
     }
 }
 

@@ -51,10 +51,9 @@ pub struct Ranked<'a> {
 }
 
 impl Board {
-    /// The error names an anchor that matches nobody, and the near matches.
-    pub fn rank(&self, anchors: &Anchors) -> Result<Ranked<'_>, String> {
-        let anchors = anchors.resolve(self)?;
-        Ok(Ranked { board: self, fit: Fit::new(&self.results, &anchors), anchors })
+    pub fn rank(&self, anchors: &Anchors) -> Ranked<'_> {
+        let anchors = anchors.resolve(self);
+        Ranked { board: self, fit: Fit::new(&self.results, &anchors), anchors }
     }
 }
 

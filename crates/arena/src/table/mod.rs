@@ -80,7 +80,13 @@ pub(crate) async fn play(
         tracing::error_span!("game", run = context.id.0, game = id.0, ply = leased.game.plies());
     let table = sit(context.clone(), leased, updates.clone(), stop);
     let stopped = match tokio::spawn(table.instrument(span)).await {
-        Ok(Err(StoreError::LeaseLost(_))) => Ok(taken_over(id)),
+        // A resignation or a cancellation takes the game only to end it.
+        Ok(Err(StoreError::LeaseLost(_))) => context.store.game(id).await.map(|game| match game {
+            Some(game) if game.status.is_over() => {
+                Stopped::Over { result: game.result, was_quick: false }
+            }
+            _ => taken_over(id),
+        }),
         Ok(stopped) => stopped,
         Err(panic) => abandon_after_bug(&context, id, panic.to_string()).await,
     };

@@ -40,7 +40,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
 
     let ranked = |at: usize| {
         let anchors = BoardFiles::anchors_on(&args.choice.output_dir, &boards[at])?;
-        boards[at].rank(&anchors).map_err(Error::BadInput)
+        Ok::<_, Error>(boards[at].rank(&anchors))
     };
     let (ranked_a, ranked_b) = (ranked(board_a)?, ranked(board_b)?);
     let unconnected = || {

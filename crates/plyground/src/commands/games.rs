@@ -1,11 +1,20 @@
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    time::Duration,
+};
 
 use plyground_arena::{Analysis, CallView, GameView, load_game, pgn_of};
 use plyground_game::Entry;
 use plyground_store::{CallRecord, GameId};
 use serde::Serialize;
 
-use crate::{app::App, error::Result, flags::FilterFlags, show};
+use crate::{
+    app::App,
+    error::{Error, Result},
+    flags::FilterFlags,
+    interrupt, show,
+    tui::{self, Screen},
+};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -15,7 +24,9 @@ pub(crate) enum Command {
     )]
     List(FilterFlags),
     /// Show one game, move by move
-    #[command(after_help = "Example:\n  plyground games show 12 --calls --json")]
+    #[command(
+        after_help = "Examples:\n  plyground games show 12 --step\n  plyground games show 12 --calls --json"
+    )]
     Show {
         /// The game's number
         id: GameId,
@@ -25,6 +36,9 @@ pub(crate) enum Command {
         /// Add the prompts, reasoning, replies and engine lines (JSON always has them)
         #[arg(long)]
         transcript: bool,
+        /// Step through it on a board, with the arrow keys
+        #[arg(long, conflicts_with_all = ["calls", "transcript"])]
+        step: bool,
     },
 }
 
@@ -47,7 +61,8 @@ struct Details<'a> {
 pub(crate) async fn run(app: &App, command: Command) -> Result {
     match command {
         Command::List(filter) => list(app, filter).await,
-        Command::Show { id, calls, transcript } => show_one(app, id, calls, transcript).await,
+        Command::Show { id, step: true, .. } => step(app, id).await,
+        Command::Show { id, calls, transcript, .. } => show_one(app, id, calls, transcript).await,
     }
 }
 
@@ -59,6 +74,16 @@ async fn list(app: &App, filter: FilterFlags) -> Result {
         games if games.is_empty() => show::line(format!("No such games in {}.", app.location)),
         games => show::game_table(&games),
     }
+}
+
+async fn step(app: &App, id: GameId) -> Result {
+    let (store, record) = (app.store().await?, super::find_game(app, id).await?);
+    let ((_, game), analysis) = (load_game(store, &record).await?, store.analysis(id).await?);
+    let [stop, _] = interrupt::listen_with_grace(Duration::ZERO)?;
+    let screen = Screen::take()
+        .ok_or_else(|| Error::BadInput("--step needs a terminal; drop it".to_owned()))?;
+    tui::step_through(screen, &record, &game, analysis.as_ref(), &stop).await;
+    Ok(())
 }
 
 async fn show_one(app: &App, id: GameId, with_calls: bool, transcript: bool) -> Result {

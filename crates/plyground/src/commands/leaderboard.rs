@@ -1,19 +1,24 @@
-use std::path::PathBuf;
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+    time::Duration,
+};
 
-use plyground_arena::{Anchors, Board, ENGINES_BOARD, Row, load_boards, near_matches};
+use plyground_arena::{Board, ENGINES_BOARD, load_boards, near_matches};
 use plyground_game::TimeControl;
 use plyground_players::{Protocol, did_you_mean};
 use plyground_store::IMPORTED_BOARD;
-use serde::Serialize;
+use serde_json::json;
 use strum::VariantArray;
 
 use super::import::chessbench;
 use crate::{
     app::App,
-    board_files::BoardFiles,
+    board_files::{BoardFiles, Sheet},
     error::{Error, Result},
     files::writable_folder,
-    show,
+    interrupt, show,
+    tui::{self, Screen},
 };
 
 #[derive(clap::Args)]
@@ -52,19 +57,6 @@ pub(crate) struct BoardChoice {
     pub(crate) output_dir: PathBuf,
 }
 
-#[derive(Serialize)]
-struct BoardView<'a> {
-    name: &'a str,
-    era: u32,
-    anchors: Anchors,
-    rows: Vec<Row>,
-}
-
-#[derive(Serialize)]
-struct Document<'a> {
-    boards: Vec<BoardView<'a>>,
-}
-
 impl BoardChoice {
     pub(crate) async fn load(&self, app: &App) -> Result<Vec<Board>> {
         let mut boards = load_boards(app.store().await?, self.time_control).await?;
@@ -95,41 +87,32 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     }
 
     // Every anchor is checked before any file is written.
-    let mut views = Vec::new();
-    for board in &boards {
-        let files = BoardFiles::new(&folder, &board.name);
-        let mut anchors = files.read_anchors()?;
-        for name in anchors.0.keys().filter(|name| board.find(name).is_empty()) {
-            let (file, near) = (files.anchors.display(), near_matches(name, [board]));
-            tracing::warn!(
-                "the anchor '{name}' in {file} matches nobody on the '{}' board; {near}",
-                board.name
-            );
-        }
-        let mut in_force = BoardFiles::anchors_on(&folder, board)?;
-        for (name, elo) in args.anchor.iter().filter(|_| board.name == anchored_board) {
-            anchors.set(name, *elo);
-            in_force.set(name, *elo);
-        }
-        let rows = board.rank(&in_force).map_err(Error::BadInput)?.rows();
-        views.push(BoardView { name: &board.name, era: board.era, anchors, rows });
-    }
-    // The files are of the whole latest era, which a look at anything less must not replace.
     let is_whole = args.choice.era.is_none() && args.choice.time_control.is_none();
-    for view in views.iter().filter(|_| is_whole) {
-        BoardFiles::new(&folder, view.name).write(&view.anchors, &view.rows)?;
-    }
-    if args.choice.board.is_none() && views.iter().all(|view| view.name != ENGINES_BOARD) {
+    let new_anchors =
+        |board: &Board| if board.name == anchored_board { args.anchor.as_slice() } else { &[] };
+    let sheets =
+        boards.iter().map(|board| Sheet::new(board, &folder, is_whole, new_anchors(board)));
+    let mut sheets = sheets.collect::<Result<Vec<_>>>()?;
+    sheets.iter().try_for_each(|sheet| sheet.save().map(drop))?;
+    if args.choice.board.is_none() && sheets.iter().all(|sheet| sheet.name != ENGINES_BOARD) {
         BoardFiles::new(&folder, ENGINES_BOARD).write_if_absent()?;
     }
 
-    match views.as_slice() {
-        _ if app.json => show::json(&Document { boards: views }),
+    let is_interactive =
+        !(app.json || args.no_tui || sheets.is_empty()) && io::stdout().is_terminal();
+    if let Some(screen) = is_interactive.then(Screen::take).flatten() {
+        let [stop, _] = interrupt::listen_with_grace(Duration::ZERO)?;
+        tui::edit_anchors(screen, &mut sheets, &stop).await?;
+    }
+    match sheets.as_slice() {
+        _ if app.json => show::json(&json!({"boards": sheets})),
         [] => show::line(format!(
             "No ranked games there yet. Try: {}",
             app.command_line("rate --model scripted")
         )),
-        _ => views.iter().try_for_each(|view| show::leaderboard(view.name, view.era, &view.rows)),
+        _ => sheets
+            .iter()
+            .try_for_each(|sheet| show::leaderboard(sheet.name, sheet.era, &sheet.rows)),
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) mod generate;
 pub(crate) mod halt;
 pub(crate) mod import;
 pub(crate) mod leaderboard;
+pub(crate) mod mcp;
 pub(crate) mod models;
 pub(crate) mod openings;
 pub(crate) mod play;

@@ -1,6 +1,6 @@
 use plyground_arena::{Fixture, Purpose};
 use plyground_game::{BySide, StartPosition};
-use plyground_players::{PlayerConfig, Protocol};
+use plyground_players::{PERSON, PlayerConfig, Protocol};
 
 use crate::{
     app::App,
@@ -12,6 +12,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   plyground play --scripted
+  plyground play --white human --black bot:600
   plyground play --white openai/gpt-5.5,effort=low --black stockfish,elo=1500 --games 4
   plyground play --white anthropic/claude-sonnet-5,persona=pirate --black ollama/qwen3 --chat")]
 pub(crate) struct Args {
@@ -51,16 +52,21 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     let protocol = *defaults.protocol.get_or_insert(Protocol::Tools);
     defaults.chat = args.chat || args.scripted && protocol == Protocol::Tools;
     let resolver = app.settings.resolver(defaults, args.play.stockfish.clone())?;
-    let resolve = |spec: &Option<String>| {
-        Ok(resolver.resolve(&spec.as_deref().unwrap_or("scripted").parse()?)?)
+    let resolve = |spec: &Option<String>| match spec.as_deref().unwrap_or("scripted") {
+        typed if typed.trim().eq_ignore_ascii_case(PERSON) => {
+            Ok(PlayerConfig::Person { idle_after: None })
+        }
+        typed => Ok(resolver.resolve(&typed.parse()?)?),
     };
     let players =
         [&args.white, &args.black].into_iter().map(resolve).collect::<Result<Vec<_>>>()?;
 
-    let can_talk = |player: &PlayerConfig| {
-        player.as_model().is_some_and(|model| model.protocol == Protocol::Tools)
-    };
-    if args.chat && !players.iter().any(can_talk) {
+    if players.iter().all(PlayerConfig::is_person) {
+        return Err(Error::BadInput(
+            "a game has at most one human; seat a model, a bot or an engine".to_owned(),
+        ));
+    }
+    if args.chat && !players.iter().any(PlayerConfig::can_talk) {
         return Err(Error::BadInput(
             "--chat needs a model under the tools protocol; seat one, or drop --chat".to_owned(),
         ));

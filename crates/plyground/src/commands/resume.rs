@@ -155,7 +155,7 @@ impl Resumption {
             .reopen(self.id, self.plan, cast)
             .await?
             .ok_or_else(|| held_by_another(self.id))?;
-        launch::play(app, run, flags, stop).await
+        launch::play(app, arena, run, flags, stop).await
     }
 }
 

@@ -5,6 +5,7 @@ use std::{collections::HashMap, fmt, num::NonZero, path::PathBuf};
 use plyground_arena::Cron;
 use plyground_llm::{Provider, parse_base_url};
 use plyground_meter::{Price, Rates};
+use plyground_players::nearest;
 use plyground_store::{Caps, Quota};
 use serde::{
     Deserialize, Deserializer,
@@ -74,7 +75,17 @@ impl SettingsFile {
         toml::from_str(text).map_err(|error| {
             let start = error.span().map_or(0, |span| span.start);
             let line = 1 + text.bytes().take(start).filter(|byte| *byte == b'\n').count();
-            format!("plyground.toml, line {line}: {}", error.message().replace('\n', "; "))
+            let message = error.message().replace('\n', "; ");
+            // The message quotes the name that was given, and then those that are known.
+            let names: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+            let meant = names
+                .split_first()
+                .filter(|_| message.starts_with("unknown"))
+                .and_then(|(given, known)| nearest(given, known));
+            format!(
+                "plyground.toml, line {line}: {message}{}",
+                meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+            )
         })
     }
 }
@@ -136,6 +147,7 @@ mod tests {
         for (text, expected) in [
             ("[budgets]\ndays = 5", "line 2: unknown field `days`"),
             ("\n[budget]", "line 2: unknown field `budget`"),
+            ("[quotas]\ngmaes = 5", "did you mean `games`?"),
             ("[budgets]\n\nday = -1", "line 3: '-1' is not an amount"),
             ("[prices]\n\n\"a\" = { input = 1 }", "line 3: missing field `output`"),
             ("[providers.openai]\napi_key = \"sk-secret\"", "line 2: unknown field `api_key`"),

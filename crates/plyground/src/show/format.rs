@@ -4,7 +4,9 @@ use plyground_meter::{Totals, Usd};
 
 /// With thousands separated: `12,345`.
 pub(crate) fn count(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
 }
 
 /// `1 game`, `1,200 games`.

@@ -94,7 +94,7 @@ pub(crate) fn game_details(
 }
 
 /// What a spectator would notice.
-fn remark(event: &Event) -> Option<String> {
+pub(crate) fn remark(event: &Event) -> Option<String> {
     Some(match event {
         Event::InvalidMove { side, invalid } => {
             format!("{} tries \"{}\". {invalid}", side.title(), invalid.attempt)

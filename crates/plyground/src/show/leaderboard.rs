@@ -27,19 +27,21 @@ pub(crate) const DIAGNOSTICS: [Column; 6] = [
 
 pub(crate) fn leaderboard(name: &str, era: u32, rows: &[Row]) -> Result {
     line(format!("Board '{name}', era {era}\n"))?;
-    // A column in which nobody has a value is left out.
+    let (headings, cells) = leaderboard_cells(rows);
+    super::table(&headings, cells)?;
+    line("")?;
+    board_notes(rows).into_iter().try_for_each(line)
+}
+
+/// A column in which nobody has a value is left out.
+pub(crate) fn leaderboard_cells(rows: &[Row]) -> (Vec<&'static str>, Vec<Vec<String>>) {
     let columns: Vec<_> = RESULTS
         .iter()
         .chain(&DIAGNOSTICS)
         .filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some()))
         .collect();
-    let headings: Vec<_> = columns.iter().map(|(heading, _)| *heading).collect();
-    super::table(
-        &headings,
-        rows.iter().map(|row| columns.iter().map(|(_, cell)| or_dash(cell(row))).collect()),
-    )?;
-    line("")?;
-    board_notes(rows).into_iter().try_for_each(line)
+    let cells = rows.iter().map(|row| columns.iter().map(|(_, cell)| or_dash(cell(row))).collect());
+    (columns.iter().map(|(heading, _)| *heading).collect(), cells.collect())
 }
 
 pub(crate) fn row_name(row: &Row) -> String {

@@ -21,13 +21,15 @@ use plyground_arena::GameView;
 use plyground_store::{GameFilter, RunId, Store};
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::{error::Result, tui};
 pub(crate) use competition::competition_dry_run;
 pub(crate) use documents::{csv_row, escape_markdown, markdown_table};
 pub(crate) use format::{cost, count, or_dash, plural, totals_line};
-pub(crate) use game::{game_details, game_table};
+pub(crate) use game::{game_details, game_table, remark};
 pub(crate) use generation::generation_dry_run;
-pub(crate) use leaderboard::{DIAGNOSTICS, board_notes, leaderboard, row_name, row_rating};
+pub(crate) use leaderboard::{
+    DIAGNOSTICS, board_notes, leaderboard, leaderboard_cells, row_name, row_rating,
+};
 pub(crate) use plan::dry_run;
 pub(crate) use progress::Progress;
 use rating::rating_text;
@@ -60,10 +62,11 @@ pub(crate) fn json(document: &impl Serialize) -> Result {
     Ok(out.flush()?)
 }
 
-/// Prints a line of progress, a warning or an error, above any progress bar.
+/// Prints a line of progress, a warning or an error, or keeps it until the terminal is given back.
 pub(crate) fn note(text: impl AsRef<str>) {
-    let text = format!("{}\n", inert(text.as_ref()));
-    progress::BARS.suspend(|| drop(io::stderr().write_all(text.as_bytes())));
+    if let Some(text) = tui::hold_note(inert(text.as_ref())) {
+        let _ = io::stderr().write_all((text + "\n").as_bytes());
+    }
 }
 
 /// JSON escapes only some control characters by itself.

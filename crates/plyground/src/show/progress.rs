@@ -1,29 +1,30 @@
 use std::{
     collections::BTreeMap,
-    io::{self, IsTerminal},
-    sync::LazyLock,
     time::{Duration, Instant},
 };
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use plyground_arena::{Purpose, SprtResult, Standing, Until};
 use plyground_forge::Step;
+use plyground_game::Side;
 use plyground_meter::Totals;
 use plyground_store::{GameId, GameRecord, RunId, RunSummary};
 
 use super::{
-    competition::sprt_text, game::verdict, generation::step_text, note, plural, rating_text,
+    competition::sprt_text, cost, count, game::verdict, generation::step_text, note, plural,
+    rating_text,
 };
 
-/// Without a terminal, a line says that we are alive if no game has ended for this long.
+/// Without a dashboard, a line says that we are alive if no game has ended for this long.
 const QUIET_INTERVAL: Duration = Duration::from_secs(30);
 const GAMES_NAMED: usize = 4;
 
-pub(super) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-
-/// A line for each game that ends, and on a terminal a bar below them.
+/// A line for each game that ends, and where the run stands.
 pub(crate) struct Progress {
-    bar: Option<ProgressBar>,
+    /// When this process took the run up, and how many games were over then.
+    began: (Instant, usize),
+    /// Each player's points and scored games since then, or else the ratings.
+    scores: BTreeMap<String, (f64, u32)>,
+    ratings: Vec<String>,
     done: usize,
     planned: Option<usize>,
     spent: Totals,
@@ -35,12 +36,7 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub(crate) fn new(
-        run: RunId,
-        summary: RunSummary,
-        purpose: &Purpose,
-        wants_bar: bool,
-    ) -> Progress {
+    pub(crate) fn new(run: RunId, summary: RunSummary, purpose: &Purpose) -> Progress {
         let (done, stored) =
             ((summary.finished + summary.abandoned) as usize, summary.games as usize);
         let (planned, work) = match purpose {
@@ -61,17 +57,10 @@ impl Progress {
             }
         };
         note(format!("Run {run}: {work}"));
-        let bar = (wants_bar && io::stderr().is_terminal()).then(|| {
-            let template = match (purpose, planned) {
-                (Purpose::Generation(_), _) => "{spinner} {pos}/{len} turns, {elapsed}",
-                (_, Some(_)) => "{spinner} {bar:20} {pos}/{len} games, {elapsed}  {wide_msg}",
-                (_, None) => "{spinner} {pos} games, {elapsed}  {wide_msg}",
-            };
-            let style = ProgressStyle::with_template(template).expect("the template is valid");
-            BARS.add(ProgressBar::new(planned.unwrap_or(0) as u64).with_style(style))
-        });
         Progress {
-            bar,
+            began: (Instant::now(), done),
+            scores: BTreeMap::new(),
+            ratings: Vec::new(),
             done,
             planned,
             spent: summary.totals,
@@ -94,6 +83,11 @@ impl Progress {
         self.plies.remove(&game.id);
         self.done += 1;
         self.spent = self.spent + game.totals();
+        for side in Side::BOTH.into_iter().filter(|_| game.is_scored()) {
+            let (points, games) = self.scores.entry(game.seats[side].name.clone()).or_default();
+            *points += game.result.winner().map_or(0.5, |winner| f64::from(winner == side));
+            *games += 1;
+        }
         let (white, black) = (&game.seats.white.name, &game.seats.black.name);
         let moves = game.plies.div_ceil(2);
         self.say(format!(
@@ -118,6 +112,9 @@ impl Progress {
     pub(crate) fn rated(&mut self, standings: &[Standing]) {
         self.planned =
             Some(self.done + standings.iter().map(|standing| standing.games_left).sum::<usize>());
+        let rating =
+            |standing: &Standing| format!("{} {}", standing.name, rating_text(standing.rating));
+        self.ratings = standings.iter().map(rating).collect();
         self.rated_after.resize(standings.len(), 0);
         for (standing, shown) in standings.iter().zip(&mut self.rated_after) {
             let games = standing.tally.score.games();
@@ -139,7 +136,45 @@ impl Progress {
         }
     }
 
-    pub(crate) fn draw(&mut self) {
+    /// The games and time left, and the score or rating. `live` is what the games in play have used.
+    pub(crate) fn headlines(&self, live: Totals) -> [String; 2] {
+        let ((since, before), spent) = (self.began, self.spent + live);
+        let planned = self.planned.map(|planned| planned.max(self.done));
+        let left = planned.filter(|_| self.done > before).map(|planned| {
+            let seconds = since.elapsed().as_secs_f64() * (planned - self.done) as f64
+                / (self.done - before) as f64;
+            let rounded =
+                if seconds > 90.0 { 60.0 * (seconds / 60.0).round() } else { seconds.ceil() };
+            format!(
+                "about {} left",
+                humantime::format_duration(Duration::from_secs(rounded as u64))
+            )
+        });
+        let games = planned
+            .map_or(plural(self.done, "game"), |planned| format!("{}/{planned} games", self.done));
+        let tokens = spent.usage.input_tokens + spent.usage.output_tokens;
+        let used =
+            (spent.calls > 0).then(|| format!("{} tokens, {}", count(tokens), cost(spent.cost())));
+        let mut scores: Vec<_> = self.scores.iter().collect();
+        scores.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
+        let scores =
+            scores.into_iter().map(|(name, (points, games))| format!("{name} {points}/{games}"));
+        let standing: Vec<_> = if self.ratings.is_empty() {
+            self.tested.map(sprt_text).into_iter().chain(scores).collect()
+        } else {
+            self.ratings.clone()
+        };
+        [
+            [Some(games), used, left].into_iter().flatten().collect::<Vec<_>>().join(" · "),
+            standing.join(" · "),
+        ]
+    }
+
+    /// Says that we are alive, if nothing else has for a while.
+    pub(crate) fn break_silence(&mut self) {
+        if self.last_line.elapsed() < QUIET_INTERVAL || self.plies.is_empty() {
+            return;
+        }
         let named = self
             .plies
             .iter()
@@ -149,33 +184,12 @@ impl Progress {
             self.plies.len().checked_sub(GAMES_NAMED + 1).map(|more| format!("{} more", more + 1));
         let spent =
             self.spent.cost().filter(|cost| cost.picos() > 0).map(|cost| format!("{cost} so far"));
-        let state = spent.into_iter().chain(named).chain(more).collect::<Vec<_>>().join(", ");
-        match &self.bar {
-            Some(bar) => {
-                bar.set_length(self.planned.unwrap_or(0) as u64);
-                bar.set_position(self.done as u64);
-                bar.set_message(state);
-                bar.tick();
-            }
-            None if self.last_line.elapsed() > QUIET_INTERVAL && !state.is_empty() => {
-                self.say(state)
-            }
-            None => {}
-        }
+        self.say(spent.into_iter().chain(named).chain(more).collect::<Vec<_>>().join(", "));
     }
 
     fn say(&mut self, text: String) {
         let of = self.planned.map(|planned| format!("/{}", planned.max(self.done)));
         note(format!("[{}{}] {text}", self.done, of.unwrap_or_default()));
         self.last_line = Instant::now();
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if let Some(bar) = &self.bar {
-            bar.finish_and_clear();
-            BARS.remove(bar);
-        }
     }
 }

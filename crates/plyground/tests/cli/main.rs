@@ -1,6 +1,7 @@
 //! The binary, driven as a user drives it: real processes, sockets, Stockfish and databases.
 #![cfg(test)]
 
+mod accounts;
 mod analysis;
 mod backup;
 mod bad_days;
@@ -13,6 +14,8 @@ mod crashes;
 mod engines;
 mod eval;
 mod generate;
+mod http;
+mod humans;
 mod import;
 mod keys;
 mod leaderboard;
@@ -22,6 +25,9 @@ mod prompts;
 mod rate;
 mod records;
 mod sandbox;
+mod site;
+mod terminal;
+mod toolbox;
 mod tools;
 mod tournaments;
 mod user;

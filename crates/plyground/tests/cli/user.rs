@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, Seek},
+    io::{self, BufRead, Seek},
     path::{Path, PathBuf},
     process::{Child, Command, Output, Stdio},
 };
@@ -11,6 +11,8 @@ use plyground_testkit::FakeProvider;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
+
+pub(crate) const PLYGROUND: &str = env!("CARGO_BIN_EXE_plyground");
 
 pub(crate) struct User {
     folder: TempDir,
@@ -88,11 +90,16 @@ impl User {
         read(self.folder.path())
     }
 
+    pub(crate) fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.folder.path()).env_clear().envs(self.variables.clone());
+        command
+    }
+
     /// `line` is split at spaces, and `~` stands for a space within an argument.
     pub(crate) fn start(&self, line: &str) -> Running {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_plyground"));
+        let mut command = self.command(PLYGROUND);
         command.args(line.split_whitespace().map(|word| word.replace('~', " ")));
-        command.current_dir(self.folder.path()).env_clear().envs(self.variables.clone());
         // A pipe that nobody reads would fill, and stop it.
         let log = tempfile::tempfile().unwrap();
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone().unwrap());
@@ -118,6 +125,11 @@ impl User {
 }
 
 impl Running {
+    pub(crate) fn first_line(&mut self) -> String {
+        let output = self.0.as_mut().unwrap().stdout.as_mut().unwrap();
+        io::BufReader::new(output).lines().next().expect("it ended without a word").unwrap()
+    }
+
     pub(crate) fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
     }

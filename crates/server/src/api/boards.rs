@@ -128,10 +128,7 @@ async fn load(site: Arc<Site>, only: Option<TimeControl>) -> Result<Vec<BoardVie
                 .filter(|other| other.name == board.name)
                 .map(|other| other.era)
                 .collect(),
-            rows: board
-                .rank(&(site.config.anchors)(board))
-                .map(|ranked| ranked.rows())
-                .unwrap_or_default(),
+            rows: board.rank(&(site.config.anchors)(board)).rows(),
         };
         boards.iter().map(view).collect()
     };

@@ -26,6 +26,7 @@ pub(crate) enum Command {
     /// Work on one in the foreground, beside any workers
     Run(Box<play::Args>),
     /// Show its table and crosstable
+    #[command(after_help = "Example:\n  plyground tournament standings demo")]
     Standings {
         name: String,
         /// An earlier era of a pool [default: the current one]
@@ -33,10 +34,13 @@ pub(crate) enum Command {
         era: Option<u32>,
     },
     /// List tournaments and schedules
+    #[command(after_help = "Example:\n  plyground tournament list")]
     List,
     /// End one, or a schedule; unfinished games are cancelled
+    #[command(after_help = "Example:\n  plyground tournament stop demo")]
     Stop { name: String },
     /// Take a player out; its results stand, and its unfinished games are cancelled
+    #[command(after_help = "Example:\n  plyground tournament withdraw demo bot:600")]
     Withdraw {
         name: String,
         /// As the standings name it

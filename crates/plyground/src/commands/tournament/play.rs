@@ -13,7 +13,7 @@ use crate::{
     flags::{ModelFlags, PlayFlags},
     interrupt,
     keys::Keys,
-    launch,
+    watcher::Watcher,
 };
 
 #[derive(clap::Args)]
@@ -85,8 +85,6 @@ async fn work(
         sender,
         interrupt::listen_with_grace(Duration::ZERO)?,
     );
-    let watch =
-        launch::watch_queued(app, tournament.run.id, &plan.purpose, &args.play.run, updates);
-    let (shift, watched) = tokio::join!(worker.work(), watch);
-    watched.and(Ok(shift?))
+    let watcher = Watcher::new(app, arena, tournament.run.id, plan, &args.play.run).await?;
+    Ok(tokio::join!(worker.work(), watcher.watch(updates)).0?)
 }
