@@ -1,32 +1,49 @@
 # make run [MODEL=openai/gpt-5.5] [ARGS='--budget 1']   rate a model
+# make serve                                            watch scripted games in a browser
 # make test                                             install what is missing, lint and test
 # make bench [ORDO=PATH] [FASTCHESS=PATH]               measure the figures of docs/performance.md
+# make dist                                             an archive and a wheel, in dist/
+# make check-packages                                   install each package elsewhere, and try it
 
 MODEL ?= scripted
 VENV := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/plyground/venv
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+export PATH := $(VENV)/bin:$(PATH)
 
-.PHONY: run test check lint bench rust tools
+.PHONY: run serve test check lint bench dist check-packages compilers tools
 
-run: rust
+run: compilers
 	cargo run --release --locked -- rate --model '$(MODEL)' $(ARGS)
 
+serve: compilers
+	cargo run --release --locked -- serve --demo $(ARGS)
+
 test: lint
-	PATH="$(VENV)/bin:$$PATH" cargo test --workspace --locked --no-fail-fast
+	cargo test --workspace --locked --no-fail-fast
+	cd web && PLYGROUND_BIN='$(TARGET)/debug/plyground' npm test
 
 check: test
 
 lint: tools
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	shellcheck .ci/run scripts/install-test-tools scripts/need-rust crates/testkit/fake-engine.sh
-	"$(VENV)/bin/ruff" check --no-cache crates
-	"$(VENV)/bin/ruff" format --no-cache --check crates
+	cd web && npm run lint
+	shellcheck .ci/run $(filter-out %.txt,$(wildcard scripts/*)) crates/testkit/fake-engine.sh
+	ruff check --no-cache crates
+	ruff format --no-cache --check crates
+	scripts/lint-deployment
 
 bench: tools
 	cargo bench --locked -p plyground --bench '*'
 
-tools: rust
-	@scripts/install-test-tools "$(VENV)"
+dist: compilers
+	scripts/make-dist '$(TARGET)' '$(VENV)-dist'
 
-rust:
-	@scripts/need-rust
+check-packages: dist
+	scripts/check-packages
+
+tools: compilers
+	@scripts/install-test-tools '$(VENV)'
+
+compilers:
+	@scripts/need-compilers

@@ -25,6 +25,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const ANNOUNCE_INTERVAL: Duration = Duration::from_secs(5);
 /// Proxies close a stream that is silent for long.
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(15);
+/// With a large audience, words are sent in fewer and larger pieces. Events never wait.
+const WORD_WRITES_PER_SECOND: u32 = 8_000;
 const FRAMES_PER_CHUNK: usize = 64;
 
 /// By the game, and whether its thoughts are withheld. Those who came before its end keep that view.
@@ -54,6 +56,8 @@ struct Channel {
     events: Vec<Bytes>,
     /// Those of the latest call, until its reply.
     deltas: Vec<Bytes>,
+    /// Since when it has had deltas that its viewers were not woken for.
+    unannounced_since: Option<Instant>,
     seen: Seen,
     is_over: bool,
 }
@@ -146,13 +150,25 @@ impl Hub {
             }
             let (events, deltas) = store.news(&seen).await?;
             for delta in deltas {
-                open[&delta.game].send_modify(|channel| channel.add_delta(&delta));
+                open[&delta.game].send_if_modified(|channel| {
+                    channel.add_delta(&delta);
+                    false
+                });
             }
             for (game, entries) in events {
                 open[&game].send_modify(|channel| {
                     entries.into_iter().for_each(|entry| channel.add_event(entry))
                 });
             }
+        }
+        let words_wait = Duration::from_secs(self.viewers() as u64) / WORD_WRITES_PER_SECOND;
+        for (_, channel) in open {
+            channel.send_if_modified(|channel| {
+                channel
+                    .unannounced_since
+                    .take_if(|since| since.elapsed() + POLL_INTERVAL >= words_wait)
+                    .is_some()
+            });
         }
         Ok(())
     }
@@ -182,6 +198,7 @@ impl Channel {
         if self.veil.withholds_thoughts {
             return;
         }
+        self.unannounced_since.get_or_insert_with(Instant::now);
         let delta = DeltaView { side: *side, call: *call, part: *part, reasoning, text };
         self.deltas.push(format!("event: delta\ndata: {}\n\n", serde_json::json!(delta)).into());
     }

@@ -139,7 +139,8 @@ impl Progress {
     /// The games and time left, and the score or rating. `live` is what the games in play have used.
     pub(crate) fn headlines(&self, live: Totals) -> [String; 2] {
         let ((since, before), spent) = (self.began, self.spent + live);
-        let planned = self.planned.map(|planned| planned.max(self.done));
+        let planned =
+            self.planned.map(|planned| planned.max(self.done)).filter(|planned| *planned > 0);
         let left = planned.filter(|_| self.done > before).map(|planned| {
             let seconds = since.elapsed().as_secs_f64() * (planned - self.done) as f64
                 / (self.done - before) as f64;

@@ -84,7 +84,7 @@ fn a_person_types_moves_on_a_terminal_and_in_a_pipe() {
     terminal
         .shows("Type a move")
         .press("Ke2 Enter")
-        .shows("king")
+        .shows("Ke2 is not legal")
         .press("e4 Enter")
         .shows("Black plays");
     terminal.press("resign Enter").shows("restored 0");

@@ -4,6 +4,7 @@ use std::{io, net::SocketAddr, path::PathBuf, sync::Arc};
 
 use plyground_arena::Board;
 use plyground_server::Config;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 
 use super::worker;
@@ -67,6 +68,9 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
             "cannot listen on {host}:{port}: {error}; choose another --host or --port"
         ))
     })?;
+    // Each spectator is an open file, and the usual soft limit is 1,024.
+    let files = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
     let tokens = interrupt::listen_with_grace(worker.grace)?;
     let [drain, stop] = tokens.clone();
     let config = Config {
