@@ -1,0 +1,54 @@
+/** The messages between a model and the harness, in a game or while it writes an engine. */
+
+import type { ComponentChildren } from "preact";
+import type { Reply } from "../api/schema";
+import { compact, duration, indented } from "../format";
+import { Disclosure, Verbatim } from "../ui/Disclosure";
+import { Words } from "./Words";
+import "./messages.css";
+
+const LONGEST_EXCERPT = 120;
+
+/** A long text, folded to its beginning. */
+export function Excerpt({ title, text }: { title: string; text: string }) {
+  return (
+    <Disclosure
+      summary={
+        <>
+          <strong>{title}</strong> {text.slice(0, LONGEST_EXCERPT)}
+        </>
+      }
+    >
+      <Verbatim text={indented(text)} />
+    </Disclosure>
+  );
+}
+
+export function ReplyView({ reply, children }: { reply: Reply; children?: ComponentChildren }) {
+  const facts = [
+    reply.input_tokens != null && `${compact(reply.input_tokens)} in`,
+    reply.output_tokens != null && `${compact(reply.output_tokens)} out`,
+    duration(reply.ms),
+    reply.served_by,
+  ];
+  return (
+    <div class="reply">
+      <Words reasoning={reply.reasoning} text={reply.text} />
+      {reply.truncated && <p class="notice warning">Cut off by the output limit, and not read.</p>}
+      <div class="reply-footer">
+        {reply.tool_calls?.map(({ id, name, arguments: written }) =>
+          written.length > LONGEST_EXCERPT ? (
+            <Excerpt key={id} title={name} text={written} />
+          ) : (
+            <code key={id} class="tool-call">
+              {name}({written === "{}" ? "" : written})
+            </code>
+          ),
+        )}
+        <span class="reply-facts">
+          {facts.filter(Boolean).join(" · ")} {children}
+        </span>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+import { useState } from "preact/hooks";
+import { api } from "../../api";
+import type { GameDetails } from "../../api/schema";
+import { Board } from "../../board/Board";
+import { Conversation } from "../../conversation/Conversation";
+import { SealNotice } from "../../conversation/SealNotice";
+import { arrowsAt } from "../../game/arrows";
+import { LiveTag } from "../../game/LiveTag";
+import { SeatBar } from "../../game/SeatBar";
+import { turnAfter } from "../../game/turns";
+import { useGame } from "../../game/useGame";
+import { useResource } from "../../hooks/useResource";
+import { useTitle } from "../../hooks/useTitle";
+import { SeatControls } from "../../seat/SeatControls";
+import { useSeat } from "../../seat/useSeat";
+import { Card } from "../../ui/Card";
+import { Loaded } from "../../ui/Loaded";
+import { EvaluationBar, EvaluationGraph } from "./Evaluation";
+import { Review } from "./Review";
+import { Summary } from "./Summary";
+import { Toolbar } from "./Toolbar";
+import { useScrubber } from "./useScrubber";
+import "./game.css";
+
+export function GamePage({ id }: { id: string }) {
+  const resource = useResource(`game ${id}`, () => api.game(id));
+  return <Loaded resource={resource}>{(details) => <GameView initial={details} />}</Loaded>;
+}
+
+function GameView({ initial }: { initial: GameDetails }) {
+  const game = useGame(initial);
+  const seat = useSeat(game);
+  const scrubber = useScrubber(game.plies);
+  const [isFlipped, setFlipped] = useState(initial.person === "black");
+  useTitle(`${initial.white} v ${initial.black}`);
+
+  const { ply, goTo } = scrubber;
+  const { analysis } = game.details;
+  const [bottom, top] = isFlipped ? (["black", "white"] as const) : (["white", "black"] as const);
+  const hand = scrubber.isFollowing ? seat : undefined;
+  return (
+    <div class="game">
+      <h1 class="spoken">
+        {initial.white} against {initial.black}
+      </h1>
+      <div class="game-table">
+        <SeatBar game={game} side={top} ply={ply} />
+        <div class="game-board">
+          {analysis && <EvaluationBar move={analysis.moves[ply - 1]} bottom={bottom} />}
+          <Board
+            position={hand?.position ?? turnAfter(game.turns, ply).before}
+            orientation={bottom}
+            arrows={arrowsAt(game, ply)}
+            judgement={analysis?.moves[ply - 1]?.judgement}
+            hand={hand}
+          />
+        </div>
+        <SeatBar game={game} side={bottom} ply={ply} />
+        <Toolbar game={game} scrubber={scrubber} onFlip={() => setFlipped(!isFlipped)} />
+      </div>
+      <Card title="Conversation" class="game-talk" aside={<LiveTag game={game} />}>
+        <SealNotice game={game} />
+        <Conversation game={game} ply={ply} onSelect={goTo} />
+        {seat && <SeatControls game={game} seat={seat} />}
+      </Card>
+      <div class="game-about stack">
+        <Summary game={game} />
+        {analysis && (
+          <Card title="Analysis" aside={<span class="muted">{analysis.engine}</span>}>
+            <EvaluationGraph moves={analysis.moves} ply={ply} onSelect={goTo} />
+            <Review game={game} analysis={analysis} ply={ply} onSelect={goTo} />
+          </Card>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+import { isExported } from "../../address";
+import { capitalised, clock, compact, dollars, result, share, whole } from "../../format";
+import type { LiveGame } from "../../game/useGame";
+import { to } from "../../links";
+import { Card } from "../../ui/Card";
+import { When } from "../../ui/When";
+
+export function Summary({ game }: { game: LiveGame }) {
+  const { details } = game;
+  const { board, era, run, round, verdict, unranked_reason, time_control } = details;
+  const facts = [
+    ["Board", details.ranked ? <a href={to.leaderboard(board, era)}>{board}</a> : board],
+    ["Run", details.person === null && <a href={to.run(run)}>{run}</a>],
+    ["Round", round],
+    ["Clock", time_control && describe(time_control)],
+    ["Started", details.started_at && <When at={details.started_at} />],
+    ...(details.call_count > 0
+      ? ([
+          ["Calls", whole(details.call_count)],
+          ["Tokens", `${compact(details.input_tokens)} in, ${compact(details.output_tokens)} out`],
+          ["Cached", !!details.cache_hit_rate && share(details.cache_hit_rate)],
+          ["Cost", dollars(details.cost_usd)],
+        ] as const)
+      : []),
+  ] as const;
+
+  return (
+    <Card
+      title={`Game ${details.id}`}
+      aside={
+        <span class={details.ranked ? "tag good" : "tag"}>
+          {details.ranked ? "Ranked" : "Unranked"}
+        </span>
+      }
+    >
+      <div class="padded stack tight">
+        <div class="verdict" role="status" aria-label="Result">
+          {verdict && details.scored && <strong>{result(details.result)} </strong>}
+          {verdict}
+        </div>
+        {unranked_reason && (
+          <p class="notice">It counts on no leaderboard. {capitalised(unranked_reason)}.</p>
+        )}
+        <dl class="facts">
+          {facts.map(
+            ([name, value]) =>
+              !!value && (
+                <div key={name}>
+                  <dt>{name}</dt>
+                  <dd>{value}</dd>
+                </div>
+              ),
+          )}
+        </dl>
+        {verdict && !details.analysis && !isExported && (
+          <p class="muted small">The analysis appears here once a worker has made it.</p>
+        )}
+        {verdict && details.is_yours && (
+          <a class="button primary" href={to.page("play")}>
+            Play again
+          </a>
+        )}
+      </div>
+    </Card>
+  );
+}
+
+function describe(control: string): string {
+  const [kind, amount = ""] = control.split(":");
+  const [first = 0, increment = 0] = amount.split("+").map(Number);
+  if (kind === "clock") return `${clock(first)} + ${increment / 1_000} s`;
+  return `${whole(first)} ${kind === "nodes" ? "nodes" : "ms"} a move`;
+}

@@ -1,0 +1,46 @@
+import type { Game } from "../../api/schema";
+import { count, dollars, label, result } from "../../format";
+import { to } from "../../links";
+import { SeatName } from "../../ui/Names";
+import { StatusTag } from "../../ui/StatusTag";
+import { When } from "../../ui/When";
+import "./games.css";
+
+/** Each row shows as much as the list's width allows. */
+export function GameList({ games }: { games: Game[] }) {
+  return (
+    <ul class="game-list">
+      {games.map((game) => (
+        <li key={game.id}>
+          <a href={to.game(game.id)}>
+            <span class="muted if-wide">{game.id}</span>
+            <span>
+              <SeatName game={game} side="white" />
+              <SeatName game={game} side="black" />
+            </span>
+            <span class="if-wide">
+              <span>{game.board}</span>
+              <small>{game.ranked ? "Ranked" : "Unranked"}</small>
+            </span>
+            <span class="if-wide">
+              <span>{count(Math.ceil(game.plies / 2), "move")}</span>
+              <small>{game.invalid_moves.white + game.invalid_moves.black} invalid</small>
+            </span>
+            <span class="if-wide">
+              <When at={game.ended_at ?? game.started_at} />
+              <small>{game.call_count > 0 ? dollars(game.cost_usd) : "No calls"}</small>
+            </span>
+            <span class="game-outcome">
+              {game.scored ? (
+                <strong>{result(game.result)}</strong>
+              ) : (
+                <StatusTag status={game.status} />
+              )}
+              {game.ending && <small>{label(game.ending)}</small>}
+            </span>
+          </a>
+        </li>
+      ))}
+    </ul>
+  );
+}

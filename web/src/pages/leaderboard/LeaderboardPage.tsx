@@ -1,0 +1,117 @@
+import { api } from "../../api";
+import type { Board, Leaderboards } from "../../api/schema";
+import { label } from "../../format";
+import { useResource } from "../../hooks/useResource";
+import { to } from "../../links";
+import { numberIn, useRoute } from "../../shell/router";
+import { Empty } from "../../ui/Empty";
+import { Icon } from "../../ui/Icon";
+import { Loaded } from "../../ui/Loaded";
+import { Page } from "../../ui/Page";
+import { Table } from "../../ui/Table";
+import { leadingBoard } from "./boards";
+import { CostChart } from "./CostChart";
+import { columnsOf } from "./columns";
+import { downloadCsv } from "./csv";
+
+export function LeaderboardPage() {
+  const latest = useResource("boards", api.leaderboards);
+  return (
+    <Page
+      title="Leaderboard"
+      lead="Each way of asking a model for a move has a board of its own, and ratings compare only within one."
+    >
+      <Loaded resource={latest}>{(loaded) => <Boards latest={loaded} />}</Loaded>
+    </Page>
+  );
+}
+
+function Boards({ latest }: { latest: Leaderboards }) {
+  const { query } = useRoute();
+  const named = (name: string) => latest.boards.find((board) => board.name === name);
+  const asked = query.get("board");
+  const newest = asked ? named(asked) : leadingBoard(latest.boards);
+  const era = numberIn(query, "era") ?? newest?.era;
+
+  const chosen = useResource(`${newest?.name} ${era}`, async () =>
+    newest && era && era !== newest.era
+      ? ((await api.leaderboard(newest.name, era)).boards[0] ?? null)
+      : (newest ?? null),
+  );
+  return (
+    <>
+      {latest.boards.length > 0 && (
+        <div class="row spread">
+          <nav class="segments" aria-label="Boards">
+            {latest.boards.map(({ name }) => (
+              <a
+                key={name}
+                href={to.leaderboard(name)}
+                aria-current={name === newest?.name || undefined}
+              >
+                {label(name)}
+              </a>
+            ))}
+          </nav>
+          {newest && (
+            <nav class="segments" aria-label="Eras">
+              {newest.eras.map((each) => (
+                <a
+                  key={each}
+                  href={to.leaderboard(newest.name, each)}
+                  aria-current={each === era || undefined}
+                >
+                  Era {each}
+                </a>
+              ))}
+            </nav>
+          )}
+        </div>
+      )}
+      <Loaded resource={chosen}>
+        {(board) => (board ? <Standings board={board} scale={latest} /> : <NoRatings />)}
+      </Loaded>
+    </>
+  );
+}
+
+function Standings({ board, scale }: { board: Board; scale: Leaderboards }) {
+  const { name, era, rows } = board;
+  const file = `leaderboard-${name}-${era}`;
+  return (
+    <>
+      <div class="card">
+        <Table
+          label="Ratings"
+          columns={Object.values(columnsOf(board, scale.ladder))}
+          rows={rows}
+          rowKey={(row) => row.contestant}
+          rowClass={(row) => (row.rung ? "landmark" : undefined)}
+        />
+        <p class="footnote">
+          Rows go by the lower end of the 95% interval, and ? marks a provisional rating. Dashed
+          lines are the rungs of the ladder, whose ratings are fixed. That whole scale could be off
+          by {scale.scale_margin}, and is not FIDE’s.
+        </p>
+      </div>
+      <div class="row">
+        <button type="button" class="button" onClick={() => downloadCsv(rows, `${file}.csv`)}>
+          <Icon name="download" /> CSV
+        </button>
+        <a class="button" href={api.leaderboardAddress(name, era)} download={`${file}.json`}>
+          <Icon name="download" /> JSON
+        </a>
+      </div>
+      <CostChart board={board} />
+    </>
+  );
+}
+
+function NoRatings() {
+  return (
+    <Empty title="No ratings here yet">
+      <p>A board appears with its first ranked game.</p>
+      <pre>plyground rate --model scripted</pre>
+    </Empty>
+  );
+}

@@ -1,0 +1,20 @@
+import type { Board, Row } from "../../api/schema";
+import { rating, UNKNOWN } from "../../format";
+
+/** The board to show first: the one on which real models have played most. */
+export function leadingBoard(boards: Board[]): Board | undefined {
+  const games = ({ rows }: Board) => rows.reduce((sum, row) => sum + (row.rung ? 0 : row.games), 0);
+  const standing = ({ name, rows }: Board) => {
+    if (name === "engines" || name === "imported") return 0;
+    return rows.some((row) => row.scripted) ? 1 : 2;
+  };
+  return boards.toSorted((a, b) => standing(b) - standing(a) || games(b) - games(a))[0];
+}
+
+type Interval = Pick<Row, "low" | "high">;
+
+/** After only wins or only losses, an interval is open on one side. */
+export function intervalText({ low, high }: Interval): string {
+  if (low === null) return high === null ? UNKNOWN : `below ${rating(high)}`;
+  return high === null ? `above ${rating(low)}` : `± ${Math.round((high - low) / 2)}`;
+}

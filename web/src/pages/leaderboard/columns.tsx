@@ -1,0 +1,108 @@
+import type { ComponentChildren } from "preact";
+import type { Board, Row } from "../../api/schema";
+import type { GameFilter } from "../../api/types";
+import { extent } from "../../charts/scale";
+import { dollars, duration, percent, rating, share, whole } from "../../format";
+import { to } from "../../links";
+import { StandInTag } from "../../ui/Names";
+import type { Column } from "../../ui/Table";
+import { intervalText } from "./boards";
+import { IntervalAxis, IntervalBar } from "./Interval";
+
+/** Every column that a board's table can have. Each number links to the games behind it. */
+export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
+  const choice = ({ contestant }: Row) => ({ board, era, contestant });
+  const linked = (row: Row, text: ComponentChildren, narrower?: GameFilter) => (
+    <a href={to.ratedGames(choice(row), narrower)}>{text}</a>
+  );
+  const figure = (
+    title: string,
+    value: (row: Row) => number | null,
+    write: (value: number | null) => string,
+    { narrower, hint, isMinor = true }: { narrower?: GameFilter; hint?: string; isMinor?: boolean },
+  ): Column<Row> => ({
+    title,
+    hint,
+    class: isMinor ? "number minor" : "number",
+    sortBy: value,
+    cell: (row) => (value(row) === null ? write(null) : linked(row, write(value(row)), narrower)),
+  });
+  const range = extent(
+    rows.flatMap(({ low, elo, high }) => [low, elo, high]),
+    60,
+  );
+
+  return {
+    rank: {
+      title: "#",
+      hint: "Rank",
+      class: "muted",
+      sortBy: (row) => row.rank,
+      cell: (row) => row.rank,
+    },
+    player: {
+      title: "Player",
+      class: "contestant",
+      sortBy: (row) => row.name,
+      cell: (row) => (
+        <span class="row">
+          <a class="clipped" href={to.player(choice(row))} title={row.contestant}>
+            {row.name}
+          </a>
+          <Tags row={row} />
+        </span>
+      ),
+    },
+    elo: {
+      title: "Elo",
+      class: "number",
+      sortBy: (row) => row.elo,
+      cell: (row) =>
+        linked(
+          row,
+          <strong>
+            {rating(row.elo)}
+            {row.provisional && row.elo !== null && "?"}
+          </strong>,
+        ),
+    },
+    margin: {
+      title: "95%",
+      class: "muted small",
+      cell: (row) => (row.anchored ? "fixed" : intervalText(row)),
+    },
+    interval: {
+      title: "Interval",
+      class: "wide minor interval-cell",
+      heading: <IntervalAxis range={range} />,
+      cell: (row) => <IntervalBar row={row} range={range} ladder={ladder} />,
+    },
+    games: figure("Games", (row) => row.games, whole, { isMinor: false }),
+    won: figure("Won", (row) => row.wins, whole, { narrower: { outcome: "won" } }),
+    drawn: figure("Drawn", (row) => row.draws, whole, { narrower: { outcome: "drawn" } }),
+    lost: figure("Lost", (row) => row.losses, whole, { narrower: { outcome: "lost" } }),
+    accuracy: figure("Accuracy", (row) => row.accuracy, percent, { hint: "By Stockfish" }),
+    invalid: figure("Invalid", (row) => row.invalid_move_rate, share, {
+      hint: "Of all the moves that it tried",
+    }),
+    cost: figure("Cost", (row) => row.cost_per_game_usd, dollars, { hint: "For a game" }),
+    latency: figure("Time", (row) => row.latency_per_move_ms, duration, { hint: "For a move" }),
+  } satisfies Record<string, Column<Row>>;
+}
+
+export function Tags({ row }: { row: Row }) {
+  return (
+    <>
+      {row.scripted && <StandInTag />}
+      {row.anchored && <span class="tag">{row.rung ? "rung" : "anchor"}</span>}
+      {!row.connected_to_anchor && row.group !== null && (
+        <span
+          class="tag"
+          title="No games connect it to an anchor. It compares only within its group."
+        >
+          group {row.group}
+        </span>
+      )}
+    </>
+  );
+}

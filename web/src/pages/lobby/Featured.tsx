@@ -1,0 +1,56 @@
+import { api } from "../../api";
+import type { GameDetails } from "../../api/schema";
+import { Board } from "../../board/Board";
+import { Conversation } from "../../conversation/Conversation";
+import { SealNotice } from "../../conversation/SealNotice";
+import { arrowsAt } from "../../game/arrows";
+import { LiveTag } from "../../game/LiveTag";
+import { SeatBar } from "../../game/SeatBar";
+import { turnAfter } from "../../game/turns";
+import { useGame } from "../../game/useGame";
+import { useResource } from "../../hooks/useResource";
+import { to } from "../../links";
+import { navigate } from "../../shell/router";
+import { Card } from "../../ui/Card";
+import { Loaded } from "../../ui/Loaded";
+
+export function Featured({ id }: { id: string }) {
+  const resource = useResource(`game ${id}`, () => api.game(id));
+  return (
+    <div class="featured">
+      <Loaded resource={resource}>{(details) => <Stage key={id} initial={details} />}</Loaded>
+    </div>
+  );
+}
+
+function Stage({ initial }: { initial: GameDetails }) {
+  const game = useGame(initial);
+  const { plies } = game;
+  const href = to.game(initial.id);
+  return (
+    <>
+      <div>
+        <SeatBar game={game} side="black" ply={plies} />
+        <Board
+          position={turnAfter(game.turns, plies).before}
+          orientation="white"
+          arrows={arrowsAt(game, plies)}
+        />
+        <SeatBar game={game} side="white" ply={plies} />
+      </div>
+      <Card
+        title={initial.ending ? "The latest game" : "Featured game"}
+        class="featured-talk"
+        aside={
+          <span class="row">
+            <LiveTag game={game} />
+            <a href={href}>Open the game</a>
+          </span>
+        }
+      >
+        <SealNotice game={game} />
+        <Conversation game={game} ply={plies} onSelect={(ply) => navigate(`${href}?ply=${ply}`)} />
+      </Card>
+    </>
+  );
+}

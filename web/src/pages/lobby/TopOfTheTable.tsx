@@ -1,0 +1,37 @@
+import { isExported } from "../../address";
+import { api } from "../../api";
+import { useResource } from "../../hooks/useResource";
+import { to } from "../../links";
+import { Card, Nothing } from "../../ui/Card";
+import { Loaded } from "../../ui/Loaded";
+import { Table } from "../../ui/Table";
+import { leadingBoard } from "../leaderboard/boards";
+import { columnsOf } from "../leaderboard/columns";
+
+const REFRESH_MS = 10_000;
+const MOST_ROWS = 10;
+
+export function TopOfTheTable() {
+  const resource = useResource("boards", api.leaderboards, isExported ? undefined : REFRESH_MS);
+  const board = leadingBoard(resource.data?.boards ?? []);
+  return (
+    <Card
+      title="Top of the table"
+      aside={<a href={to.leaderboard()}>{board ? `The ${board.name} board` : "Leaderboard"}</a>}
+    >
+      <Loaded resource={resource} isDetail>
+        {({ ladder }) => {
+          if (!board) return <Nothing>Ratings appear after the first ranked game.</Nothing>;
+          const { rank, player, elo, margin, games } = columnsOf(board, ladder);
+          return (
+            <Table
+              label="The highest ratings"
+              columns={[rank, { ...player, class: "wide" }, elo, margin, games]}
+              rows={board.rows.slice(0, MOST_ROWS)}
+            />
+          );
+        }}
+      </Loaded>
+    </Card>
+  );
+}

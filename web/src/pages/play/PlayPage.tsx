@@ -1,0 +1,41 @@
+import { isExported } from "../../address";
+import { play } from "../../api/members";
+import type { Account } from "../../api/schema";
+import { useResource } from "../../hooks/useResource";
+import { to } from "../../links";
+import { SignedIn } from "../../shell/SignedIn";
+import { useSession } from "../../shell/session";
+import { Empty } from "../../ui/Empty";
+import { Loaded } from "../../ui/Loaded";
+import { Page } from "../../ui/Page";
+import { NewGameForm } from "./NewGameForm";
+
+export function PlayPage() {
+  const isReadOnly = useSession().data?.read_only && !isExported;
+  return (
+    <Page
+      title="Play"
+      lead="Take on a model, a bot or Stockfish. What a model thinks stays sealed until the game ends."
+      isNarrow
+    >
+      {isReadOnly ? (
+        <Empty title="This site is read-only">
+          <p>Nobody can start a game here, but every game can be watched.</p>
+          <a class="button" href={to.lobby}>
+            Watch
+          </a>
+        </Empty>
+      ) : (
+        <SignedIn>{(user) => <Challenge user={user} />}</SignedIn>
+      )}
+    </Page>
+  );
+}
+
+function Challenge({ user }: { user: Account }) {
+  const opponents = useResource("opponents", play.opponents);
+  if (user.is_banned) {
+    return <Empty title="This account is banned">It can watch games, but not play them.</Empty>;
+  }
+  return <Loaded resource={opponents}>{(offer) => <NewGameForm offer={offer} />}</Loaded>;
+}

@@ -1,0 +1,75 @@
+import { useEffect, useState } from "preact/hooks";
+import { isExported } from "../../address";
+import { api } from "../../api";
+import type { RunDetails } from "../../api/schema";
+import { compact, count, dollars, duration, label, whole } from "../../format";
+import { useResource } from "../../hooks/useResource";
+import { to } from "../../links";
+import { Figures } from "../../ui/Figures";
+import { Loaded } from "../../ui/Loaded";
+import { Page } from "../../ui/Page";
+import { StatusTag } from "../../ui/StatusTag";
+import { When } from "../../ui/When";
+import { Making } from "./Making";
+import { Matrix } from "./Matrix";
+import { titleOf } from "./Progress";
+import { Tournament } from "./Tournament";
+
+const REFRESH_MS = 4_000;
+
+export function RunPage({ id }: { id: string }) {
+  const [isSettled, setSettled] = useState(isExported);
+  const resource = useResource(`run ${id}`, () => api.run(id), isSettled ? undefined : REFRESH_MS);
+  const status = resource.data?.status;
+  useEffect(() => setSettled(isExported || status === "finished"), [status]);
+  return <Loaded resource={resource}>{(run) => <RunView run={run} />}</Loaded>;
+}
+
+function RunView({ run }: { run: RunDetails }) {
+  const { id, format, tournament, generation } = run;
+  const gameFigures = [
+    {
+      name: "Games over",
+      value: `${whole(run.finished + run.abandoned)} / ${whole(run.planned)}`,
+      href: to.games({ run: id, status: "over" }),
+    },
+    {
+      name: "Unscored",
+      value: whole(run.abandoned),
+      href: to.games({ run: id, status: "over", result: "*" }),
+    },
+  ];
+  return (
+    <Page
+      title={titleOf(run)}
+      lead={
+        <>
+          {format ? label(format) : <code>plyground {run.command}</code>}, created{" "}
+          <When at={run.created_at} />. <StatusTag status={run.status} />
+        </>
+      }
+      tools={
+        run.planned > 0 && (
+          <a class="button" href={to.games({ run: id })}>
+            Its games
+          </a>
+        )
+      }
+    >
+      <Figures
+        figures={[
+          ...(generation ? [] : gameFigures),
+          { name: "Cost", value: dollars(run.cost_usd), note: count(run.call_count, "call") },
+          {
+            name: "Tokens",
+            value: compact(run.input_tokens + run.output_tokens),
+            note: `${compact(run.output_tokens)} of them written`,
+          },
+          { name: "Time", value: duration(run.mean_latency_ms), note: "for a call" },
+        ]}
+      />
+      {tournament ? <Tournament run={id} table={tournament} /> : <Matrix run={run} />}
+      {generation && <Making run={run} generation={generation} />}
+    </Page>
+  );
+}

@@ -1,0 +1,92 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import "./table.css";
+
+export interface Column<Row> {
+  title: string;
+  cell(row: Row, index: number): ComponentChildren;
+  /** Shown in place of the title. */
+  heading?: ComponentChildren;
+  hint?: string;
+  /** Makes the column sortable. Rows with no value go last, whichever the direction. */
+  sortBy?(row: Row): number | string | null | undefined;
+  /** `number` aligns it right, `wide` gives it the spare room, and `minor` hides it on a phone. */
+  class?: string;
+}
+
+interface Props<Row> {
+  label: string;
+  columns: Column<Row>[];
+  rows: Row[];
+  rowKey?(row: Row): string | number;
+  rowClass?(row: Row): string | undefined;
+  /** How many rows to show, counted after sorting. */
+  limit?: number;
+}
+
+interface Order {
+  title: string;
+  isAscending: boolean;
+}
+
+export function Table<Row>({ label, columns, rows, rowKey, rowClass, limit }: Props<Row>) {
+  const [order, setOrder] = useState<Order>();
+  const sortBy = columns.find(({ title }) => title === order?.title)?.sortBy;
+  const shown = (order && sortBy ? sorted(rows, sortBy, order.isAscending) : rows).slice(0, limit);
+
+  const reorder = ({ title, class: kind }: Column<Row>) =>
+    setOrder({
+      title,
+      isAscending: order?.title === title ? !order.isAscending : !kind?.includes("number"),
+    });
+  const direction = order?.isAscending ? "ascending" : "descending";
+
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <section class="table-frame" aria-label={label} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column, at) => (
+              <th
+                key={at}
+                scope="col"
+                class={column.class}
+                title={column.hint}
+                aria-sort={order?.title === column.title ? direction : undefined}
+              >
+                {column.sortBy ? (
+                  <button type="button" onClick={() => reorder(column)}>
+                    {column.title}
+                  </button>
+                ) : (
+                  (column.heading ?? column.title)
+                )}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map((row, index) => (
+            <tr key={rowKey?.(row) ?? index} class={rowClass?.(row)}>
+              {columns.map((column, at) => (
+                <td key={at} class={column.class}>
+                  {column.cell(row, index)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+function sorted<Row>(rows: Row[], sortBy: Required<Column<Row>>["sortBy"], isAscending: boolean) {
+  return rows.toSorted((first, second) => {
+    const [a, b] = [sortBy(first), sortBy(second)];
+    if (a == null || b == null) return Number(a == null) - Number(b == null);
+    const order = typeof a === "string" ? a.localeCompare(String(b)) : a - Number(b);
+    return isAscending ? order : -order;
+  });
+}
