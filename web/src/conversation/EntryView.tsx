@@ -31,7 +31,8 @@ export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
     case "invalid_move":
       return (
         <p class="notice danger">
-          <strong>Invalid: {entry.attempt || "no move"}.</strong> {entry.reason}
+          <strong>Invalid move.</strong> {entry.reason}
+          {!entry.reason.includes(entry.attempt) && ` It wrote: ${entry.attempt}`}
         </p>
       );
     case "chat":

@@ -2,7 +2,7 @@ import type { Side } from "../api/schema";
 import { isOfType } from "../api/types";
 import { compact, count, dollars } from "../format";
 import { to } from "../links";
-import { SeatName } from "../ui/Names";
+import { isStandIn, SeatName } from "../ui/Names";
 import { Clock } from "./Clock";
 import type { LiveGame } from "./useGame";
 import "./seat-bar.css";
@@ -24,10 +24,12 @@ export function SeatBar({ game, side, ply }: { game: LiveGame; side: Side; ply: 
   if (details.person === side) facts.push(details.is_yours ? "You" : "Human");
   else if (!details.is_withheld) facts.push(count(invalid.length, "invalid move"));
 
+  // A stand-in's games may be rated on a board apart, which the server then finds by itself.
+  const ratedOn = Object.values(contestants).some(isStandIn) ? null : board;
   // The first game of a player is not on the leaderboard until it is over.
   const href =
     details.ranked && details.scored && contestants.white !== contestants.black
-      ? to.player({ contestant: contestants[side], era, board })
+      ? to.player({ contestant: contestants[side], era, board: ratedOn })
       : to.games({ player: details[side] });
   return (
     <div class="seat-bar">

@@ -17,6 +17,7 @@ import { Card } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
 import { EvaluationBar, EvaluationGraph } from "./Evaluation";
 import { Review } from "./Review";
+import { ScoreSheet } from "./ScoreSheet";
 import { Summary } from "./Summary";
 import { Toolbar } from "./Toolbar";
 import { useScrubber } from "./useScrubber";
@@ -65,11 +66,13 @@ function GameView({ initial }: { initial: GameDetails }) {
       </Card>
       <div class="game-about stack">
         <Summary game={game} />
-        {analysis && (
+        {analysis ? (
           <Card title="Analysis" aside={<span class="muted">{analysis.engine}</span>}>
             <EvaluationGraph moves={analysis.moves} ply={ply} onSelect={goTo} />
             <Review game={game} analysis={analysis} ply={ply} onSelect={goTo} />
           </Card>
+        ) : (
+          <ScoreSheet turns={game.turns} ply={ply} onSelect={goTo} />
         )}
       </div>
     </div>

@@ -1,5 +1,5 @@
 import { isExported } from "../../address";
-import { capitalised, clock, compact, dollars, result, share, whole } from "../../format";
+import { clock, compact, dollars, result, share, whole } from "../../format";
 import type { LiveGame } from "../../game/useGame";
 import { to } from "../../links";
 import { Card } from "../../ui/Card";
@@ -38,9 +38,7 @@ export function Summary({ game }: { game: LiveGame }) {
           {verdict && details.scored && <strong>{result(details.result)} </strong>}
           {verdict}
         </div>
-        {unranked_reason && (
-          <p class="notice">It counts on no leaderboard. {capitalised(unranked_reason)}.</p>
-        )}
+        {unranked_reason && <p class="notice">Unranked, because {unranked_reason}.</p>}
         <dl class="facts">
           {facts.map(
             ([name, value]) =>

@@ -3,7 +3,7 @@ import { Plot } from "../../charts/Plot";
 import { extent, polyline, type Range } from "../../charts/scale";
 import { dollars, rating } from "../../format";
 import { to } from "../../links";
-import { Card, Nothing } from "../../ui/Card";
+import { Card } from "../../ui/Card";
 
 const MOST_NAMED = 8;
 /** In powers of ten: how far left of the cheapest price the free players stand. */
@@ -20,17 +20,13 @@ export function CostChart({ board }: { board: Board }) {
         : [],
     )
     .sort((a, b) => a.cost - b.cost || b.elo - a.elo);
-  if (points.length === 0) return null;
+  if (!points.some(({ cost }) => cost > 0)) return null;
   return (
     <Card
       title="Rating against cost"
       aside={<span class="muted">On the line, nothing cheaper is stronger</span>}
     >
-      {points.some(({ cost }) => cost > 0) ? (
-        <Scatter board={board} points={points} />
-      ) : (
-        <Nothing>Everybody on this board plays for free, so there is nothing to weigh.</Nothing>
-      )}
+      <Scatter board={board} points={points} />
     </Card>
   );
 }

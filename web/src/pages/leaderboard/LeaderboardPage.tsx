@@ -89,7 +89,7 @@ function Standings({ board, scale }: { board: Board; scale: Leaderboards }) {
           rowClass={(row) => (row.rung ? "landmark" : undefined)}
         />
         <p class="footnote">
-          Rows go by the lower end of the 95% interval, and ? marks a provisional rating. Dashed
+          Rows go by the lower end of the 95% interval, and ? marks a provisional rating. Upright
           lines are the rungs of the ladder, whose ratings are fixed. That whole scale could be off
           by {scale.scale_margin}, and is not FIDE’s.
         </p>

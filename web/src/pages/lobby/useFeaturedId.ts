@@ -10,9 +10,12 @@ export function useFeaturedId(live: Game[], recent: Game[]): string | undefined 
   const isLive = () => live.some(({ id }) => id === featured.id);
 
   if (!isLive() && Date.now() - featured.lastLiveAt > LINGER_MS) {
-    const watchable = live.find((game) => game.person === null && game.call_count > 0);
-    featured.id = (watchable ?? live[0] ?? recent[0])?.id;
+    featured.id = (live.toSorted((a, b) => appeal(b) - appeal(a))[0] ?? recent[0])?.id;
   }
   if (isLive()) featured.lastLiveAt = Date.now();
   return featured.id;
 }
+
+/** How many models think aloud in it. Against a person, none does. */
+const appeal = ({ person, contestants }: Game) =>
+  person ? 0 : Object.values(contestants).filter((key) => key.includes("protocol=")).length;

@@ -1,0 +1,200 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { OAuth2Server } from "oauth2-mock-server";
+import { announcementOf, click, drag, movesOf, tap } from "./support/board.js";
+import { assertAccessible, becomes, loaded, shows, useBrowser } from "./support/browser.js";
+import { Workspace } from "./support/plyground.js";
+import { puppetModel } from "./support/servers.js";
+
+/** After a7, Black's only move is Kg8, and then a8=Q mates. */
+const MATE_BY_PROMOTION = "7k/8/P5K1/8/8/8/8/8 w - - 0 1";
+
+const open = useBrowser();
+const provider = new OAuth2Server();
+let workspace;
+let model;
+let site;
+
+before(async () => {
+  await provider.issuer.keys.generate("RS256");
+  await provider.start(0, "127.0.0.1");
+  provider.issuer.url = `http://127.0.0.1:${provider.address().port}`;
+  model = await puppetModel();
+  workspace = await Workspace.create(`
+    auth = { issuer = "${provider.issuer.url}", client_id = "plyground" }
+    site.models = ["scripted", "puppet,base_url=${model.url},protocol=board"]
+    prices.puppet = { input = 0, output = 0 }
+    quotas.games = 5
+    moderation.blocked_words = ["casino"]
+  `);
+  site = await workspace.serve();
+});
+after(() => Promise.all([provider.stop(), workspace?.close()]));
+
+async function signIn(name, options) {
+  provider.service.removeAllListeners("beforeTokenSigning");
+  provider.service.on("beforeTokenSigning", ({ payload }) =>
+    Object.assign(payload, { sub: name, name }),
+  );
+  const page = await open(site.url, options);
+  await page.getByRole("link", { name: "Sign in" }).click();
+  await page.getByRole("banner").getByRole("link", { name }).waitFor();
+  return page;
+}
+
+async function startGame(page, opponent) {
+  await page.getByRole("radio", { name: opponent }).check();
+  await page.getByRole("button", { name: "Start the game" }).click();
+  await page.getByText("Your move", { exact: true }).waitFor();
+}
+
+async function enter(page, label, text) {
+  await page.getByLabel(label, { exact: true }).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+const resultOf = (page) => page.getByRole("status", { name: "Result" });
+
+test("a visitor signs in, chats, reloads, mates by promoting, and then reads the reasoning", async () => {
+  const page = await signIn("Ada");
+  await page.getByLabel("Start position").fill(MATE_BY_PROMOTION);
+  await page.getByRole("radio", { name: "5+3" }).check();
+  await assertAccessible(page);
+  await startGame(page, "scripted");
+  const spectator = await open(page.url());
+
+  await enter(page, "Chat", "I'll kill your bishop");
+  await spectator.getByText("I'll kill your bishop").waitFor();
+  await drag(page, "a6", "a7");
+  await shows(movesOf(page), "a7", "Kg8");
+
+  await page.reload();
+  await page.getByText("Good luck. I have been practising.").waitFor();
+  assert.match(await page.getByRole("timer", { name: "Time left" }).textContent(), /^[45]:\d\d$/);
+  for (const viewer of [page, spectator]) {
+    await viewer.getByText("the reasoning is sealed").waitFor();
+    await shows(movesOf(viewer), "a7", "Kg8");
+    assert.equal(await viewer.locator(".reasoning").count(), 0);
+  }
+  assert.equal(await button(spectator, "Resign").count(), 0);
+
+  await click(page, "a7");
+  await becomes(() => page.locator("square.move-dest:visible").count(), 1);
+  await click(page, "a8");
+  await button(page, "Queen").waitFor();
+  await assertAccessible(page);
+  await button(page, "Queen").click();
+  await shows(resultOf(page), "1–0 White wins by checkmate");
+  await shows(announcementOf(page), "White: a8 promotes to queen, checkmate");
+
+  for (const viewer of [page, spectator]) {
+    await viewer.locator(".turn-heading", { hasText: "Kg8" }).click();
+    await viewer.getByText("I have 1 pieces against 2.").waitFor();
+  }
+  await page.getByText("Your moves, reviewed").waitFor();
+});
+
+test("moves are made by keyboard, by premove and by typing, and a game can be resigned", async () => {
+  const page = await signIn("Bea");
+  await page.getByLabel("Search models").fill("pup");
+  await startGame(page, "puppet");
+
+  await page.getByRole("application").focus();
+  for (const key of ["Enter", "ArrowUp", "ArrowUp"]) await page.keyboard.press(key);
+  await shows(page.getByRole("status", { name: "Square" }), "e4, empty");
+  await page.keyboard.press("Enter");
+  const call = await model.nextCall();
+
+  await drag(page, "g1", "f3");
+  await page.locator("square.current-premove").first().waitFor();
+  call.answer("MOVE: e5");
+  (await model.nextCall()).answer("MOVE: Nc6");
+  await shows(movesOf(page), "e4", "e5", "Nf3", "Nc6");
+
+  await enter(page, "Type a move", "Ke3");
+  await page.getByRole("alert").getByText("Ke3 is not legal").waitFor();
+  await enter(page, "Type a move", "bb5");
+  (await model.nextCall()).answer("MOVE: a6");
+  await shows(announcementOf(page), "Black: a6");
+  await shows(page.getByRole("alert"));
+
+  await button(page, "Offer a draw").click();
+  await page.getByText("Bea offers a draw.").waitFor();
+  await button(page, "Resign").click();
+  await button(page.getByRole("dialog"), "Resign").click();
+  await shows(resultOf(page), "0–1 Black wins by resignation");
+});
+
+test("on a phone a move is two taps, and a deleted account leaves its game without a name", async () => {
+  const page = await signIn("Cleo", { viewport: { width: 390, height: 844 }, hasTouch: true });
+  await startGame(page, "Ladder bot");
+  const game = page.url();
+  await tap(page, "d2");
+  await tap(page, "d4");
+  await becomes(() => movesOf(page).count(), 2);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+
+  await page.getByRole("banner").getByRole("link", { name: "Cleo" }).click();
+  await shows(page.locator(".figures > div").first(), "Games today1of 5, until midnight UTC");
+  await assertAccessible(page);
+  await button(page, "Delete my account").click();
+  await button(page.getByRole("dialog"), "Delete my account").click();
+  await page.getByRole("link", { name: "Sign in" }).waitFor();
+  await page.goto(game);
+  await shows(page.locator(".seat-bar .seat-name").last(), "Anonymous");
+});
+
+test("an admin halts all calls and lifts that, reviews a message and bans its sender", async () => {
+  const player = await signIn("Dov");
+  await startGame(player, "scripted");
+  await enter(player, "Chat", "visit my casino");
+  await player.getByText("did not pass moderation").waitFor();
+
+  const admin = await open(site.signInUrl);
+  await admin.getByRole("link", { name: "Admin" }).click();
+  await button(admin, "Halt all calls").click();
+  await admin.getByText("No model is being called").waitFor();
+  await enter(player, "Type a move", "e4");
+  await player.getByText("Paused (halted).").waitFor();
+  await admin.reload();
+  await admin.getByRole("link", { name: "Dov v scripted" }).waitFor();
+  await assertAccessible(admin);
+
+  await button(admin, "Lift the halt").click();
+  await becomes(() => movesOf(player).count(), 2);
+
+  await admin.getByText("visit my casino").waitFor();
+  await button(admin, "Mark as reviewed").click();
+  await admin.getByText("None awaits review.").waitFor();
+  await button(admin.getByRole("row", { name: /^Dov/ }), "Ban").click();
+  await button(admin, "Lift the ban").waitFor();
+
+  await player.goto(`${site.url}play`);
+  await player.getByText("This account is banned").waitFor();
+  await player.goto(`${site.url}admin`);
+  await player.getByText("For admins only").waitFor();
+});
+
+test("two models can be set against each other, and the owner can sign out", async () => {
+  const page = await open(site.signInUrl);
+  await page.getByRole("radio", { name: "Two others play" }).check();
+  await page.getByRole("button", { name: "Start the game" }).click();
+  await page.locator(".ending").waitFor();
+  assert.equal(await page.locator(".seat-bar").getByText("stand-in").count(), 2);
+
+  await page.goto(`${site.url}account`);
+  await button(page, "Sign out").click();
+  await page.getByRole("link", { name: "Sign in" }).waitFor();
+});
+
+test("an empty, read-only site says what to run, and that nobody can play", async (t) => {
+  const empty = await Workspace.create();
+  t.after(() => empty.close());
+  const page = await open((await empty.serve("--read-only")).url);
+  await page.getByText("plyground play --scripted").waitFor();
+  await assertAccessible(page);
+  await page.getByRole("link", { name: "Play", exact: true }).click();
+  await loaded(page);
+  await page.getByText("This site is read-only").waitFor();
+});

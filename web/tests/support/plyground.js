@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+const { PLYGROUND_BIN, PLYGROUND_SITE_DIR, PATH, STOCKFISH_PATH } = process.env;
+assert.ok(PLYGROUND_BIN, "set PLYGROUND_BIN to the plyground binary to test");
+
+const siteDir = PLYGROUND_SITE_DIR && resolve(PLYGROUND_SITE_DIR);
+
+/** A folder with a database of its own, in which the binary runs with none of our keys. */
+export class Workspace {
+  #children = new Set();
+
+  static async create(settings = "") {
+    const workspace = new Workspace();
+    workspace.folder = await mkdtemp(join(tmpdir(), "plyground-site-"));
+    await writeFile(join(workspace.folder, "plyground.toml"), settings);
+    return workspace;
+  }
+
+  /** Starts a command, whose words are split at spaces. `done` rejects if it fails. */
+  start(command, ...more) {
+    const child = spawn(resolve(PLYGROUND_BIN), [...command.split(" "), ...more], {
+      cwd: this.folder,
+      env: { PATH, STOCKFISH_PATH, HOME: this.folder },
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    let log = "";
+    child.stderr.on("data", (chunk) => {
+      log += chunk;
+    });
+    child.stdout.resume();
+    this.#children.add(child);
+    const done = once(child, "close").then(([code]) => {
+      this.#children.delete(child);
+      assert.ok(code === 0 || child.killed, `plyground ${command} exited with ${code}:\n${log}`);
+    });
+    return { child, done };
+  }
+
+  run(command, ...more) {
+    return this.start(command, ...more).done;
+  }
+
+  async serve(...flags) {
+    const site = siteDir ? ["--site-dir", siteDir] : [];
+    const { child, done } = this.start("serve --json --port 0", ...site, ...flags);
+    const [line] = await Promise.race([once(createInterface(child.stdout), "line"), done]);
+    const { url, sign_in_url: signInUrl } = JSON.parse(line);
+    const get = async (path) => (await fetch(url + path)).json();
+    return { url, signInUrl, get };
+  }
+
+  async close() {
+    const children = [...this.#children];
+    const exits = children.map((child) => once(child, "close"));
+    for (const child of children) child.kill("SIGKILL");
+    await Promise.all(exits);
+    await rm(this.folder, { recursive: true, force: true });
+  }
+}
