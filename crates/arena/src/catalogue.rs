@@ -7,7 +7,7 @@ use plyground_llm::{
     catalogue::{self, Endpoint, Listing},
 };
 use plyground_meter::Price;
-use plyground_players::{ModelConfig, Protocol, did_you_mean, nearest};
+use plyground_players::{ModelConfig, did_you_mean, nearest};
 use plyground_store::{Shelved, Store, StoreError, SyncReport};
 use url::Url;
 
@@ -267,7 +267,7 @@ impl Catalogue {
 
 /// Checks a seat against its model's entry, pins an endpoint, and fills in what the user left open.
 fn fit(config: &mut ModelConfig, entry: CatalogueEntry) -> Result<(), String> {
-    if let Some(reason) = entry.why_not_tool_play().filter(|_| config.protocol == Protocol::Tools) {
+    if let Some(reason) = entry.why_not_tool_play().filter(|_| config.protocol.uses_tools()) {
         let fix = if entry.enabled {
             "use --protocol board".to_owned()
         } else {
@@ -276,7 +276,7 @@ fn fit(config: &mut ModelConfig, entry: CatalogueEntry) -> Result<(), String> {
         return Err(format!("it is not offered for tool play, because {reason}; {fix}"));
     }
     let CatalogueEntry { listing, endpoints, .. } = entry;
-    if config.protocol == Protocol::Image && listing.vision == Some(false) {
+    if config.protocol.shows_pictures() && listing.vision == Some(false) {
         return Err("it takes no images; use --protocol conversation".to_owned());
     }
     if let Some(effort) = config.model.effort
@@ -294,8 +294,12 @@ fn fit(config: &mut ModelConfig, entry: CatalogueEntry) -> Result<(), String> {
         config.model.pin = Some(endpoint.pin());
         config.quantization = endpoint.quantization;
     } else if let Some(tag) = config.wanted_endpoint.clone() {
-        config.model.pin =
-            Some(Pin { host: tag.clone(), tag, quantization: config.quantization.clone() });
+        config.model.pin = Some(Pin {
+            host: tag.clone(),
+            tag,
+            quantization: config.quantization.clone(),
+            ..Pin::default()
+        });
     } else if config.model.provider == Provider::OpenRouter && config.quantization.is_some() {
         return Err(
             "its endpoints are unknown, so quantization= cannot be kept; add endpoint=".to_owned()
@@ -318,7 +322,7 @@ fn choose_endpoint<'a>(
     let suits = |endpoint: &&Endpoint| {
         is_named(endpoint)
             && (config.quantization.is_none() || config.quantization == endpoint.quantization)
-            && (endpoint.tools || config.protocol != Protocol::Tools)
+            && (endpoint.tools || !config.protocol.uses_tools())
             && (endpoint.reasoning || config.model.effort.is_none())
     };
     Endpoint::best(endpoints.iter().filter(suits)).ok_or_else(|| match &config.wanted_endpoint {

@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 use plyground_game::Setup;
 use plyground_llm::{Effort, Wire};
 use plyground_meter::{Usage, Usd};
-use plyground_players::{Entrant, Protocol};
+use plyground_players::Entrant;
 
 use crate::{Cast, Fixture};
 
@@ -70,14 +70,14 @@ fn calls_of_a_game(entrant: &Entrant, setup: &Setup) -> Vec<Usage> {
         Some(Effort::High) => 8_000,
         Some(Effort::XHigh | Effort::Max) => 16_000,
     };
-    let calls_per_move = if config.protocol == Protocol::Tools { 2 } else { 1 };
+    let calls_per_move = if config.protocol.uses_tools() { 2 } else { 1 };
     let call = |turn: u64| {
         let pgn = TOKENS_PER_MOVE_OF_PGN * turn;
-        let added = match config.protocol {
-            Protocol::Board | Protocol::Pgn | Protocol::Completion => pgn,
-            Protocol::Conversation => turn * (TOKENS_KEPT_PER_TURN + pgn / 2),
-            Protocol::Image => turn * (TOKENS_KEPT_PER_TURN + pgn / 2 + TOKENS_PER_PICTURE),
-            Protocol::Tools => turn * TOKENS_KEPT_PER_TURN,
+        let picture = if config.protocol.shows_pictures() { TOKENS_PER_PICTURE } else { 0 };
+        let added = match (config.protocol.remembers(), config.protocol.uses_tools()) {
+            (false, _) => pgn,
+            (true, false) => turn * (TOKENS_KEPT_PER_TURN + pgn / 2 + picture),
+            (true, true) => turn * TOKENS_KEPT_PER_TURN,
         };
         Usage {
             input_tokens: (first + added).min(model.window.unwrap_or(u64::MAX)),

@@ -8,6 +8,7 @@ use shakmaty::{Chess, Move, Position};
 use crate::{Event, Game, GameResult, Setup, reader::read_word};
 
 const MOST_PLIES: usize = 10_000;
+const MOST_NESTING: usize = 1_000;
 const MOST_TAGS: usize = 200;
 /// Of a comment, only this much is searched for a clock.
 const COMMENT_BYTES_KEPT: usize = 1_000;
@@ -110,6 +111,9 @@ impl PgnReader {
         match text.as_bytes()[0] {
             b';' => return "",
             b'{' => self.comment = Some(String::new()),
+            b'(' if *depth == MOST_NESTING => {
+                self.draft.fail(format!("its variations are nested over {MOST_NESTING} deep"))
+            }
             b'(' => *depth += 1,
             b')' if *depth > 0 => *depth -= 1,
             _ => {

@@ -33,7 +33,18 @@ const BY_CODE: &[(FailureKind, &[&str])] = &[
         FailureKind::Overflow { window: None },
         &["context_length_exceeded", "exceed_context_size_error", "request_too_large"],
     ),
-    (FailureKind::Filtered, &["content_filter", "content_policy_violation"]),
+    (
+        FailureKind::Filtered,
+        &[
+            "content_filter",
+            "content_policy_violation",
+            "image_content_policy_violation",
+            "misalignment_policy_violation",
+            "bio_policy",
+            "refusal",
+        ],
+    ),
+    (FailureKind::Forbidden, &["data_residency_mismatch"]),
     (FailureKind::BadKey, &["invalid_api_key", "authentication_error", "api_key_invalid"]),
     (FailureKind::NotFound, &["model_not_found"]),
     (
@@ -132,6 +143,10 @@ fn kind(status: Option<u16>, error: &Value, text: &str) -> FailureKind {
         .any(|violation| violation["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")));
     if error["metadata"]["limit_source"] == "openrouter_in_flight_budget" {
         return FailureKind::RateLimited;
+    }
+    // As OpenRouter's `error_type`, the same word means a malformed prompt.
+    if error["code"] == "invalid_prompt" {
+        return FailureKind::Filtered;
     }
     if per_day || says(QUOTA_WORDS) {
         return FailureKind::Quota;

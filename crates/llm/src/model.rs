@@ -32,12 +32,14 @@ pub struct Model {
 }
 
 /// The one OpenRouter endpoint that may serve a seat.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pin {
     pub tag: String,
     /// How replies name the endpoint's host.
     pub host: String,
     pub quantization: Option<String>,
+    /// It lists `max_tokens`, and not `max_completion_tokens`.
+    pub needs_max_tokens: bool,
 }
 
 #[derive(

@@ -49,41 +49,33 @@ impl Provider {
     }
 
     pub fn wire(self) -> Wire {
-        match self {
-            Provider::OpenAi => Wire::Responses,
-            Provider::Anthropic => Wire::Anthropic,
-            Provider::Gemini => Wire::Gemini,
-            _ => Wire::Chat,
-        }
+        self.facts().0
     }
 
     pub fn default_base_url(self) -> Option<Url> {
-        let url = match self {
-            Provider::OpenAi => "https://api.openai.com/v1",
-            Provider::OpenRouter => "https://openrouter.ai/api/v1",
-            Provider::Anthropic => "https://api.anthropic.com/v1",
-            Provider::Gemini => "https://generativelanguage.googleapis.com/v1beta",
-            Provider::DeepSeek => "https://api.deepseek.com",
-            Provider::Kimi => "https://api.moonshot.ai/v1",
-            Provider::Ollama => "http://127.0.0.1:11434/v1",
-            Provider::Vllm => "http://127.0.0.1:8000/v1",
-            Provider::LlamaCpp => "http://127.0.0.1:8080/v1",
-            Provider::Scripted => "scripted://localhost",
-            Provider::Custom => return None,
-        };
-        Some(url.parse().expect("the built-in URLs are valid"))
+        self.facts().1.parse().ok()
     }
 
     /// The variable that holds this provider's key, if it is a hosted service.
     pub fn key_variable(self) -> Option<&'static str> {
+        Some(self.facts().2).filter(|variable| !variable.is_empty())
+    }
+
+    /// Its wire, address and key's variable.
+    #[rustfmt::skip]
+    fn facts(self) -> (Wire, &'static str, &'static str) {
         match self {
-            Provider::OpenAi => Some("OPENAI_API_KEY"),
-            Provider::OpenRouter => Some("OPENROUTER_API_KEY"),
-            Provider::Anthropic => Some("ANTHROPIC_API_KEY"),
-            Provider::Gemini => Some("GEMINI_API_KEY"),
-            Provider::DeepSeek => Some("DEEPSEEK_API_KEY"),
-            Provider::Kimi => Some("MOONSHOT_API_KEY"),
-            _ => None,
+            Provider::OpenAi => (Wire::Responses, "https://api.openai.com/v1", "OPENAI_API_KEY"),
+            Provider::OpenRouter => (Wire::Chat, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+            Provider::Anthropic => (Wire::Anthropic, "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+            Provider::Gemini => (Wire::Gemini, "https://generativelanguage.googleapis.com/v1beta", "GEMINI_API_KEY"),
+            Provider::DeepSeek => (Wire::Chat, "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
+            Provider::Kimi => (Wire::Chat, "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY"),
+            Provider::Ollama => (Wire::Chat, "http://127.0.0.1:11434/v1", ""),
+            Provider::Vllm => (Wire::Chat, "http://127.0.0.1:8000/v1", ""),
+            Provider::LlamaCpp => (Wire::Chat, "http://127.0.0.1:8080/v1", ""),
+            Provider::Custom => (Wire::Chat, "", ""),
+            Provider::Scripted => (Wire::Chat, "scripted://localhost", ""),
         }
     }
 }

@@ -33,6 +33,7 @@ struct Rule {
     provider: Provider,
     models: String,
     temperature: Option<bool>,
+    temperature_with_reasoning: Option<bool>,
     images: Option<bool>,
     thinking_budget: Option<bool>,
     encrypted_reasoning: Option<bool>,
@@ -51,8 +52,13 @@ impl Quirks {
         let rules: Vec<&'static Rule> = TABLE.quirk.iter().filter(applies).collect();
         let last = |flag: fn(&Rule) -> Option<bool>| rules.iter().rev().find_map(|rule| flag(rule));
         let output_field = rules.iter().rev().find_map(|rule| rule.output_field.as_deref());
+        let reasons = model.effort.is_some_and(|effort| effort != Effort::None);
+        // With `require_parameters`, OpenRouter finds no endpoint for a field that ours does not list.
+        let output_field =
+            output_field.filter(|_| !model.pin.as_ref().is_some_and(|pin| pin.needs_max_tokens));
         Quirks {
-            temperature: last(|rule| rule.temperature).unwrap_or(true),
+            temperature: last(|rule| rule.temperature).unwrap_or(true)
+                && (!reasons || last(|rule| rule.temperature_with_reasoning).unwrap_or(true)),
             images: last(|rule| rule.images).unwrap_or(true),
             thinking_budget: last(|rule| rule.thinking_budget).unwrap_or(false),
             encrypted_reasoning: last(|rule| rule.encrypted_reasoning).unwrap_or(true),
@@ -71,6 +77,28 @@ mod tests {
     fn every_pattern_compiles() {
         for rule in &TABLE.quirk {
             assert!(Regex::new(&rule.models).is_ok(), "{}", rule.models);
+        }
+    }
+
+    #[test]
+    fn efforts_and_temperatures_that_would_be_refused_are_not_sent() {
+        use Effort::*;
+        for (provider, name, asked, sent, has_temperature) in [
+            (Provider::OpenAi, "gpt-5.5", Max, XHigh, false),
+            (Provider::OpenAi, "gpt-5.5", None, None, true),
+            (Provider::OpenAi, "gpt-6.3-astra", None, Low, false),
+            (Provider::Anthropic, "claude-sonnet-4-6", XHigh, High, false),
+            (Provider::Gemini, "gemini-3.1-pro", None, Low, true),
+            (Provider::Gemini, "gemini-3.5-flash", Max, High, true),
+        ] {
+            let mut model = Model::new(provider, provider.default_base_url().unwrap(), name);
+            (model.effort, model.temperature) = (Some(asked), Some(0.5));
+            model.apply_quirks();
+            assert_eq!(
+                (model.effort, model.temperature.is_some()),
+                (Some(sent), has_temperature),
+                "{name}"
+            );
         }
     }
 

@@ -128,7 +128,7 @@ impl PlayerConfig {
 
     /// Whether it hears chat, and can answer.
     pub fn can_talk(&self) -> bool {
-        self.as_model().is_some_and(|model| model.protocol == Protocol::Tools)
+        self.as_model().is_some_and(|model| model.protocol.uses_tools())
     }
 
     pub fn as_model(&self) -> Option<&ModelConfig> {

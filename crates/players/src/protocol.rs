@@ -34,36 +34,78 @@ pub struct Version {
     pub minor: u32,
 }
 
+/// How a model gives its move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Answering {
+    /// In free text.
+    Text,
+    /// As the next word of a text that it continues.
+    Continuation,
+    Tools,
+}
+
+/// What a model is sent of its earlier turns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Memory {
+    None,
+    Words,
+    WordsAndPictures,
+}
+
+macro_rules! template {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../prompts/", $name)))
+    };
+}
+
 impl Protocol {
+    /// All that sets one apart: its version, each turn's template, its answers and its memory.
+    #[rustfmt::skip]
+    fn facts(self) -> ([u32; 2], (&'static str, &'static str), Answering, Memory) {
+        use Answering::*;
+        match self {
+            Protocol::Board => ([1, 0], template!("turn_board.txt"), Text, Memory::None),
+            Protocol::Pgn => ([1, 0], template!("pgn.txt"), Text, Memory::None),
+            Protocol::Conversation => ([1, 0], template!("turn_conversation.txt"), Text, Memory::Words),
+            Protocol::Image => ([1, 0], template!("turn_conversation.txt"), Text, Memory::WordsAndPictures),
+            Protocol::Completion => ([1, 0], template!("turn_completion.txt"), Continuation, Memory::None),
+            Protocol::Tools => ([1, 0], template!("turn_tools.txt"), Tools, Memory::Words),
+        }
+    }
+
     pub fn version(self) -> Version {
-        let (major, minor) = match self {
-            Protocol::Board => (1, 0),
-            Protocol::Pgn => (1, 0),
-            Protocol::Conversation => (1, 0),
-            Protocol::Image => (1, 0),
-            Protocol::Completion => (1, 0),
-            Protocol::Tools => (1, 0),
-        };
+        let [major, minor] = self.facts().0;
         Version { major, minor }
+    }
+
+    pub(crate) fn answering(self) -> Answering {
+        self.facts().2
+    }
+
+    pub fn uses_tools(self) -> bool {
+        self.answering() == Answering::Tools
+    }
+
+    pub fn is_continuation(self) -> bool {
+        self.answering() == Answering::Continuation
     }
 
     /// Whether one conversation lasts the whole game.
     pub fn remembers(self) -> bool {
-        matches!(self, Protocol::Conversation | Protocol::Image | Protocol::Tools)
+        self.facts().3 != Memory::None
+    }
+
+    pub fn shows_pictures(self) -> bool {
+        self.facts().3 == Memory::WordsAndPictures
     }
 
     pub(crate) fn system_template(self) -> &'static str {
-        if self == Protocol::Completion { "system_completion.txt" } else { "system.txt" }
+        if self.is_continuation() { "system_completion.txt" } else { "system.txt" }
     }
 
-    pub(crate) fn turn_template(self) -> &'static str {
-        match self {
-            Protocol::Board => "turn_board.txt",
-            Protocol::Pgn => "pgn.txt",
-            Protocol::Conversation | Protocol::Image => "turn_conversation.txt",
-            Protocol::Completion => "turn_completion.txt",
-            Protocol::Tools => "turn_tools.txt",
-        }
+    /// Its name and its source.
+    pub(crate) fn turn_template(self) -> (&'static str, &'static str) {
+        self.facts().1
     }
 }
 

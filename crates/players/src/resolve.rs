@@ -148,7 +148,7 @@ impl Resolver {
             return Err(spec.error(format!("its reasoning needs --max-tokens of at least {least}; raise that, or drop the effort")));
         }
 
-        if protocol == Protocol::Completion {
+        if protocol.is_continuation() {
             if matches!(model.wire, Wire::Anthropic | Wire::Gemini) {
                 return Err(spec.error(format!(
                     "{} has no completions API; use --protocol pgn",
@@ -157,7 +157,7 @@ impl Resolver {
             }
             model.wire = Wire::Completions;
         }
-        if protocol == Protocol::Image && !model.takes_images() {
+        if protocol.shows_pictures() && !model.takes_images() {
             return Err(spec.error("it takes no images; use --protocol conversation"));
         }
         if spec.get("endpoint").is_some() && model.provider != Provider::OpenRouter {

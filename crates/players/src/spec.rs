@@ -93,7 +93,12 @@ impl FromStr for Spec {
             name: pieces.next().unwrap_or_default().trim().to_owned(),
             settings: Vec::new(),
         };
-        if spec.name.is_empty() || text.len() > LONGEST_SPEC || text.contains(char::is_control) {
+        if text.len() > LONGEST_SPEC {
+            return Err(SpecError(format!(
+                "a player's spec is at most {LONGEST_SPEC} bytes, and this has {}",
+                text.len()
+            )));
+        } else if spec.name.is_empty() || text.contains(char::is_control) {
             let fix =
                 "a player is one line, NAME[,key=value…], like stockfish,elo=1500 or openai/gpt-4o";
             return Err(SpecError(fix.to_owned()));

@@ -11,6 +11,8 @@ use plyground_store::StoreError;
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
+use crate::limits::LARGEST_BODY;
+
 pub(crate) type Result<T> = std::result::Result<T, ApiError>;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -97,8 +99,12 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     /// Any content type will do, since the origin has been checked.
     async fn from_request(request: Request, state: &S) -> Result<Body<T>> {
         let bytes = bytes::Bytes::from_request(request, state).await;
-        let bytes =
-            bytes.map_err(|refusal| ApiError::new(refusal.status(), refusal.body_text()))?;
+        let bytes = bytes.map_err(|refusal| {
+            ApiError::new(
+                refusal.status(),
+                format!("the body is cut off, or over the limit of {LARGEST_BODY} bytes"),
+            )
+        })?;
         serde_json::from_slice(&bytes)
             .map(Body)
             .map_err(|error| ApiError::bad_request(format!("the body is wrong: {error}")))

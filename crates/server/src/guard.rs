@@ -13,14 +13,21 @@ use url::{Host, Url};
 use crate::{
     Site,
     error::{ApiError, Result},
+    limits::Sender,
 };
 
 /// Pages show what models wrote, so nothing inline may run.
 pub(crate) const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
     font-src 'self'; connect-src 'self'; base-uri 'self'; form-action 'self'";
 
-pub(crate) async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    let mut response = match site.admit(&request) {
+pub(crate) async fn guard(
+    State(site): State<Arc<Site>>,
+    Sender(sender): Sender,
+    request: Request,
+    next: Next,
+) -> Response {
+    let counted = if sender.is_loopback() { Ok(()) } else { site.limits.requests.count(sender) };
+    let mut response = match counted.and_then(|()| site.admit(&request)) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };

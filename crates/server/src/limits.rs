@@ -31,6 +31,7 @@ pub(crate) struct Limits {
     pub(crate) new_games: Rate<UserId>,
     /// Moves, messages and offers. Each can make a model answer.
     pub(crate) actions: Rate<UserId>,
+    pub(crate) requests: Rate<IpAddr>,
     pub(crate) sign_ins: Rate<IpAddr>,
     streams: Arc<Mutex<Streams>>,
 }
@@ -54,6 +55,7 @@ impl Default for Limits {
         Limits {
             new_games: Rate::per_minute(10),
             actions: Rate::per_minute(240),
+            requests: Rate::per_minute(1_200),
             sign_ins: Rate::per_minute(30),
             streams: Arc::default(),
         }

@@ -8,7 +8,9 @@ use axum::{
     http::Method,
     routing::{MethodFilter, get, on},
 };
-use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings};
+use schemars::{
+    JsonSchema, SchemaGenerator, generate::SchemaSettings, transform::RemoveRefSiblings,
+};
 use serde_json::{Map, Value, json};
 
 use crate::{ApiError, Site};
@@ -27,7 +29,9 @@ pub(crate) struct Routes {
 
 impl Routes {
     pub(crate) fn new() -> Routes {
-        let settings = SchemaSettings::draft2020_12().for_serialize();
+        let settings = SchemaSettings::draft2020_12()
+            .for_serialize()
+            .with_transform(RemoveRefSiblings::default());
         let settings =
             settings.with(|settings| settings.definitions_path = "/components/schemas".into());
         Routes { router: Router::new(), paths: Map::new(), schemas: settings.into_generator() }

@@ -144,10 +144,11 @@ CREATE TABLE sessions (
 
 -- A game that a user started. Its person's seat, if it has one, is that user's.
 CREATE TABLE challenges (
-    game_id   SERIAL_KEY REFERENCES games (id),
-    user_id   BIGINT NOT NULL REFERENCES users (id),
-    allotment BIGINT NOT NULL, -- How much of the user's quota it holds until it is over.
-    counts    BIGINT NOT NULL DEFAULT 1 -- 0 once the quota has been reset.
+    game_id      SERIAL_KEY REFERENCES games (id),
+    user_id      BIGINT NOT NULL REFERENCES users (id),
+    allotment    BIGINT NOT NULL, -- How much of the user's quota it holds until it is over.
+    counts       BIGINT NOT NULL DEFAULT 1, -- 0 once the quota has been reset.
+    is_forgotten BIGINT NOT NULL DEFAULT 0  -- Its account was deleted, so it goes when its day is over.
 );
 
 CREATE INDEX challenges_by_user ON challenges (user_id);

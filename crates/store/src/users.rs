@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use sqlx::{Row, any::AnyRow};
+use sqlx::{
+    Any, Row,
+    any::{AnyArguments, AnyRow},
+    query::Query,
+};
 
 use crate::{Result, Store, UserId, ledger::start_of_today, queue::millis, row::storable};
 
@@ -39,6 +43,7 @@ impl Store {
                 "DELETE FROM sessions WHERE expires_at < (SELECT now_ms FROM clock)",
             ))
             .await?;
+        self.db.execute(untie_forgotten_games()).await?;
         let insert =
             sqlx::query("INSERT INTO sessions VALUES ($1, $2, (SELECT now_ms FROM clock) + $3)");
         self.db.execute(insert.bind(token_hash).bind(user.0).bind(millis(lasts))).await.map(drop)
@@ -74,8 +79,8 @@ impl Store {
         Ok(self.db.execute(update.bind(user.0).bind(i64::from(is_banned))).await? == 1)
     }
 
-    /// The user's games stay, with no name. Only today's are still tied to the identity, so that
-    /// signing up again brings no new quota.
+    /// The user's games stay, with no name. Today's stay tied to the identity, so that signing up
+    /// again brings no new quota, until anybody signs in on a later day.
     pub async fn forget_user(&self, user: UserId) -> Result<()> {
         let statements = [
             sqlx::query(
@@ -83,11 +88,10 @@ impl Store {
                      (SELECT run_id FROM games g JOIN challenges c ON c.game_id = g.id WHERE c.user_id = $1)",
             )
             .bind(user.0),
-            sqlx::query("DELETE FROM challenges WHERE user_id = $1 AND (SELECT ended_at FROM games WHERE id = game_id) < $2")
-                .bind(user.0)
-                .bind(start_of_today()),
-            sqlx::query("DELETE FROM sessions WHERE user_id = $1").bind(user.0),
+                        sqlx::query("DELETE FROM sessions WHERE user_id = $1").bind(user.0),
             sqlx::query("UPDATE users SET name = NULL, email = NULL WHERE id = $1").bind(user.0),
+            sqlx::query("UPDATE challenges SET is_forgotten = 1 WHERE user_id = $1").bind(user.0),
+            untie_forgotten_games(),
         ];
         self.db
             .write(|db| {
@@ -100,6 +104,11 @@ impl Store {
             })
             .await
     }
+}
+
+fn untie_forgotten_games() -> Query<'static, Any, AnyArguments> {
+    let delete = "DELETE FROM challenges WHERE is_forgotten = 1 AND (SELECT ended_at FROM games WHERE id = game_id) < $1";
+    sqlx::query(delete).bind(start_of_today())
 }
 
 fn user(row: &AnyRow) -> Result<User> {

@@ -1,6 +1,7 @@
 //! A fake provider, a fake engine and a throwaway PostgreSQL, for tests and benchmarks.
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+mod fuzz;
 mod postgres;
 mod provider;
 
@@ -9,6 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use fuzz::mutants;
 pub use postgres::{Postgres, fresh_postgres_url, psql};
 pub use provider::{Act, Call, FakeProvider, Says, Wire, play_on};
 

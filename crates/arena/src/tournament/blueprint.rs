@@ -145,34 +145,22 @@ impl Blueprint {
 impl TournamentPlan {
     /// How many games a field of this size plays. `None` for a pool with no limit.
     pub fn games_of(&self, players: usize) -> Option<usize> {
-        let pairs = match self.format {
-            Format::RoundRobin | Format::Pool => players * players.saturating_sub(1) / 2,
-            Format::Swiss => self.swiss_rounds(players) * (players / 2),
-            Format::Gauntlet => players.saturating_sub(1),
-        };
+        let pairs = self.format.system().pairs(self, players);
         Some(pairs * self.games_per_pair? as usize)
     }
 
     pub fn check_size(&self, players: usize) -> Result<(), String> {
         const MOST_GAMES: usize = 100_000;
-        let most_rounds = (players + players % 2).saturating_sub(1);
         match self.format {
             Format::Pool if players > 0 || self.filter.is_some() => Ok(()),
             _ if players < 2 => Err(format!(
                 "it needs two players, and has {players}; add --player, or widen the filter"
             )),
-            Format::Swiss if self.swiss_rounds(players) > most_rounds => Err(format!(
-                "{players} players can play at most {most_rounds} rounds without meeting twice; lower --rounds"
-            )),
             _ if self.games_of(players) > Some(MOST_GAMES) => Err(format!(
                 "it would have over {MOST_GAMES} games; narrow the field, or make it a Swiss or a pool"
             )),
-            _ => Ok(()),
+            format => format.system().check(self, players),
         }
-    }
-
-    pub(super) fn swiss_rounds(&self, players: usize) -> usize {
-        self.rounds.map_or(players.next_power_of_two().ilog2(), |rounds| rounds) as usize
     }
 
     /// A pool's anchors. They are bots, so that every worker can play them.

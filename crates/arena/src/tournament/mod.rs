@@ -4,6 +4,7 @@
 //! as an amendment, which the store takes only if no other came first.
 
 mod blueprint;
+mod formats;
 mod intake;
 mod pairing;
 mod recruiter;
@@ -20,32 +21,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Arena, Plan, cast::stored_form};
 pub use blueprint::Blueprint;
+pub use formats::Format;
 pub use recruiter::{FieldFilter, Recruiter};
 pub use standings::{Placing, Standings};
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
-    schemars::JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Format {
-    RoundRobin,
-    Swiss,
-    /// The first player meets each of the others.
-    Gauntlet,
-    /// It takes in new players, and never ends.
-    Pool,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TournamentPlan {

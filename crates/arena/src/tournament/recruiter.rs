@@ -48,8 +48,8 @@ impl FieldFilter {
         let is_alias =
             name.starts_with('~') || name.starts_with("openrouter/") || name.contains("-latest");
         let can_play = match protocol {
-            Some(Protocol::Tools) => entry.why_not_tool_play().is_none(),
-            Some(Protocol::Image) if listing.vision != Some(true) => false,
+            Some(protocol) if protocol.uses_tools() => entry.why_not_tool_play().is_none(),
+            Some(protocol) if protocol.shows_pictures() && listing.vision != Some(true) => false,
             _ => {
                 !name.ends_with(":batch")
                     && entry.endpoints.as_ref().is_none_or(|all| !all.is_empty())

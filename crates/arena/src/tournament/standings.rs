@@ -24,6 +24,7 @@ pub struct Placing {
     #[serde(skip)]
     pub entrant: EntrantId,
     pub name: String,
+    pub contestant: String,
     pub points: f64,
     /// Scored ones.
     pub games: u32,
@@ -79,6 +80,7 @@ impl Tournament {
                 rank: 0,
                 entrant: everybody[at].id,
                 name: enrolment.record.name.clone(),
+                contestant: enrolment.record.contestant.clone(),
                 points: points[at],
                 games: scores[at].games(),
                 wins: scores[at].wins,
@@ -155,22 +157,12 @@ fn tabulate(
     (scores, table)
 }
 
-/// By points, then in a Swiss by Buchholz, then by Sonneborn-Berger, the games among those still
-/// level, and wins. A pool's members play unequal numbers of games, so it goes by rating.
 fn ranked(
     placings: Vec<(usize, Placing)>,
     table: &[Vec<Encounter>],
     format: Format,
 ) -> Vec<(usize, Placing)> {
-    let merit = |placing: &Placing| match format {
-        Format::Pool => [
-            f64::from(placing.games.min(1)),
-            placing.low.unwrap_or(f64::MIN),
-            placing.elo.unwrap_or(0.0),
-        ],
-        Format::Swiss => [placing.points, placing.buchholz, placing.sonneborn_berger],
-        _ => [placing.points, 0.0, placing.sonneborn_berger],
-    };
+    let merit = |placing: &Placing| format.system().merit(placing);
     let key = |(at, placing): &(usize, Placing)| {
         let level = placings.iter().filter(|(_, other)| merit(other) == merit(placing));
         (

@@ -41,6 +41,10 @@ impl Host {
         Host { context: Arc::new(context), tournament, obstacles: HashMap::new() }
     }
 
+    pub(super) fn has_a_person(&self) -> bool {
+        self.tournament.entrants.iter().any(|entrant| entrant.config.is_person())
+    }
+
     /// Whether its plan and seated players are still those of `now`.
     pub(super) fn still_fits(&self, now: &Tournament) -> bool {
         let mut pairs = self.tournament.entrants.iter().zip(&now.entrants);

@@ -200,8 +200,15 @@ impl<'a> Worker<'a> {
     async fn start_a_game(&mut self, id: RunId) -> Result<Option<bool>, StoreError> {
         let (store, owner) = (&self.arena.store, self.arena.owner);
         let Some(host) = self.hosts.get(&id) else { return Ok(None) };
-        let used =
-            if self.options.concurrency.is_some() { self.playing.len() } else { self.games_of(id) };
+        // A game that mostly waits for a person costs nothing to hold, and must not wait in turn.
+        let takes_a_board =
+            |run: &&RunId| self.hosts.get(run).is_none_or(|host| !host.has_a_person());
+        let used = match self.options.concurrency {
+            Some(_) if takes_a_board(&&id) => {
+                self.runs_of_games.values().filter(takes_a_board).count()
+            }
+            _ => self.games_of(id),
+        };
         let Some(room @ 1..) = host.context.plan.concurrency.checked_sub(used) else {
             return Ok(None);
         };

@@ -13,6 +13,9 @@ const LONGEST_WAIT: Duration = Duration::from_millis(20);
 /// Reading what an engine prints is our work, and so not on its clock. But a flood must end.
 const LONGEST_READING: Duration = Duration::from_secs(2);
 
+/// What an engine can say. Unknown words before one of these are ignored.
+const COMMANDS: &[&[u8]] = &[b"info", b"bestmove", b"readyok", b"uciok", b"id", b"option"];
+
 /// Reads up to the lines that start with some words, in their order.
 pub(super) struct Exchange {
     pub(super) process: Process,
@@ -87,10 +90,13 @@ impl Exchange {
 
     fn read_lines(&mut self) -> Option<String> {
         while let Some(line) = self.process.next_line() {
+            if line.is_empty() {
+                continue;
+            }
             self.transcript.record('<', line);
             let (expected, later) = self.awaited.split_first()?;
             let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-            if words.next() == Some(expected.as_bytes()) {
+            if words.find(|word| COMMANDS.contains(word)) == Some(expected.as_bytes()) {
                 self.awaited = later;
                 if later.is_empty() {
                     return Some(String::from_utf8_lossy(words.next().unwrap_or_default()).into());

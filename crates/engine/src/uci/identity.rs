@@ -14,6 +14,9 @@ pub struct Identity {
 pub enum OptionKind {
     /// A number. Engines ignore one outside the range without a word.
     Spin(RangeInclusive<i64>),
+    Check,
+    /// It is sent with no value.
+    Button,
     Other,
 }
 
@@ -27,6 +30,7 @@ impl Identity {
     }
 
     pub(super) fn read(&mut self, line: &str) {
+        let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
         if let Some(name) = line.strip_prefix("id name ") {
             self.name = Some(name.trim().replace(char::is_control, " "));
         } else if let Some((name, rest)) =
@@ -39,6 +43,8 @@ impl Identity {
                 (Some(min), Some(max)) if rest.starts_with("spin") && min <= max => {
                     OptionKind::Spin(min..=max)
                 }
+                _ if rest.starts_with("check") => OptionKind::Check,
+                _ if rest.starts_with("button") => OptionKind::Button,
                 _ => OptionKind::Other,
             };
             self.options.push((name.trim().to_owned(), kind));

@@ -56,7 +56,7 @@ impl Process {
     /// The next whole line that has arrived, trimmed.
     pub(super) fn next_line(&mut self) -> Option<&[u8]> {
         let unread = &self.buffer[self.unread.clone()];
-        let length = memchr::memchr(b'\n', unread)?;
+        let length = memchr::memchr2(b'\n', b'\r', unread)?;
         self.unread.start += length + 1;
         Some(unread[..length.min(LINE_MAX_BYTES)].trim_ascii())
     }

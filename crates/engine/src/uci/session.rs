@@ -50,11 +50,13 @@ impl Search {
 
     /// The kind (`cp` or `mate`) and number of the last exact score, from the mover's side.
     pub fn score(&self) -> Option<(&str, i32)> {
-        let heard = || self.lines.iter().rev().filter(|line| line.starts_with("< info"));
-        heard().filter(|line| !line.contains("bound")).chain(heard()).find_map(|line| {
-            let mut words = line.split_once(" score ")?.1.split_whitespace();
-            Some((words.next()?, words.next()?.parse().ok()?))
-        })
+        let mut lines =
+            self.lines.iter().rev().filter_map(|line| score_in(line.strip_prefix("< info")?));
+        lines
+            .clone()
+            .find(|(_, is_exact)| *is_exact)
+            .or_else(|| lines.next())
+            .map(|(score, _)| score)
     }
 
     pub fn score_cp(&self) -> Option<i32> {
@@ -64,6 +66,16 @@ impl Search {
             (_, cp) => cp.clamp(-MATE_CP, MATE_CP),
         })
     }
+}
+
+/// That of the best line, and whether it is exact. All that follows `string` is only text.
+fn score_in(info: &str) -> Option<((&str, i32), bool)> {
+    let words = || info.split_ascii_whitespace().take_while(|word| *word != "string");
+    let after = |key| words().skip_while(move |word| *word != key).skip(1);
+    let mut score = after("score");
+    let (kind, number) = (score.next()?, score.next()?.parse().ok()?);
+    let is_exact = !score.next().is_some_and(|word| word.ends_with("bound"));
+    after("multipv").next().is_none_or(|line| line == "1").then_some(((kind, number), is_exact))
 }
 
 impl Session {
@@ -173,7 +185,60 @@ impl EngineConfig {
     /// What a process is told before its first search of a game.
     pub(super) fn preamble(&self, is_new_process: bool) -> String {
         let options = self.options.iter().filter(|_| is_new_process);
-        let options = options.map(|(name, value)| format!("setoption name {name} value {value}\n"));
+        let options = options.map(|(name, value)| match value.as_str() {
+            "" => format!("setoption name {name}\n"),
+            value => format!("setoption name {name} value {value}\n"),
+        });
         options.chain(["ucinewgame\n".to_owned()]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::OptionKind;
+
+    #[test]
+    fn lines_are_read_as_the_protocol_has_them() {
+        let lines = [
+            "< info multipv 1 score cp 50",
+            "< info multipv 2 score cp -700",
+            "< info string score cp 999",
+        ];
+        let search = Search {
+            lines: lines.map(String::from).into(),
+            ..Search::failed(EngineError::Spawn(String::new()))
+        };
+        assert_eq!(search.score_cp(), Some(50));
+        let mut identity = Identity::default();
+        identity.read("option  name Clear\tHash  type button");
+        assert_eq!(identity.option("clear hash"), Some(&OptionKind::Button));
+    }
+
+    #[test]
+    fn no_mutant_of_an_engines_lines_breaks_their_readers() {
+        let samples = [
+            "id name Stockfish 15.1",
+            "option name Hash type spin default 16 min 1 max 33554432",
+            "info depth 9 score cp -2147483648 lowerbound pv e2e4",
+            "info depth 30 score mate -3 nodes 100",
+        ];
+        for mutant in plyground_testkit::mutants(&samples) {
+            let (line, mut identity) = (String::from_utf8_lossy(&mutant), Identity::default());
+            identity.read(&line);
+            assert!(!identity.name.unwrap_or_default().contains(char::is_control), "{line:?}");
+            assert!(
+                identity
+                    .options
+                    .iter()
+                    .all(|(_, kind)| !matches!(kind, OptionKind::Spin(range) if range.is_empty()))
+            );
+            let search = Search {
+                best_move: Ok(String::new()),
+                elapsed: Duration::ZERO,
+                lines: vec![format!("< {line}")],
+            };
+            assert!(search.score_cp().is_none_or(|cp| cp.abs() <= MATE_CP), "{line:?}");
+        }
     }
 }

@@ -7,7 +7,8 @@ use super::{FETCH_TIMEOUT, Listing, per_million, size};
 use crate::{Failure, FailureKind, Network, Pin, Secret, network::join};
 
 /// Declared precisions, best first. An undeclared one comes after them all.
-const PRECISIONS: &[&str] = &["fp32", "bf16", "fp16", "fp8", "int8", "fp6", "fp4", "int4"];
+const PRECISIONS: &[&str] =
+    &["fp32", "bf16", "fp16", "fp8", "mxfp8", "int8", "fp6", "fp4", "mxfp4", "nvfp4", "int4"];
 
 /// One host's copy of a model on OpenRouter.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,18 +22,21 @@ pub struct Endpoint {
     pub output_ceiling: Option<u64>,
     pub tools: bool,
     pub reasoning: bool,
+    pub needs_max_tokens: bool,
+    /// Such as `priority`, which costs more, or `flex`, which is slow.
+    pub special_tier: Option<String>,
     /// Percent, over the last half hour.
     pub uptime: Option<f64>,
 }
 
 impl Endpoint {
-    /// The endpoint to pin: the best declared precision, then the best uptime.
+    /// The endpoint to pin: the usual tier, then the best declared precision, then the best uptime.
     pub fn best<'a>(candidates: impl Iterator<Item = &'a Endpoint>) -> Option<&'a Endpoint> {
         candidates.min_by(|a, b| {
             let uptime = |endpoint: &Endpoint| endpoint.uptime.unwrap_or(0.0);
-            (a.precision_rank().cmp(&b.precision_rank()))
-                .then(uptime(b).total_cmp(&uptime(a)))
-                .then(a.tag.cmp(&b.tag))
+            let rank =
+                |endpoint: &Endpoint| (endpoint.special_tier.is_some(), endpoint.precision_rank());
+            rank(a).cmp(&rank(b)).then(uptime(b).total_cmp(&uptime(a))).then(a.tag.cmp(&b.tag))
         })
     }
 
@@ -41,6 +45,7 @@ impl Endpoint {
             tag: self.tag.clone(),
             host: self.host.clone(),
             quantization: self.quantization.clone(),
+            needs_max_tokens: self.needs_max_tokens,
         }
     }
 
@@ -99,7 +104,16 @@ fn endpoint(entry: &Value) -> Option<Endpoint> {
         host: host.to_owned(),
         quantization: entry["quantization"].as_str().filter(|q| *q != "unknown").map(str::to_owned),
         price: price(&entry["pricing"]),
-        window: size(&entry["context_length"]),
+        window: ["context_length", "max_prompt_tokens"]
+            .into_iter()
+            .filter_map(|field| size(&entry[field]))
+            .min(),
+        needs_max_tokens: lists(&entry["supported_parameters"], "max_tokens")
+            && !lists(&entry["supported_parameters"], "max_completion_tokens"),
+        special_tier: entry["service_tier"]
+            .as_str()
+            .filter(|tier| !["default", "standard"].contains(tier))
+            .map(str::to_owned),
         output_ceiling: size(&entry["max_completion_tokens"]),
         tools: lists(&entry["supported_parameters"], "tools"),
         reasoning: lists(&entry["supported_parameters"], "reasoning"),
@@ -128,4 +142,26 @@ fn price(pricing: &Value) -> Option<Price> {
 
 fn lists(list: &Value, wanted: &str) -> bool {
     list.as_array().is_some_and(|entries| entries.iter().any(|entry| entry == wanted))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_special_tier_and_a_low_precision_come_last() {
+        let read = |(tag, tier, precision)| {
+            endpoint(
+                &json!({"provider_name": tag, "service_tier": tier, "quantization": precision}),
+            )
+        };
+        let all: Vec<_> =
+            [("a", "priority", "bf16"), ("b", "default", "int4"), ("c", "default", "mxfp8")]
+                .into_iter()
+                .filter_map(read)
+                .collect();
+        assert_eq!(Endpoint::best(all.iter()).unwrap().tag, "c");
+    }
 }

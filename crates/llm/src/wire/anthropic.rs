@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::{
-    Body, Codec, Decoder, Progress, Request, append, count, cut_short, items, push_user_parts,
-    text, versioned,
+    Body, Codec, Decoder, Glimpse, Progress, Request, append, count, cut_short, items,
+    push_user_parts, text, versioned,
 };
 use crate::{Answer, Effort, Failure, FailureKind, Message, Model, Secret, ToolCall};
 
@@ -62,6 +62,11 @@ impl Codec for Anthropic {
 
     fn decoder(&self, _turn: usize) -> Box<dyn Decoder> {
         Box::<AnthropicDecoder>::default()
+    }
+
+    fn glimpse(&self, event: &Value, glimpse: &mut Glimpse) {
+        glimpse.reasoning += text(&event["delta"]["thinking"]);
+        glimpse.text += text(&event["delta"]["text"]);
     }
 }
 
@@ -155,8 +160,11 @@ impl Decoder for AnthropicDecoder {
         for Block { fields, partial_json } in self.blocks.into_values() {
             let mut block = Value::Object(fields);
             match text(&block["type"]) {
-                // The API sends empty text blocks, but refuses them.
-                "text" if text(&block["text"]).is_empty() => continue,
+                // The API sends blank text blocks, but refuses them.
+                "text" if text(&block["text"]).trim().is_empty() => {
+                    answer.text += text(&block["text"]);
+                    continue;
+                }
                 "text" => answer.text += text(&block["text"]),
                 "thinking" => answer.reasoning += text(&block["thinking"]),
                 "tool_use" => {

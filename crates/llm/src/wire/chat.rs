@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::{
-    Body, Codec, Decoder, Progress, Request, append, bearer, count, cut_short, items, text,
+    Body, Codec, Decoder, Glimpse, Progress, Request, append, bearer, count, cut_short, items, text,
 };
 use crate::{
     Answer, Effort, Failure, Message, Model, Provider, Secret, ToolCall, classify, network::join,
@@ -26,6 +26,7 @@ impl Codec for Chat {
         let mut headers = bearer(key);
         if model.provider == Provider::OpenRouter {
             headers.push(("x-openrouter-title", "Plyground".to_owned()));
+            headers.push(("x-openrouter-metadata", "enabled".to_owned()));
         }
         headers
     }
@@ -48,6 +49,15 @@ impl Codec for Chat {
 
     fn decoder(&self, turn: usize) -> Box<dyn Decoder> {
         Box::new(ChatDecoder { turn, ..ChatDecoder::default() })
+    }
+
+    fn glimpse(&self, event: &Value, glimpse: &mut Glimpse) {
+        let delta = &event["choices"][0]["delta"];
+        // vLLM sends the same reasoning under both names.
+        let mut reasoning =
+            ["reasoning_content", "reasoning"].into_iter().map(|field| text(&delta[field]));
+        glimpse.reasoning.extend(reasoning.find(|words| !words.is_empty()));
+        glimpse.text += text(&delta["content"]);
     }
 }
 
@@ -75,7 +85,6 @@ pub(super) fn common_fields(request: &Request<'_>) -> Body {
             // A marker at the top follows the last message, so the messages need not change.
             let caches = request.quirks.cache_markers && request.conversation.continues;
             body.with("provider", routing)
-                .with("usage", json!({"include": true}))
                 .with("session_id", session)
                 .with("plugins", json!([{"id": "context-compression", "enabled": false}]))
                 .with("cache_control", caches.then(|| json!({"type": "ephemeral"})))
@@ -170,7 +179,10 @@ impl Decoder for ChatDecoder {
             answer.usage = read_usage(usage).or(answer.usage);
             answer.billed = read_cost(usage).or(answer.billed);
         }
-        if let Some(host) = object["provider"].as_str() {
+        let mut endpoints = items(&object["openrouter_metadata"]["endpoints"]["available"]).iter();
+        let selected =
+            || endpoints.find(|endpoint| endpoint["selected"] == true)?["provider"].as_str();
+        if let Some(host) = object["provider"].as_str().or_else(selected) {
             answer.served_by = Some(host.to_owned());
         }
         if !choice["error"].is_null() {

@@ -1,8 +1,9 @@
 //! Plain Completions: the last message is a text for a base model to continue.
 
+use serde_json::Value;
 use url::Url;
 
-use super::{Body, Codec, Decoder, Request, chat};
+use super::{Body, Codec, Decoder, Glimpse, Request, chat};
 use crate::{Message, Model, network::join};
 
 pub(super) struct Completions;
@@ -24,5 +25,9 @@ impl Codec for Completions {
 
     fn decoder(&self, turn: usize) -> Box<dyn Decoder> {
         chat::Chat.decoder(turn)
+    }
+
+    fn glimpse(&self, event: &Value, glimpse: &mut Glimpse) {
+        glimpse.text += super::text(&event["choices"][0]["text"]);
     }
 }

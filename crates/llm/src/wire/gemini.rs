@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{
-    Body, Codec, Decoder, Progress, Request, append, count, cut_short, items, push_user_parts,
-    text, versioned,
+    Body, Codec, Decoder, Glimpse, Progress, Request, append, count, cut_short, items,
+    push_user_parts, text, versioned,
 };
 use crate::{Answer, Effort, Failure, Message, Model, Secret, ToolCall};
 
@@ -58,6 +58,14 @@ impl Codec for Gemini {
 
     fn decoder(&self, turn: usize) -> Box<dyn Decoder> {
         Box::new(GeminiDecoder { turn, ..GeminiDecoder::default() })
+    }
+
+    fn glimpse(&self, event: &Value, glimpse: &mut Glimpse) {
+        for part in items(&event["candidates"][0]["content"]["parts"]) {
+            let words =
+                if part["thought"] == true { &mut glimpse.reasoning } else { &mut glimpse.text };
+            *words += text(&part["text"]);
+        }
     }
 }
 
@@ -145,8 +153,11 @@ impl Decoder for GeminiDecoder {
                 answer.continuation = self.continuation
             }
             "SAFETY" | "RECITATION" | "PROHIBITED_CONTENT" | "BLOCKLIST" | "SPII"
-            | "IMAGE_SAFETY" => {
+            | "IMAGE_SAFETY" | "LANGUAGE" | "ESCALATION" => {
                 return Err(Failure::filtered(&reason));
+            }
+            "PUP_LIMITED_DISABLED" => {
+                return Err(Failure::new(crate::FailureKind::Forbidden, "the account is disabled"));
             }
             _ => return Err(Failure::finished_badly(&reason)),
         }

@@ -6,7 +6,6 @@ mod chat;
 mod completions;
 mod frames;
 mod gemini;
-mod glimpse;
 mod responses;
 
 use serde::{Deserialize, Serialize};
@@ -15,7 +14,6 @@ use url::Url;
 
 use crate::{Answer, Conversation, Failure, Model, Secret, classify, quirks::Quirks};
 use frames::{Frame, Frames};
-pub use glimpse::Glimpse;
 
 /// Tool calls that a host failed to parse out of the model's text.
 const TOOL_MARKUP: &[&str] = &["<tool_call>", "<function_calls>", "<|python_tag|>", "DSML"];
@@ -46,6 +44,19 @@ impl Wire {
     }
 }
 
+/// A reply's words as they arrive, for spectators. Only the whole reply counts for anything.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Glimpse {
+    pub reasoning: String,
+    pub text: String,
+}
+
+impl Glimpse {
+    pub fn is_empty(&self) -> bool {
+        self.reasoning.is_empty() && self.text.is_empty()
+    }
+}
+
 trait Codec: Sync {
     fn url(&self, model: &Model) -> Url;
 
@@ -59,6 +70,9 @@ trait Codec: Sync {
 
     /// `turn` makes up unique ids for tool calls that come without.
     fn decoder(&self, turn: usize) -> Box<dyn Decoder>;
+
+    /// Adds the words of one of a stream's events.
+    fn glimpse(&self, event: &Value, glimpse: &mut Glimpse);
 }
 
 /// Builds an answer from a response's JSON objects: a stream's events, or one whole body.
@@ -184,7 +198,7 @@ impl ResponseReader {
             return;
         }
         if let Frame::Event(event) = &frame {
-            self.glimpse.add(self.wire, event);
+            self.wire.codec().glimpse(event, &mut self.glimpse);
         }
         let mut decode = |object: Value| match object.get("error").filter(|error| !error.is_null())
         {
@@ -263,5 +277,42 @@ fn append(object: &mut Map<String, Value>, field: &str, more: &str) {
     match object.entry(field).or_insert(Value::Null) {
         Value::String(existing) => existing.push_str(more),
         other => *other = more.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plyground_testkit::{Says, mutants};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_mutant_of_a_response_reads_the_same_however_it_is_cut_up() {
+        let says = Says {
+            text: "MOVE: e4".into(),
+            reasoning: "Hm é".into(),
+            calls: vec![("make_move".into(), json!({"move": "e4"}))],
+            ..Says::default()
+        };
+        let wires = [
+            (Wire::Chat, "/chat/completions"),
+            (Wire::Completions, "/completions"),
+            (Wire::Responses, "/responses"),
+            (Wire::Anthropic, "/messages"),
+            (Wire::Gemini, "/models"),
+        ];
+        for (wire, path) in wires {
+            for mutant in
+                mutants(&[true, false].map(|is_streamed| says.as_answer_at(path, is_streamed)))
+            {
+                let read = |size| {
+                    let mut reader = ResponseReader::new(wire, &Conversation::default());
+                    mutant.chunks(size).for_each(|chunk| reader.push(chunk));
+                    format!("{:?}", reader.finish(None))
+                };
+                assert_eq!(read(usize::MAX), read(7), "{}", String::from_utf8_lossy(&mutant));
+            }
+        }
     }
 }

@@ -4,7 +4,7 @@ use plyground_meter::Usage;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Body, Codec, Decoder, Progress, Request, count, cut_short, items, text};
+use super::{Body, Codec, Decoder, Glimpse, Progress, Request, count, cut_short, items, text};
 use crate::{Answer, Effort, Failure, Message, Model, ToolCall, classify, network::join};
 
 pub(super) struct Responses;
@@ -43,6 +43,16 @@ impl Codec for Responses {
     fn decoder(&self, _turn: usize) -> Box<dyn Decoder> {
         Box::<ResponsesDecoder>::default()
     }
+
+    fn glimpse(&self, event: &Value, glimpse: &mut Glimpse) {
+        match text(&event["type"]) {
+            "response.reasoning_summary_text.delta" | "response.reasoning_text.delta" => {
+                glimpse.reasoning += text(&event["delta"])
+            }
+            "response.output_text.delta" => glimpse.text += text(&event["delta"]),
+            _ => {}
+        }
+    }
 }
 
 fn input_items(message: &Message) -> Vec<Value> {
@@ -56,10 +66,7 @@ fn input_items(message: &Message) -> Vec<Value> {
             vec![json!({"type": "function_call_output", "call_id": id, "output": text})]
         }
         Message::Assistant { native, .. } if native.is_array() => items(native).to_vec(),
-        Message::Assistant { text, .. } => {
-            let content = json!([{"type": "output_text", "text": text}]);
-            vec![json!({"type": "message", "role": "assistant", "content": content})]
-        }
+        Message::Assistant { text, .. } => vec![json!({"role": "assistant", "content": text})],
     }
 }
 
@@ -134,6 +141,17 @@ fn replayable(mut output: Vec<Value>) -> Vec<Value> {
     if output.len() < before {
         for item in output.iter_mut().filter_map(Value::as_object_mut) {
             item.shift_remove("id");
+            // With no id, a message is taken only in its short form.
+            if item.get("type").is_some_and(|kind| kind == "message") {
+                let words: String = item
+                    .get("content")
+                    .map_or(&[][..], items)
+                    .iter()
+                    .map(|part| text(&part["text"]))
+                    .collect();
+                item.retain(|field, _| ["type", "role", "phase"].contains(&field.as_str()));
+                item.insert("content".to_owned(), words.into());
+            }
         }
     }
     output

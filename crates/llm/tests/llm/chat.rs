@@ -139,8 +139,12 @@ async fn no_finish_reason_is_taken_for_success_unless_it_is_known() {
 #[tokio::test]
 async fn openrouter_is_pinned_and_marked_for_caching() {
     let mut chat = Chat::new(Provider::OpenRouter, "anthropic/claude-sonnet-4.5", vec![]);
-    chat.model.pin =
-        Some(Pin { tag: "host/fp8".into(), host: "Host".into(), quantization: Some("fp8".into()) });
+    chat.model.pin = Some(Pin {
+        tag: "host/fp8".into(),
+        host: "Host".into(),
+        quantization: Some("fp8".into()),
+        ..Pin::default()
+    });
     (chat.model.effort, chat.model.max_tokens) = (Some(Effort::Medium), Some(20_000));
     let request = chat.request().await;
     let routing = json!({"only": ["host/fp8"], "allow_fallbacks": false, "quantizations": ["fp8"], "require_parameters": true});
@@ -151,6 +155,11 @@ async fn openrouter_is_pinned_and_marked_for_caching() {
         (&json!({"max_tokens": 8192}), &json!(20_000))
     );
     assert_eq!(request["stream_options"], json!({"include_usage": true}));
+
+    let mut chat = Chat::new(Provider::OpenRouter, "deepseek/deepseek-flash", vec![]);
+    (chat.model.pin, chat.model.max_tokens) =
+        (Some(Pin { needs_max_tokens: true, ..Pin::default() }), Some(900));
+    assert_eq!(chat.request().await["max_tokens"], 900);
 }
 
 #[tokio::test]

@@ -64,6 +64,8 @@ async fn a_reply_that_never_ends_counts_as_cut_off() {
 async fn failures_inside_a_200_are_classified() {
     let bare_error = "data: {}\n\n{\n \"error\": {\n  \"code\": 429,\n  \"status\": \"RESOURCE_EXHAUSTED\"\n }\n}\n";
     for (act, expected) in [
+        (Act::events(&[end("LANGUAGE")]), FailureKind::Filtered),
+        (Act::status(400, json!({"error": {"code": "invalid_prompt"}})), FailureKind::Filtered),
         (Act::events(&[end("MALFORMED_FUNCTION_CALL")]), FailureKind::Transient),
         (Act::events(&[end("SAFETY")]), FailureKind::Filtered),
         (

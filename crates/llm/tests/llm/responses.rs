@@ -52,6 +52,7 @@ async fn reasoning_that_cannot_be_found_again_is_not_sent() {
             .echo()
             .await;
     assert_eq!((&next["input"][1]["type"], next["input"][2].get("id")), (&json!("message"), None));
+    assert_eq!([&next["input"][1]["content"], &next["input"][1]["phase"]], ["Hi", "commentary"]);
 }
 
 #[tokio::test]

@@ -66,11 +66,7 @@ impl EngineEntrant {
         let mut seat = self.seat.clone();
         let (identity, sha256) = self.identities.look_up(&seat.program).await;
         let is_gone = seat.program.home.is_some() && sha256.is_none();
-        // A game has one core. Stockfish is spared this, since it is its default and takes a while.
-        let one_thread = ("Threads".to_owned(), "1".to_owned());
-        let may_use_more = !seat.is_stockfish
-            && identity.as_ref().is_ok_and(|identity| identity.option(&one_thread.0).is_some())
-            && seat.options.iter().all(|(name, _)| !name.eq_ignore_ascii_case(&one_thread.0));
+        let declared = identity.clone().unwrap_or_default();
         let warning = match identity {
             Ok(identity) => seat.fit(&identity)?,
             Err(_) if is_gone => None,
@@ -81,11 +77,7 @@ impl EngineEntrant {
         };
         let config = EngineConfig {
             program: seat.program.clone(),
-            options: may_use_more
-                .then_some(one_thread)
-                .into_iter()
-                .chain(seat.all_options())
-                .collect(),
+            options: seat.options_to_send(&declared),
             limit: seat.limit,
             is_fluent: seat.is_stockfish,
         };

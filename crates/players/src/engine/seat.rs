@@ -81,7 +81,21 @@ impl EngineSeat {
         parts.join(",") + &options.concat()
     }
 
-    pub(super) fn all_options(&self) -> Vec<(String, String)> {
+    pub(super) fn options_to_send(&self, identity: &Identity) -> Vec<(String, String)> {
+        let mut options = self.all_options();
+        // A game has one core. Stockfish is spared this, since it is its default and takes a while.
+        let has_threads = options.iter().any(|(name, _)| name.eq_ignore_ascii_case("Threads"));
+        if !self.is_stockfish && !has_threads && identity.option("Threads").is_some() {
+            options.insert(0, ("Threads".to_owned(), "1".to_owned()));
+        }
+        let buttons = options
+            .iter_mut()
+            .filter(|(name, _)| identity.option(name) == Some(&OptionKind::Button));
+        buttons.for_each(|(_, value)| value.clear());
+        options
+    }
+
+    fn all_options(&self) -> Vec<(String, String)> {
         let strength = match self.strength {
             Strength::Full | Strength::Lowest => Vec::new(),
             Strength::Elo(elo) => {
@@ -134,6 +148,9 @@ impl EngineSeat {
                     return Err(format!(
                         "{engine} takes {name} from {low} to {high}, not '{value}'"
                     ));
+                }
+                Some(OptionKind::Check) if !["true", "false"].contains(&value.as_str()) => {
+                    return Err(format!("{engine} takes {name} as true or false, not '{value}'"));
                 }
                 Some(_) => {}
             }

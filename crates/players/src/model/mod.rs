@@ -12,7 +12,7 @@ use plyground_game::{Event, Game, Picture, Reply, Side, ToolCall, read_continuat
 use plyground_llm::{Answer, AskError, Client, Conversation, Crowding, Failure, FailureKind, Gate};
 use tokio_util::sync::CancellationToken;
 
-use crate::{ModelConfig, Moderator, Player, Protocol, Setback};
+use crate::{ModelConfig, Moderator, Player, Protocol, Setback, protocol::Answering};
 use prompts::Prompts;
 use transcript::{Next, Transcript};
 
@@ -78,7 +78,7 @@ impl ModelPlayer {
         let mut conversation = Conversation::default();
         conversation.continues = config.protocol.remembers();
         conversation.session = format!("game-{seed:016x}-{side}");
-        if config.protocol == Protocol::Tools {
+        if config.protocol.uses_tools() {
             conversation.tools = tools::schemas(config);
         }
         ModelPlayer { transcript: Transcript::new(side, conversation), entrant, side, moderator }
@@ -96,9 +96,7 @@ impl ModelPlayer {
             }
             let follow_up = |text| Event::Prompt { side, text, picture: None, fresh: false };
             game.note(match next {
-                _ if protocol == Protocol::Completion => {
-                    self.turn_prompt(&prompts, None, true, game)
-                }
+                _ if protocol.is_continuation() => self.turn_prompt(&prompts, None, true, game),
                 Next::WasCutOff => follow_up(prompts.render("truncated.txt")),
                 Next::CalledNoTool => follow_up(prompts.render("silent.txt")),
                 Next::WasInvalid => {
@@ -122,27 +120,25 @@ impl ModelPlayer {
         game: &Game,
     ) -> Event {
         let Transcript { heard, turn, .. } = &self.transcript;
-        let heard =
-            if self.protocol() == Protocol::Completion { Vec::new() } else { heard.clone() };
+        let heard = if self.protocol().is_continuation() { Vec::new() } else { heard.clone() };
         let paragraphs = [
             recap.unwrap_or_default(),
             prompts.render_with("heard.txt", context! { heard }),
             prompts.render_with(
-                self.protocol().turn_template(),
+                self.protocol().turn_template().0,
                 context! { refused => turn.refused.clone() },
             ),
         ];
         let text =
             paragraphs.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
-        let picture = (self.protocol() == Protocol::Image).then(|| Picture::of(game));
+        let picture = self.protocol().shows_pictures().then(|| Picture::of(game));
         Event::Prompt { side: self.side, text, picture, fresh }
     }
 
     fn may_compact(&self, times_per_turn: u32) -> bool {
         let Transcript { conversation, turn, .. } = &self.transcript;
         let starts_afresh = !self.protocol().remembers() && turn.next == Next::YourTurn;
-        let has_history =
-            conversation.messages().len() > 1 && self.protocol() != Protocol::Completion;
+        let has_history = conversation.messages().len() > 1 && !self.protocol().is_continuation();
         has_history && !starts_afresh && turn.compactions < times_per_turn
     }
 
@@ -170,9 +166,9 @@ impl ModelPlayer {
         let (text, calls, truncated) =
             (reply.text.clone(), reply.tool_calls.clone(), reply.truncated);
         game.hear(reply);
-        let read = match config.protocol {
+        let read = match config.protocol.answering() {
             _ if truncated => return,
-            Protocol::Tools => {
+            Answering::Tools => {
                 let called = self.transcript.turn.tools_called.clone();
                 let round = tools::Round {
                     config,
@@ -183,8 +179,8 @@ impl ModelPlayer {
                 };
                 return round.run(&calls, game).await;
             }
-            Protocol::Completion => read_continuation(&text, game.position()),
-            _ => read_move(&text, game.position()),
+            Answering::Continuation => read_continuation(&text, game.position()),
+            Answering::Text => read_move(&text, game.position()),
         };
         match read {
             Ok(chosen) => game.play(chosen, game.turn_counts().ms),
@@ -209,9 +205,9 @@ impl ModelPlayer {
     fn reply(&self, answer: Answer) -> Reply {
         // A base model always runs into its limit: it would go on with the opponent's move.
         let has_whole_word = answer.text.trim_start().contains(char::is_whitespace);
-        let is_readable = self.protocol() == Protocol::Completion && has_whole_word;
+        let is_readable = self.protocol().is_continuation() && has_whole_word;
         // Calls to tools that were never offered could not be answered, so they are not sent back.
-        let has_stray_calls = self.protocol() != Protocol::Tools && !answer.tool_calls.is_empty();
+        let has_stray_calls = !self.protocol().uses_tools() && !answer.tool_calls.is_empty();
         let calls = answer.tool_calls.into_iter().filter(|_| !has_stray_calls);
         Reply {
             call: answer.call,

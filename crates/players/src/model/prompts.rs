@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig};
 use plyground_game::{Game, Side, diagram, fen, legal_moves, movetext, rules};
 use shakmaty::Position;
+use strum::VariantArray;
 
-use crate::ModelConfig;
+use crate::{ModelConfig, Protocol};
 
 macro_rules! templates {
     ($($name:literal),* $(,)?) => {
@@ -19,10 +20,9 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let syntax = SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build();
     environment.set_syntax(syntax.expect("the syntax is valid"));
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    for (name, source) in templates![
+    let shared = templates![
         "heard.txt",
         "invalid.txt",
-        "pgn.txt",
         "recap.txt",
         "repeated_call.txt",
         "rules.txt",
@@ -31,11 +31,9 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "system_completion.txt",
         "truncated.txt",
         "truncated_reply.txt",
-        "turn_board.txt",
-        "turn_completion.txt",
-        "turn_conversation.txt",
-        "turn_tools.txt",
-    ] {
+    ];
+    let turns = Protocol::VARIANTS.iter().map(|protocol| protocol.turn_template());
+    for (name, source) in shared.into_iter().chain(turns) {
         environment.add_template(name, source).expect("the built-in templates are valid");
     }
     environment

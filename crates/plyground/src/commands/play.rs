@@ -50,7 +50,7 @@ pub(crate) struct Args {
 pub(crate) async fn run(app: &App, args: Args) -> Result {
     let mut defaults = args.models.defaults()?;
     let protocol = *defaults.protocol.get_or_insert(Protocol::Tools);
-    defaults.chat = args.chat || args.scripted && protocol == Protocol::Tools;
+    defaults.chat = args.chat || args.scripted && protocol.uses_tools();
     let resolver = app.settings.resolver(defaults, args.play.stockfish.clone())?;
     let resolve = |spec: &Option<String>| match spec.as_deref().unwrap_or("scripted") {
         typed if typed.trim().eq_ignore_ascii_case(PERSON) => {

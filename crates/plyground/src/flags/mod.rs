@@ -25,6 +25,10 @@ pub(crate) fn up_to<const MAX: u32>(text: &str) -> Result<u32, String> {
 pub(crate) const MOST_GAMES: u32 = 100_000;
 
 /// `90s`, `10m`, `1h30m`, or a bare number of seconds.
+pub(crate) fn all_of<T: strum::VariantArray + ToString>() -> String {
+    T::VARIANTS.iter().map(T::to_string).collect::<Vec<_>>().join(", ")
+}
+
 pub(crate) fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let parsed = seconds.or_else(|| humantime::parse_duration(text).ok());

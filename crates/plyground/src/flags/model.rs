@@ -6,7 +6,7 @@ use plyground_players::{
     ModelDefaults, Protocol, parse_effort, parse_protocol, parse_provider, parse_temperature,
 };
 
-use super::up_to;
+use super::{all_of, up_to};
 use crate::{
     error::{Error, Result},
     text,
@@ -18,8 +18,7 @@ const MOST_TOKENS: u32 = 100_000_000;
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Models")]
 pub(crate) struct ModelFlags {
-    /// openai, anthropic, gemini, openrouter, deepseek, kimi, ollama, vllm, llamacpp, custom or scripted
-    #[arg(long, value_parser = parse_provider)]
+    #[arg(long, value_parser = parse_provider, help = format!("One of {}", all_of::<Provider>()))]
     provider: Option<Provider>,
 
     /// The server's address; without --provider it speaks Chat Completions [env: LLM_BASE_URL]
@@ -34,8 +33,7 @@ pub(crate) struct ModelFlags {
     #[arg(long, value_name = "NAME")]
     pub(crate) api_key_env: Option<String>,
 
-    /// How a model is asked for moves: board, pgn, conversation, image, completion or tools
-    #[arg(long, value_parser = parse_protocol)]
+    #[arg(long, value_parser = parse_protocol, help = format!("How a model is asked for moves: {}", all_of::<Protocol>()))]
     protocol: Option<Protocol>,
 
     /// none, minimal, low, medium, high, xhigh or max; `rate` takes a list [default: the provider's]

@@ -82,8 +82,12 @@ impl Settings {
                 self.variable("PLYGROUND_OIDC_SECRET"),
             )
         };
+        let owner_token = self.variable(OWNER_TOKEN).unwrap_or_else(new_token);
+        if owner_token.len() < 16 {
+            tracing::warn!("{OWNER_TOKEN} could be guessed; give it at least 16 random characters");
+        }
         Ok(Accounts {
-            owner_token: self.variable(OWNER_TOKEN).unwrap_or_else(new_token),
+            owner_token,
             provider: self.file.auth.as_ref().map(provider).transpose().map_err(Error::Failed)?,
             admins: self.file.site.admins.clone(),
             quota: self.file.quotas,

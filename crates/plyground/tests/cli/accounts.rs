@@ -234,10 +234,10 @@ fn every_route_keeps_to_its_people_and_no_secret_shows() {
     assert_eq!(site.visitor().json(&game)["white"], "Anonymous");
 
     let exports = User::new();
-    for format in ["pgn", "jsonl", "csv", "inspect", "site"] {
+    for format in ["pgn", "jsonl", "csv", "inspect", "site --calls"] {
         user.run(&format!(
-            "export --calls --format {format} --output {}",
-            exports.path(format).display()
+            "export --format {format} --output {}",
+            exports.path(&format[..3]).display()
         ))
         .exits(0);
     }

@@ -102,7 +102,7 @@ fn each_engine_is_sent_the_form_of_position_that_it_understands() {
 #[test]
 fn sloppy_moves_are_accepted() {
     let user = User::new();
-    let output = r"/^bestmove/{s/e1g1/e1h1/; s/a8q/a8Q/}; s/$/  \r/";
+    let output = r"/^bestmove/{s/e1g1/e1h1/; s/a8q/a8Q/; s/^/info depth 1\rjoho /}; s/$/  \r/";
     for (name, fen, only, san) in [
         ("castles", "4k3/8/8/8/8/8/8/4K2R w K - 0 1", "e1g1", "O-O"),
         ("promotes", "r3k3/1P6/8/8/8/8/8/4K3 w - - 0 1", "b7a8q", "bxa8=Q+"),

@@ -82,7 +82,9 @@ fn fifty_requests_at_once_move_once() {
         [User::new(), User::new().with("PLYGROUND_DB", &fresh_postgres_url())].map(User::hosting)
     {
         let server = user.serve("--no-worker");
-        let (owner, _worker) = (server.owner(), user.start("worker --no-analysis"));
+        let (owner, _worker) = (server.owner(), user.start("worker --no-analysis --concurrency 1"));
+        let idle = owner.start_game(json!({"white": "human", "black": "bot:random"}));
+        owner.once(&idle, |now| now["status"] == "running");
         let game = owner.start_game(json!({"white": "human", "black": "bot:random"}));
         let chosen = |number: usize| json!({"move": format!("{}3", &"abcdefgh"[number % 8..][..1]), "plies": 0});
         let statuses =

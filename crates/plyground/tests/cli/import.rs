@@ -39,6 +39,7 @@ fn a_bad_game_is_named_and_its_neighbours_are_kept() {
         (CLEAN.replace("Nc6", "Sc6"), "has 'Sc6', which is no move"),
         (CLEAN.replace("O-O 1-0", ""), "cut short after a move number"),
         (CLEAN.replace("2. Nf3", "1-0\n2. Nf3"), "moves go on after its result"),
+        (CLEAN.replace("Nc6", &"(".repeat(1_001)), "nested over 1000 deep"),
         (CLEAN.replace("Nc6", "--"), "null move"),
         (CLEAN.replace("Nc6", "Nc6 {oops"), "comment is never closed"),
         (CLEAN.replace("Nc6", "Nc6 (d6"), "variation is never closed"),

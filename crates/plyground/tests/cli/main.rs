@@ -13,6 +13,8 @@ mod compete;
 mod crashes;
 mod engines;
 mod eval;
+mod faults;
+mod fuzz;
 mod generate;
 mod http;
 mod humans;

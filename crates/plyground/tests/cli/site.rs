@@ -138,3 +138,19 @@ fn the_sites_types_come_from_this_description() {
         panic!("web/openapi.json was out of date; review and commit the new one");
     }
 }
+
+#[test]
+fn streams_are_limited_by_the_address_that_a_trusted_proxy_names() {
+    let user = User::new().hosting();
+    user.write("plyground.toml", "[site]\ntrusted_proxies = ['127.0.0.1']");
+    let server = user.serve("--no-worker");
+    let events = server.owner().start_game(json!({"white": "human", "black": "bot:0"})) + "/events";
+    let from = |list: &str| server.visitor().with("x-forwarded-for", list);
+    let mut open: Vec<_> = (0..100)
+        .map(|claimed| from(&format!("192.0.2.{claimed}, 198.51.100.1")).watch(&events))
+        .collect();
+    from("198.51.100.1").get(&events).says(429, "streams");
+    server.owner().post(&events.replace("events", "resign"), Value::Null).is(200);
+    assert_eq!(open.pop().unwrap().count(), 1);
+    from("198.51.100.2").get(&events).is(200);
+}

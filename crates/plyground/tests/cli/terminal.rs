@@ -105,7 +105,7 @@ fn a_person_types_moves_on_a_terminal_and_in_a_pipe() {
         .press("Right")
         .shows("1.e4")
         .press("End")
-        .shows("Black wins by resignation")
+        .shows("0-1 Black wins by")
         .press("q")
         .shows("restored 0");
 }

@@ -49,6 +49,8 @@ pub(super) struct RunDetails {
     #[serde(flatten)]
     run: RunView,
     players: Vec<String>,
+    /// In the same order.
+    contestants: Vec<String>,
     pairings: Vec<Pairing>,
     tournament: Option<Standings>,
     generation: Option<Generation>,
@@ -109,6 +111,7 @@ pub(super) async fn details(
     Ok(Json(RunDetails {
         run: view(store, &run).await?,
         pairings: store.pair_records(run.id).await?.into_iter().map(pairing).collect(),
+        contestants: entrants.iter().map(|entrant| entrant.contestant.clone()).collect(),
         players: entrants.into_iter().map(|entrant| entrant.name).collect(),
         generation: generation(store, &run).await?,
         tournament: match Tournament::load(store, run).await? {

@@ -54,6 +54,21 @@ pub(super) fn sse(events: &[Value]) -> String {
 }
 
 impl Says {
+    /// The response to a call at `path`.
+    pub fn as_answer_at(&self, path: &str, is_streamed: bool) -> String {
+        let (number, headers, response) = Default::default();
+        let body = json!({"stream": is_streamed}).to_string().into();
+        self.render(&Call {
+            number,
+            is_post: true,
+            path: path.to_owned(),
+            headers,
+            body,
+            received: std::time::Instant::now(),
+            response,
+        })
+    }
+
     pub(super) fn render(&self, call: &Call) -> String {
         let streams = call.mentions(r#""stream":true"#) || call.path.contains("alt=sse");
         let tokens = (

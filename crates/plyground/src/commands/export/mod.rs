@@ -91,6 +91,11 @@ struct GameWithEvents<'a> {
 }
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
+    if args.calls && args.format != Format::Site {
+        return Err(Error::BadInput(
+            "--calls is for --format site; for one game, use `games show --calls`".to_owned(),
+        ));
+    }
     let (store, format, filter) = (app.store().await?, args.format, args.filter.into());
     if let Format::Inspect | Format::Site = format {
         let folder = args.output.ok_or_else(|| {

@@ -19,7 +19,7 @@ use crate::{
 const BACKLOG: u32 = 4_096;
 
 #[derive(clap::Args)]
-#[command(mut_arg("until_idle", |flag| flag.hide(true)))]
+#[command(mut_arg("until_idle", |flag| flag.hide(true)), mut_arg("patience", |flag| flag.hide(true)))]
 #[command(
     after_help = "It shows the games of every process that uses the database. Anybody who can reach it can read
 them all, with their prompts and replies. To play, sign in by the link that it prints.

@@ -11,7 +11,7 @@ use strum::VariantArray;
 use crate::{
     app::App,
     error::{Error, Result},
-    flags::{ModelFlags, PlayFlags, duration, up_to},
+    flags::{ModelFlags, PlayFlags, all_of, duration, up_to},
     keys::needs_key,
     launch, show,
 };
@@ -35,8 +35,7 @@ pub(crate) struct Args {
 
 #[derive(clap::Args)]
 pub(crate) struct Description {
-    /// round-robin, swiss, gauntlet (the first player meets the rest) or pool (it never ends)
-    #[arg(long, value_parser = format)]
+    #[arg(long, value_parser = format, help = format!("One of {}", all_of::<Format>()))]
     format: Option<Format>,
 
     /// Any kind of player; may be repeated
@@ -229,11 +228,7 @@ impl Description {
         defaults.protocol.get_or_insert(Protocol::Tools);
         Ok(TournamentPlan {
             format,
-            games_per_pair: self.games_per_pair.or(match format {
-                Format::RoundRobin | Format::Gauntlet => Some(2),
-                Format::Swiss => Some(1),
-                Format::Pool => None,
-            }),
+            games_per_pair: self.games_per_pair.or(format.usual_games_per_pair()),
             rounds: self.rounds,
             filter: self.filter.read().or(self.player.is_empty().then(FieldFilter::default)),
             defaults,
