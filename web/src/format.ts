@@ -61,7 +61,8 @@ export const count = (amount: number, one: string, many = `${one}s`) =>
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** `king_in_check` as `King in check`. */
-export const label = (identifier: string) => capitalised(identifier.replace(/[_-]/g, " "));
+export const label = (identifier: string) =>
+  capitalised(identifier.replace(/[_-]/g, " ").replace(/^pgn\b/, "PGN"));
 
 export const result = (pgn: string) => pgn.replaceAll("1/2", "½").replace("-", "–");
 

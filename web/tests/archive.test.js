@@ -130,6 +130,17 @@ test("the leaderboard sorts, and its numbers lead to their games", async () => {
   }
 });
 
+test("a cell of a crosstable leads to that pair's games", async () => {
+  const { tournament } = await site.get(`api/runs/${archive.tournament}`);
+  const [first, second] = tournament.standings.map(({ name }) => name);
+  const page = await open(`${site.url}runs/${archive.tournament}`);
+  await page.locator(".meeting").first().click();
+  await becomes(
+    async () => (await page.locator(".game-list .seat-name").allTextContents()).sort(),
+    [first, first, second, second].sort(),
+  );
+});
+
 test("the CSV hands a spreadsheet no formula", async () => {
   const page = await open(`${site.url}leaderboard?board=imported`);
   const csv = await download(page, page.getByRole("button", { name: "CSV" }));

@@ -69,6 +69,8 @@ test("a visitor signs in, chats, reloads, mates by promoting, and then reads the
   await drag(page, "a6", "a7");
   await shows(movesOf(page), "a7", "Kg8");
 
+  await page.getByRole("link", { name: "Play", exact: true }).click();
+  await page.locator(".game-list").getByText("Ada").click();
   await page.reload();
   await page.getByText("Good luck. I have been practising.").waitFor();
   assert.match(await page.getByRole("timer", { name: "Time left" }).textContent(), /^[45]:\d\d$/);

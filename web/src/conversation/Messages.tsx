@@ -7,7 +7,9 @@ import { Disclosure, Verbatim } from "../ui/Disclosure";
 import { Words } from "./Words";
 import "./messages.css";
 
-const LONGEST_EXCERPT = 120;
+/** More than fits on a line, so that it is the ellipsis that cuts it. */
+const LONGEST_EXCERPT = 300;
+const LONGEST_INLINE_CALL = 120;
 
 /** A long text, folded to its beginning. */
 export function Excerpt({ title, text }: { title: string; text: string }) {
@@ -37,7 +39,7 @@ export function ReplyView({ reply, children }: { reply: Reply; children?: Compon
       {reply.truncated && <p class="notice warning">Cut off by the output limit, and not read.</p>}
       <div class="reply-footer">
         {reply.tool_calls?.map(({ id, name, arguments: written }) =>
-          written.length > LONGEST_EXCERPT ? (
+          written.length > LONGEST_INLINE_CALL ? (
             <Excerpt key={id} title={name} text={written} />
           ) : (
             <code key={id} class="tool-call">

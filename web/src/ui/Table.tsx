@@ -10,7 +10,7 @@ export interface Column<Row> {
   hint?: string;
   /** Makes the column sortable. Rows with no value go last, whichever the direction. */
   sortBy?(row: Row): number | string | null | undefined;
-  /** `number` aligns it right, `wide` gives it the spare room, and `minor` hides it on a phone. */
+  /** Any of `number`, `centred`, `name`, `prose`, `wide` (has the spare room), `minor` (not on a phone). */
   class?: string;
 }
 

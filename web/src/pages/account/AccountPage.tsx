@@ -41,13 +41,17 @@ function Details({ user }: { user: Account }) {
       <div class="card padded row spread">
         <div class="row">
           <h2>{name}</h2>
-          {user.is_admin && <span class="tag good">Admin</span>}
           {user.is_banned && <span class="tag danger">Banned</span>}
         </div>
         <div class="row">
           <a class="button" href={to.games({ contestant: "human", player: name })}>
             Your games
           </a>
+          {user.is_admin && (
+            <a class="button" href={to.page("admin")}>
+              Admin
+            </a>
+          )}
           <button type="button" class="button" onClick={leaveBy(account.signOut)}>
             Sign out
           </button>

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { numberIn } from "../../shell/router";
 
 /** Safari refuses to rewrite the address as often as a held key repeats. */
@@ -17,7 +17,7 @@ export function useScrubber(plies: number): Scrubber {
   const [chosen, setChosen] = useState(() => numberIn(new URLSearchParams(location.search), "ply"));
   const within = (ply: number) => (ply >= plies ? undefined : Math.max(0, ply));
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const address = location.pathname + (chosen === undefined ? "" : `?ply=${chosen}`);
     const timer = setTimeout(() => history.replaceState(null, "", address), ADDRESS_DELAY_MS);
     return () => clearTimeout(timer);

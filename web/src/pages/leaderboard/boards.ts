@@ -16,5 +16,6 @@ type Interval = Pick<Row, "low" | "high">;
 /** After only wins or only losses, an interval is open on one side. */
 export function intervalText({ low, high }: Interval): string {
   if (low === null) return high === null ? UNKNOWN : `below ${rating(high)}`;
+  if (low === high) return "fixed";
   return high === null ? `above ${rating(low)}` : `± ${Math.round((high - low) / 2)}`;
 }

@@ -42,7 +42,7 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
     },
     player: {
       title: "Player",
-      class: "contestant",
+      class: "name",
       sortBy: (row) => row.name,
       cell: (row) => (
         <span class="row">

@@ -1,5 +1,6 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
+import { label } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
@@ -17,7 +18,9 @@ export function TopOfTheTable() {
   return (
     <Card
       title="Top of the table"
-      aside={<a href={to.leaderboard()}>{board ? `The ${board.name} board` : "Leaderboard"}</a>}
+      aside={
+        <a href={to.leaderboard()}>{board ? `${label(board.name)} leaderboard` : "Leaderboard"}</a>
+      }
     >
       <Loaded resource={resource} isDetail>
         {({ ladder }) => {
@@ -26,7 +29,7 @@ export function TopOfTheTable() {
           return (
             <Table
               label="The highest ratings"
-              columns={[rank, { ...player, class: "wide" }, elo, margin, games]}
+              columns={[rank, { ...player, class: "wide name" }, elo, margin, games]}
               rows={board.rows.slice(0, MOST_ROWS)}
             />
           );

@@ -43,7 +43,7 @@ export function ModelList({ models, value, onChange }: Props) {
 }
 
 function factsOf({ input_price: input, output_price: output, window }: OfferedModel): string {
-  const paid = `${dollars(input)} in, ${dollars(output)} out, per million tokens`;
+  const paid = `${dollars(input)} in, ${dollars(output)} out per 1M tokens`;
   const price = input === null ? "Price unknown" : input || output ? paid : "Free";
   return window ? `${price} · ${compact(window)} window` : price;
 }

@@ -38,8 +38,9 @@ function Profile({ player }: { player: Player }) {
       title={row.name}
       lead={
         <>
-          Number {row.rank} on the <a href={to.leaderboard(board, era)}>{board} board</a>, in era{" "}
-          {era}. <Tags row={row} />
+          Number {row.rank} on the{" "}
+          <a href={to.leaderboard(board, era)}>{label(board)} leaderboard</a>, in era {era}.{" "}
+          <Tags row={row} />
         </>
       }
       tools={

@@ -7,7 +7,7 @@ import { Meeting } from "./Meeting";
 
 /** Each player's points against each opponent that it met. */
 export function Matrix({ run }: { run: RunDetails }) {
-  const { id, players, pairings } = run;
+  const { id, players, contestants, pairings } = run;
   if (pairings.length === 0) return null;
 
   const tally = (own: number, opponent?: number) => {
@@ -39,7 +39,11 @@ export function Matrix({ run }: { run: RunDetails }) {
       haveMet(own, opponent) && (
         <Meeting
           {...tally(own, opponent)}
-          href={to.games({ run: id, player: players[opponent] })}
+          href={to.games({
+            run: id,
+            contestant: contestants[own],
+            opponent: contestants[opponent],
+          })}
         />
       ),
   });
@@ -51,7 +55,9 @@ export function Matrix({ run }: { run: RunDetails }) {
         columns={[
           {
             title: "Player",
-            cell: (own) => <a href={to.games({ run: id, player: players[own] })}>{players[own]}</a>,
+            cell: (own) => (
+              <a href={to.games({ run: id, contestant: contestants[own] })}>{players[own]}</a>
+            ),
           },
           ...(isAllPlayAll ? everybody : opponents).map(against),
           {

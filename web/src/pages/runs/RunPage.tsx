@@ -8,11 +8,11 @@ import { to } from "../../links";
 import { Figures } from "../../ui/Figures";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
-import { StatusTag } from "../../ui/StatusTag";
 import { When } from "../../ui/When";
 import { Making } from "./Making";
 import { Matrix } from "./Matrix";
 import { titleOf } from "./Progress";
+import { RunTag } from "./RunTag";
 import { Tournament } from "./Tournament";
 
 const REFRESH_MS = 4_000;
@@ -45,7 +45,7 @@ function RunView({ run }: { run: RunDetails }) {
       lead={
         <>
           {format ? label(format) : <code>plyground {run.command}</code>}, created{" "}
-          <When at={run.created_at} />. <StatusTag status={run.status} />
+          <When at={run.created_at} />. <RunTag run={run} />
         </>
       }
       tools={

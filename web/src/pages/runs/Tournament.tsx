@@ -1,4 +1,5 @@
 import type { Placing, Standings } from "../../api/schema";
+import type { GameFilter } from "../../api/types";
 import { points, rating } from "../../format";
 import { to } from "../../links";
 import { Card } from "../../ui/Card";
@@ -9,16 +10,17 @@ import { Meeting } from "./Meeting";
 
 export function Tournament({ run, table }: { run: string; table: Standings }) {
   const { standings, crosstable, era, eras } = table;
-  const gamesOf = ({ name }: Placing) => to.games({ run, player: name });
+  const gamesOf = ({ contestant }: Placing, narrower?: GameFilter) =>
+    to.games({ run, contestant, ...narrower });
   const tally = (
     title: string,
     value: (placing: Placing) => number,
-    hint?: string,
+    { hint, outcome }: { hint?: string; outcome?: GameFilter["outcome"] } = {},
   ): Column<Placing> => ({
     title,
     hint,
     class: "number minor",
-    cell: (placing) => <a href={gamesOf(placing)}>{value(placing)}</a>,
+    cell: (placing) => <a href={gamesOf(placing, { outcome })}>{value(placing)}</a>,
   });
   const against = (opponent: Placing, column: number): Column<Placing> => ({
     title: String(column + 1),
@@ -26,7 +28,15 @@ export function Tournament({ run, table }: { run: string; table: Standings }) {
     class: "centred",
     cell: (placing, row) => {
       const met = crosstable[row]?.[column];
-      return met && <Meeting {...met} scored={met.points} href={gamesOf(placing)} />;
+      return (
+        met && (
+          <Meeting
+            {...met}
+            scored={met.points}
+            href={gamesOf(placing, { opponent: opponent.contestant })}
+          />
+        )
+      );
     },
   });
 
@@ -40,7 +50,7 @@ export function Tournament({ run, table }: { run: string; table: Standings }) {
             { title: "#", hint: "Rank", class: "muted", cell: ({ rank }) => rank },
             {
               title: "Player",
-              class: "wide contestant",
+              class: "wide name",
               cell: (placing) => <Entrant placing={placing} href={gamesOf(placing)} />,
             },
             {
@@ -49,11 +59,13 @@ export function Tournament({ run, table }: { run: string; table: Standings }) {
               cell: (placing) => <strong>{points(placing.points)}</strong>,
             },
             tally("Games", ({ games }) => games),
-            tally("Won", ({ wins }) => wins),
-            tally("Drawn", ({ draws }) => draws),
-            tally("Lost", ({ losses }) => losses),
-            tally("Buchholz", ({ buchholz }) => buchholz, "The sum of its opponents’ points"),
-            tally("S–B", ({ sonneborn_berger }) => sonneborn_berger, "Sonneborn–Berger"),
+            tally("Won", ({ wins }) => wins, { outcome: "won" }),
+            tally("Drawn", ({ draws }) => draws, { outcome: "drawn" }),
+            tally("Lost", ({ losses }) => losses, { outcome: "lost" }),
+            tally("Buchholz", ({ buchholz }) => buchholz, {
+              hint: "The sum of its opponents’ points",
+            }),
+            tally("S–B", ({ sonneborn_berger }) => sonneborn_berger, { hint: "Sonneborn–Berger" }),
             { title: "Elo", class: "number", cell: ({ elo }) => rating(elo) },
             { title: "95%", class: "muted small minor", cell: intervalText },
           ]}
@@ -84,7 +96,7 @@ function Entrant({ placing, href }: { placing: Placing; href: string }) {
       <a class="clipped" href={href}>
         {name}
       </a>
-      {isStandIn(name) && <StandInTag />}
+      {isStandIn(placing.contestant) && <StandInTag />}
       {withdrawn !== null && (
         <span class="tag danger" title={withdrawn}>
           withdrawn
