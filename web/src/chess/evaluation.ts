@@ -11,5 +11,6 @@ export function whiteChance(evaluation: Eval): number {
 export function evaluationText(evaluation: Eval): string {
   if ("mates" in evaluation) return `#${evaluation.mates || ""}`;
   if ("is_mated" in evaluation) return evaluation.is_mated ? `#−${evaluation.is_mated}` : "#";
-  return `${evaluation.cp < 0 ? "−" : "+"}${(Math.abs(evaluation.cp) / 100).toFixed(1)}`;
+  const pawns = (Math.abs(evaluation.cp) / 100).toFixed(1);
+  return pawns === "0.0" ? pawns : `${evaluation.cp < 0 ? "−" : "+"}${pawns}`;
 }

@@ -18,6 +18,8 @@ export const openLog = (details: GameDetails): Log => ({
 });
 
 export function withEntry(log: Log, entry: Entry): Log {
+  // A log that has started afresh can be ahead of its stream.
+  if (entry.seq <= log.wholeAfter) return log;
   const settlesDraft =
     entry.type === "reply"
       ? (entry.call ?? 0) >= (log.draft?.call ?? 0)

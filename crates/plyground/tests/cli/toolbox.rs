@@ -84,7 +84,8 @@ fn every_request_fits_its_vendors_own_types() {
             let provider = FakeProvider::start(|call| {
                 Act::Say(Says { truncated: call.number == 1, ..play_on(call) })
             });
-            user.json(&format!("play --white {model} --provider {name} --base-url {} --black bot:random --max-plies 4 --protocol {flags}", provider.url()));
+            let url = provider.url() + if name == "gemini" { "beta" } else { "" };
+            user.json(&format!("play --white {model} --provider {name} --base-url {} --black bot:random --max-plies 4 --protocol {flags}", url));
             requests.extend(
                 provider
                     .calls()

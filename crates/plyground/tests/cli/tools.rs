@@ -94,10 +94,10 @@ fn silence_and_loops_forfeit_at_the_stated_counts() {
 fn chat_reaches_the_opponent_within_its_caps() {
     let say = |text: &str| ("say", json!({"message": text}));
     let (game, provider) = game(
-        vec![Act::tools(&[say("first"), say(&"x".repeat(999)), say("third"), make_move("e4")])],
+        vec![Act::tools(&[say("first"), say(&"m".repeat(999)), say("third"), make_move("e4")])],
         "--chat --max-plies 2",
     );
-    assert_eq!(column(&events(&game, "chat"), "text"), ["first".to_owned(), "x".repeat(280)]);
+    assert_eq!(column(&events(&game, "chat"), "text"), ["first".to_owned(), "m".repeat(280)]);
     let heard = &provider.calls()[1];
     assert!(heard.mentions(r#"says: \"first\""#) && !heard.mentions("third"));
 }

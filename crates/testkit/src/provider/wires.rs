@@ -96,6 +96,8 @@ impl Says {
     }
 
     fn chat(&self, call: &Call, (input, output): (u64, u64)) -> (Vec<Value>, Value) {
+        let is_a_router = call.header("x-openrouter-title").is_some();
+        let reasoning_field = if is_a_router { "reasoning" } else { "reasoning_content" };
         let usage = json!({"prompt_tokens": input, "completion_tokens": output});
         let finish = if self.truncated { "length" } else { "stop" };
         if Wire::of(call) == Wire::Completions {
@@ -112,7 +114,7 @@ impl Says {
             text.split_inclusive(' ').map(|word| json!({field: word})).collect::<Vec<_>>()
         };
         let deltas = [
-            words("reasoning_content", &self.reasoning),
+            words(reasoning_field, &self.reasoning),
             words("content", &self.text),
             vec![json!({"tool_calls": calls})],
         ];
@@ -120,7 +122,7 @@ impl Says {
         events.push(json!({"choices": [{"delta": {}, "finish_reason": finish}]}));
         events.push(json!({"choices": [], "usage": usage}));
         let message =
-            json!({"content": self.text, "reasoning_content": self.reasoning, "tool_calls": calls});
+            json!({"content": self.text, reasoning_field: self.reasoning, "tool_calls": calls});
         let choices = json!([{"message": message, "finish_reason": finish}]);
         (events, json!({"provider": self.served_by, "choices": choices, "usage": usage}))
     }
@@ -131,7 +133,7 @@ impl Says {
             "summary": [{"type": "summary_text", "text": self.reasoning}],
         })];
         if !self.text.is_empty() {
-            items.push(json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": self.text}]}));
+            items.push(json!({"type": "message", "id": "msg", "status": "completed", "role": "assistant", "content": [{"type": "output_text", "text": self.text, "annotations": []}]}));
         }
         items.extend(self.numbered_calls(number).map(|(id, name, input)| {
             json!({"type": "function_call", "call_id": id, "name": name, "arguments": input.to_string()})
