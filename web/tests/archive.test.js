@@ -198,7 +198,7 @@ test("an exported copy works under a path prefix", async () => {
   await page.getByText("The latest game").waitFor();
   assert.equal(await page.getByRole("link", { name: /^(Play|Sign in)/ }).count(), 0);
 
-  await page.getByRole("link", { name: "Leaderboard" }).click();
+  await page.getByRole("link", { name: "Leaderboard", exact: true }).click();
   await page.getByRole("table").getByRole("link", { name: "scripted-dear" }).click();
   await page.reload();
   await page.getByText("Head to head").waitFor();

@@ -34,7 +34,7 @@ test("reasoning streams word by word, to a late viewer too, and folds after the 
 
   firstCall.answer("MOVE: Ke2");
   const retry = await model.nextCall();
-  await page.getByText("Invalid move.").waitFor();
+  await page.getByText("Invalid move.", { exact: true }).waitFor();
   await page.locator(".cg-shapes line").waitFor({ state: "attached" });
   retry.answer("MOVE: Nf3");
   await shows(announcementOf(page), "White: knight f3");

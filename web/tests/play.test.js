@@ -8,6 +8,7 @@ import { puppetModel } from "./support/servers.js";
 
 /** After a7, Black's only move is Kg8, and then a8=Q mates. */
 const MATE_BY_PROMOTION = "7k/8/P5K1/8/8/8/8/8 w - - 0 1";
+const NEARLY_FIFTY_MOVES = "7k/8/8/8/8/8/8/KR6 w - - 98 80";
 
 const open = useBrowser();
 const provider = new OAuth2Server();
@@ -181,8 +182,9 @@ test("an admin halts all calls and lifts that, reviews a message and bans its se
 test("two models can be set against each other, and the owner can sign out", async () => {
   const page = await open(site.signInUrl);
   await page.getByRole("radio", { name: "Two others play" }).check();
+  await page.getByLabel("Start position").fill(NEARLY_FIFTY_MOVES);
   await page.getByRole("button", { name: "Start the game" }).click();
-  await page.locator(".ending").waitFor();
+  await page.locator(".ending").getByText("fifty-move rule").waitFor();
   assert.equal(await page.locator(".seat-bar").getByText("stand-in").count(), 2);
 
   await page.goto(`${site.url}account`);
