@@ -126,6 +126,9 @@ CREATE INDEX held_games ON games (owner_id) WHERE owner_id IS NOT NULL;
 
 CREATE INDEX games_by_white ON games (white_id);
 CREATE INDEX games_by_black ON games (black_id);
+CREATE INDEX games_by_ending ON games (ending) WHERE ending IS NOT NULL;
+CREATE INDEX games_by_board ON games (board);
+CREATE INDEX games_without_result ON games (id) WHERE result = '*';
 
 -- Somebody who has signed in. A deleted account keeps only its identity, for its ban and quota.
 CREATE TABLE users (

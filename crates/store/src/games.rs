@@ -6,8 +6,8 @@ use serde::Serialize;
 use sqlx::{Any, AnyConnection, AssertSqlSafe, Executor, Row, any::AnyRow};
 
 use crate::{
-    EntrantId, GameId, Result, RunId, Store, StoreError, blocks, now_ms, owners,
-    row::{Columns, storable},
+    EntrantId, GameFilter, GameId, Result, RunId, Store, StoreError, blocks, now_ms, owners,
+    row::Columns,
 };
 
 const GAMES_PER_PAGE: u32 = 500;
@@ -24,6 +24,8 @@ pub(crate) const TOTALS: [&str; 10] = [
     "output_tokens",
     "reasoning_tokens",
 ];
+
+const LATEST_GAMES: i64 = 1_000;
 
 /// A game to be played by two players, which `P` names.
 #[derive(Clone, Debug)]
@@ -105,36 +107,6 @@ pub struct Seat {
     pub totals: Totals,
 }
 
-/// Which games to list. They come oldest first.
-#[derive(Clone, Debug, Default)]
-pub struct GameFilter {
-    pub id: Option<GameId>,
-    pub run: Option<RunId>,
-    /// Part of either player's name, in any letter case.
-    pub player: Option<String>,
-    /// Games that have all of these contestants.
-    pub contestants: Vec<String>,
-    /// Only those that the first of them won, or lost.
-    pub first_won: Option<bool>,
-    pub ranked_in_era: Option<u32>,
-    pub board: Option<String>,
-    /// Only games that a living process has in hand.
-    pub live: bool,
-    pub over: bool,
-    pub result: Option<GameResult>,
-    pub ending: Option<Ending>,
-    pub since: Option<i64>,
-    pub unfinished: bool,
-    /// Only games that are over, have moves and have no analysis.
-    pub unanalysed: bool,
-    /// Only games with a greater id: for reading in pages.
-    pub after: Option<GameId>,
-    pub before: Option<GameId>,
-    pub limit: Option<u32>,
-    /// Makes `limit` keep the newest games instead of the oldest.
-    pub newest: bool,
-}
-
 impl<P: Copy> NewGame<P> {
     pub(crate) fn with_players<Q>(self, rename: impl Fn(P) -> Q) -> NewGame<Q> {
         let NewGame { number, players, setup, seed, board, era, unranked, round, person } = self;
@@ -168,67 +140,16 @@ impl GameRecord {
     }
 }
 
-impl GameFilter {
-    pub fn of_run(run: RunId) -> GameFilter {
-        GameFilter { run: Some(run), ..GameFilter::default() }
-    }
-
-    pub fn unfinished_in(run: RunId) -> GameFilter {
-        GameFilter { unfinished: true, ..GameFilter::of_run(run) }
-    }
-}
-
 impl Store {
     pub async fn game(&self, id: GameId) -> Result<Option<GameRecord>> {
         Ok(self.games(&GameFilter { id: Some(id), ..GameFilter::default() }).await?.pop())
     }
 
     pub async fn games(&self, filter: &GameFilter) -> Result<Vec<GameRecord>> {
-        let numbers = [
-            ("g.id =", filter.id.map(|id| id.0)),
-            ("g.run_id =", filter.run.map(|id| id.0)),
-            ("g.id >", filter.after.map(|id| id.0)),
-            (
-                "(g.unranked IS NULL OR g.fingerprint IS NOT NULL) AND g.era =",
-                filter.ranked_in_era.map(i64::from),
-            ),
-            ("g.id <", filter.before.map(|id| id.0)),
-            ("COALESCE(g.started_at, g.created_at) >=", filter.since),
-        ];
-        let pattern = |part: &String| {
-            format!("%{}%", part.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
-        };
-        // The few entrants are searched first, so that no game is joined only to be dropped.
-        let seats = |test| {
-            let entrants = format!("(SELECT id FROM entrants WHERE {test})");
-            format!("(g.white_id IN {entrants} OR g.black_id IN {entrants})")
-        };
-        let (named, keyed) =
-            (seats("lower(name) LIKE lower(?) ESCAPE '!'"), seats("contestant = ?"));
-        let texts = [
-            ("g.result = ?", filter.result.map(|result| result.to_string())),
-            ("g.ending = ?", filter.ending.map(|ending| ending.to_string())),
-            ("g.board = ?", filter.board.clone()),
-            (
-                match filter.first_won {
-                    Some(true) => {
-                        "? = CASE g.result WHEN '1-0' THEN w.contestant WHEN '0-1' THEN b.contestant END"
-                    }
-                    _ => {
-                        "? = CASE g.result WHEN '1-0' THEN b.contestant WHEN '0-1' THEN w.contestant END"
-                    }
-                },
-                filter.first_won.and(filter.contestants.first().cloned()),
-            ),
-            (&named, filter.player.as_ref().map(pattern)),
-        ];
-        let texts = texts
-            .into_iter()
-            .chain(filter.contestants.iter().map(|key| (keyed.as_str(), Some(key.clone()))));
-
+        let (clauses, texts) = filter.clauses();
         let totals =
             TOTALS.map(|name| format!("wt.{name} AS white_{name}, bt.{name} AS black_{name}"));
-        let mut sql = format!(
+        let sql = format!(
             "SELECT g.*, w.name AS white_name, b.name AS black_name,
                  w.contestant AS white_contestant, b.contestant AS black_contestant, o.machine, o.pid, {}
              FROM games g
@@ -237,35 +158,11 @@ impl Store {
              LEFT JOIN live_owners o ON o.id = g.owner_id
              LEFT JOIN seat_totals wt ON wt.game_id = g.id AND wt.side = 'white'
              LEFT JOIN seat_totals bt ON bt.game_id = g.id AND bt.side = 'black'
-             WHERE 1 = 1",
-            totals.join(", ")
+             {}",
+            totals.join(", "), clauses
         );
-        let numbers: Vec<_> =
-            numbers.into_iter().filter_map(|(test, v)| Some((test, v?))).collect();
-        let texts: Vec<_> = texts.filter_map(|(test, v)| Some((test, storable(&v?)))).collect();
-        let tests = numbers.iter().map(|(test, _)| format!("{test} ?"));
-        for (test, place) in tests.chain(texts.iter().map(|(test, _)| (*test).to_owned())).zip(1..)
-        {
-            sql += &format!(" AND {}", test.replace('?', &format!("${place}")));
-        }
-        if filter.live {
-            sql += " AND g.id IN (SELECT id FROM games WHERE owner_id IS NOT NULL)";
-        }
-        if filter.over {
-            sql += " AND g.ending IS NOT NULL";
-        }
-        if filter.unfinished {
-            sql += " AND g.ending IS NULL";
-        }
-        if filter.unanalysed {
-            sql += " AND g.ending IS NOT NULL AND g.plies > 0 AND NOT EXISTS (SELECT 1 FROM analyses a WHERE a.game_id = g.id)";
-        }
-        sql += if filter.newest { " ORDER BY g.id DESC" } else { " ORDER BY g.id" };
-        sql.extend(filter.limit.map(|limit| format!(" LIMIT {limit}")));
-
         let query =
-            numbers.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |q, (_, v)| q.bind(v));
-        let query = texts.into_iter().fold(query, |query, (_, text)| query.bind(text));
+            texts.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, text| query.bind(text));
         let mut rows = query.fetch_all(self.db.pool()).await?;
         if filter.newest {
             rows.reverse();
@@ -275,6 +172,23 @@ impl Store {
             .into_iter()
             .filter(|game| !filter.live || game.status == GameStatus::Running)
             .collect())
+    }
+
+    /// The newest `limit` games that pass `filter`, oldest first. A filter that many pass is met
+    /// among the latest games, and one that few pass has an index. So neither reads them all.
+    pub async fn newest_games(&self, filter: GameFilter, limit: u32) -> Result<Vec<GameRecord>> {
+        let filter = GameFilter { newest: true, limit: Some(limit), ..filter };
+        let last: Option<i64> =
+            sqlx::query_scalar("SELECT max(id) FROM games").fetch_one(self.db.pool()).await?;
+        let end = filter.before.map(|id| id.0).into_iter().chain(last).min().unwrap_or(0);
+        let latest = self
+            .games(&GameFilter { after: Some(GameId(end - LATEST_GAMES)), ..filter.clone() })
+            .await?;
+        if latest.len() == limit as usize || end <= LATEST_GAMES {
+            Ok(latest)
+        } else {
+            self.games(&filter).await
+        }
     }
 
     /// Visits the games that pass `filter`, oldest first, holding few at a time. It has no limit.

@@ -7,8 +7,8 @@ use ratatui::{
 };
 use shakmaty::{File, Position, Rank, Square};
 
-/// Width and height in cells, the largest first.
-const SQUARE_SIZES: [(u16, u16); 3] = [(7, 3), (5, 2), (3, 1)];
+/// Width and height in cells, the largest first. On any larger square a piece would look lost.
+const SQUARE_SIZES: [(u16, u16); 2] = [(5, 2), (3, 1)];
 const LABEL_WIDTH: u16 = 2;
 /// By `Role`. A font may draw the black pawn as a wide emoji unless it is asked for text.
 const PIECES: [&str; 6] = ["♟\u{fe0e}", "♞", "♝", "♜", "♛", "♚"];
@@ -27,7 +27,7 @@ pub(super) fn size_within(room: Size) -> Size {
     sizes
         .into_iter()
         .find(|size| size.width <= room.width && size.height <= room.height)
-        .unwrap_or(sizes[2])
+        .unwrap_or(sizes[1])
 }
 
 impl Board<'_> {

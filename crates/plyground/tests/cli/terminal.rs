@@ -72,7 +72,7 @@ fn the_dashboard_streams_inert_text_follows_a_resize_and_gives_the_terminal_back
         assert_eq!(terminal.has_colour(), no_colour.is_empty());
         terminal.press("Right").shows("Game 2 · Black to move");
         terminal.tmux(&["resize-window", "-x", "200", "-y", "50"]);
-        terminal.shows(&format!("8    {rank}"));
+        terminal.shows(&format!("8   {rank}"));
         terminal.press("C-c").shows("Continue with: plyground resume 1").shows("restored 1");
     }
 }

@@ -45,7 +45,8 @@ fn each_request_extends_the_last_and_comes_back_byte_for_byte() {
                 assert!(new.as_array().unwrap().starts_with(old.as_array().unwrap()), "{line}");
                 assert_eq!(before, after, "instructions and tools stay as they were");
                 assert!(
-                    name == "custom" || pair[1].mentions(&format!("signature-{}", pair[0].number)),
+                    name == "custom"
+                        || pair[1].mentions(&format!("signature{:03}", pair[0].number)),
                     "{line}"
                 );
             }

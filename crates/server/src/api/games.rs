@@ -134,11 +134,9 @@ pub(super) async fn list(
         unfinished: asked.status == Some(Progress::Unfinished),
         over: asked.status == Some(Progress::Over),
         before: asked.before.map(|id| GameId(id.into())),
-        limit: Some(limit),
-        newest: true,
         ..GameFilter::default()
     };
-    let games = site.store.games(&filter).await?;
+    let games = site.store.newest_games(filter, limit).await?;
     let next = games.first().filter(|_| games.len() == limit as usize).map(|oldest| oldest.id);
     Ok(Json(Page { games: games.iter().rev().map(GameView::from).collect(), next }).into_response())
 }

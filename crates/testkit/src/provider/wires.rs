@@ -129,7 +129,7 @@ impl Says {
 
     fn responses(&self, number: usize, (input, output): (u64, u64)) -> (Vec<Value>, Value) {
         let mut items = vec![json!({
-            "type": "reasoning", "id": "rs", "encrypted_content": format!("signature-{number}"),
+            "type": "reasoning", "id": "rs", "encrypted_content": format!("signature{number:03}"),
             "summary": [{"type": "summary_text", "text": self.reasoning}],
         })];
         if !self.text.is_empty() {
@@ -154,7 +154,7 @@ impl Says {
     }
 
     fn anthropic(&self, number: usize, (input, output): (u64, u64)) -> (Vec<Value>, Value) {
-        let signature = format!("signature-{number}");
+        let signature = format!("signature{number:03}");
         let mut blocks = vec![
             (
                 json!({"type": "thinking", "thinking": self.reasoning, "signature": signature}),
@@ -192,7 +192,7 @@ impl Says {
     }
 
     fn gemini(&self, number: usize, (input, output): (u64, u64)) -> (Vec<Value>, Value) {
-        let signature = format!("signature-{number}");
+        let signature = format!("signature{number:03}");
         let mut parts = vec![
             json!({"text": self.reasoning, "thought": true}),
             json!({"text": self.text, "thoughtSignature": signature}),
