@@ -112,6 +112,7 @@ test("filters live in the address, and pages follow one another", async () => {
 test("the leaderboard sorts, and its numbers lead to their games", async () => {
   const { rows } = (await site.get("api/leaderboard?board=board")).boards[0];
   const page = await open(`${site.url}leaderboard`);
+  await shows(page.locator("tbody tr:not(.landmark) td:first-child"), "1", "2");
   await page.getByRole("button", { name: "Cost" }).click();
   const dearest = page.locator("tbody tr").first();
   await dearest.getByText("scripted-dear").waitFor();
@@ -169,7 +170,7 @@ test("no page has a serious axe finding, or overflows a phone", async () => {
     leaderboard: "Rating against cost",
     [`player?${new URLSearchParams({ contestant })}`]: "Head to head",
     runs: "Tournaments",
-    [`runs/${archive.ratingRun}`]: "Results",
+    [`runs/${archive.ratingRun}`]: "Over all of a player’s games",
     [`runs/${archive.tournament}`]: "Crosstable",
     models: "acme/thinker",
     methodology: "The exact prompts",

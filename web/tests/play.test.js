@@ -23,7 +23,7 @@ before(async () => {
   model = await puppetModel();
   workspace = await Workspace.create(`
     auth = { issuer = "${provider.issuer.url}", client_id = "plyground" }
-    site.models = ["scripted", "puppet,base_url=${model.url},protocol=board"]
+    site.models = ["scripted", "puppet,base_url=${model.url},protocol=board", "unpriced,base_url=${model.url}"]
     prices.puppet = { input = 0, output = 0 }
     quotas.games = 5
     moderation.blocked_words = ["casino"]
@@ -100,6 +100,7 @@ test("a visitor signs in, chats, reloads, mates by promoting, and then reads the
 
 test("moves are made by keyboard, by premove and by typing, and a game can be resigned", async () => {
   const page = await signIn("Bea");
+  assert.ok(await page.getByRole("radio", { name: "unpriced" }).isDisabled());
   await page.getByLabel("Search models").fill("pup");
   await startGame(page, "puppet");
 
@@ -127,6 +128,8 @@ test("moves are made by keyboard, by premove and by typing, and a game can be re
   await button(page, "Resign").click();
   await button(page.getByRole("dialog"), "Resign").click();
   await shows(resultOf(page), "0–1 Black wins by resignation");
+  await page.getByRole("link", { name: "Play again" }).click();
+  assert.ok(await page.getByRole("radio", { name: "puppet" }).isChecked());
 });
 
 test("on a phone a move is two taps, and a deleted account leaves its game without a name", async () => {
@@ -137,6 +140,9 @@ test("on a phone a move is two taps, and a deleted account leaves its game witho
   await tap(page, "d4");
   await becomes(() => movesOf(page).count(), 2);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+  const { y, height } = await page.getByLabel("Type a move").boundingBox();
+  assert.ok(y + height < 844, "the move field is in view with the board");
+  assert.equal(await page.locator(".seal").count(), 0);
 
   await page.getByRole("banner").getByRole("link", { name: "Cleo" }).click();
   await shows(page.locator(".figures > div").first(), "Games today1of 5, until midnight UTC");
@@ -159,7 +165,7 @@ test("an admin halts all calls and lifts that, reviews a message and bans its se
   await button(admin, "Halt all calls").click();
   await admin.getByText("No model is being called").waitFor();
   await enter(player, "Type a move", "e4");
-  await player.getByText("Paused (halted).").waitFor();
+  await player.getByText("Paused, because all calls to models are halted.").waitFor();
   await admin.reload();
   await admin.getByRole("link", { name: "Dov v scripted" }).waitFor();
   await assertAccessible(admin);
@@ -182,10 +188,17 @@ test("an admin halts all calls and lifts that, reviews a message and bans its se
 test("two models can be set against each other, and the owner can sign out", async () => {
   const page = await open(site.signInUrl);
   await page.getByRole("radio", { name: "Two others play" }).check();
+  await page.getByLabel("Allow chat").click();
+  await page.getByText("the game will be unranked").waitFor();
   await page.getByLabel("Start position").fill(NEARLY_FIFTY_MOVES);
   await page.getByRole("button", { name: "Start the game" }).click();
   await page.locator(".ending").getByText("fifty-move rule").waitFor();
   assert.equal(await page.locator(".seat-bar").getByText("stand-in").count(), 2);
+
+  const game = page.url();
+  const { run } = await site.get(`api${new URL(game).pathname}`);
+  await page.goto(`${site.url}runs/${run}`);
+  await page.waitForURL(game);
 
   await page.goto(`${site.url}account`);
   await button(page, "Sign out").click();

@@ -14,6 +14,12 @@ export class Refusal extends Error {
   }
 }
 
+export class Unreachable extends Error {
+  constructor() {
+    super("the server cannot be reached");
+  }
+}
+
 export const isNotFound = (error: unknown) => error instanceof Refusal && error.status === 404;
 
 /** The time by the server, so that a chess clock is right on a device whose own is wrong. */
@@ -29,7 +35,7 @@ export const send = <Answer>(method: "POST" | "DELETE", path: string, body?: obj
 
 async function request<Answer>(url: string, options?: RequestInit): Promise<Answer> {
   const response = await fetch(url, options).catch(() => {
-    throw new Error("the server cannot be reached");
+    throw new Unreachable();
   });
   const lead = Date.parse(response.headers.get("date") ?? "") - Date.now();
   serverLeadMs = Math.abs(lead) > CLOCK_TOLERANCE_MS ? lead : 0;

@@ -1,10 +1,11 @@
 import { api } from "../api";
 import type { Entry } from "../api/schema";
 import type { EntryOf } from "../api/types";
-import { capitalised, count, label, result, whole } from "../format";
+import { count, label, result, whole } from "../format";
 import type { LiveGame } from "../game/useGame";
 import { Disclosure, Verbatim } from "../ui/Disclosure";
 import { Excerpt, ReplyView } from "./Messages";
+import { Pause } from "./Pause";
 import { RawCallButton } from "./RawCall";
 
 export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
@@ -42,10 +43,17 @@ export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
           {entry.text}
         </p>
       );
-    case "held_chat":
+    case "held_chat": {
+      const isOver = game.status === "finished" || game.status === "abandoned";
+      const fate = isOver
+        ? "was not delivered: the game ended before it was moderated"
+        : "waits for moderation";
       return isStillHeld(entry, game.entries) ? (
-        <p class="aside">A message from {details[entry.side]} waits for moderation.</p>
+        <p class="aside">
+          A message from {details[entry.side]} {fate}.
+        </p>
       ) : null;
+    }
     case "blocked_chat":
       return <p class="aside">A message from {details[entry.side]} did not pass moderation.</p>;
     case "draw_offer":
@@ -58,11 +66,7 @@ export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
         </p>
       );
     case "paused":
-      return (
-        <p class="notice warning">
-          <strong>Paused ({entry.cause}).</strong> {capitalised(entry.reason)}
-        </p>
-      );
+      return <Pause entry={entry} />;
     case "resumed":
       return <p class="aside">The game goes on.</p>;
     case "unranked":

@@ -10,6 +10,7 @@ import { classes } from "../ui/classes";
 import { Problem } from "../ui/Loaded";
 import { SideMark } from "../ui/Names";
 import { EntryView } from "./EntryView";
+import { withPausesFolded } from "./Pause";
 import { RawCallButton } from "./RawCall";
 import { useWholeTurn } from "./useWholeTurn";
 import { Words } from "./Words";
@@ -71,7 +72,7 @@ export function TurnView({ game, turn, isCurrent, isOpen, onSelect }: Props) {
             A call failed: {error} <RawCallButton call={id} />
           </p>
         ))}
-        {entries.map((entry) => (
+        {withPausesFolded(entries).map((entry) => (
           <EntryView key={entry.seq} entry={entry} game={game} />
         ))}
         {isOpen && draft && <Words reasoning={draft.reasoning} text={draft.text} isStreaming />}

@@ -21,7 +21,7 @@ export function SeatBar({ game, side, ply }: { game: LiveGame; side: Side; ply: 
           totals.cost_usd === null ? "cost unknown" : dollars(totals.cost_usd),
         ]
       : [];
-  if (details.person === side) facts.push(details.is_yours ? "You" : "Human");
+  if (details.person === side) facts.push(details.is_yours ? "You" : "Challenger");
   else if (!details.is_withheld) facts.push(count(invalid.length, "invalid move"));
 
   // A stand-in's games may be rated on a board apart, which the server then finds by itself.

@@ -1,4 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
+import { Unreachable } from "../api/http";
+
+const RETRY_MS = 5_000;
 
 export interface Resource<Data> {
   data?: Data;
@@ -8,7 +11,8 @@ export interface Resource<Data> {
 
 /**
  * What `load` gives, loaded anew when `key` changes. With `refreshMs` it is kept up to date while
- * the page is visible, and a refresh that fails leaves the last data in place.
+ * the page is visible, and a refresh that fails leaves the last data in place. A server that
+ * cannot be reached is tried again in any case.
  */
 export function useResource<Data>(
   key: string,
@@ -21,9 +25,8 @@ export function useResource<Data>(
   useEffect(() => {
     let isWanted = true;
     let timer: number | undefined;
-    const schedule = () => {
-      if (refreshMs)
-        timer = setTimeout(() => (document.hidden ? schedule() : refresh()), refreshMs);
+    const schedule = (ms?: number) => {
+      if (ms) timer = setTimeout(() => (document.hidden ? schedule(ms) : refresh()), ms);
     };
     const refresh = async () => {
       const outcome = await load().then(
@@ -32,7 +35,8 @@ export function useResource<Data>(
       );
       if (!isWanted) return;
       setState((old) => ({ key, data: old.key === key ? old.data : undefined, ...outcome }));
-      schedule();
+      const isAway = "error" in outcome && outcome.error instanceof Unreachable;
+      schedule(refreshMs ?? (isAway ? RETRY_MS : undefined));
     };
     refresh();
     return () => {

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { play } from "../api/members";
 import { readMove } from "../chess/notation";
+import { isAgainstModel } from "../game/opponent";
 import type { LiveGame } from "../game/useGame";
 import { ConfirmButton } from "../ui/ConfirmButton";
 import { Problem } from "../ui/Loaded";
@@ -23,7 +24,7 @@ export function SeatControls({ game, seat }: { game: LiveGame; seat: Seat }) {
   }
 
   return (
-    <section class="seat-controls stack tight" aria-label="Your seat">
+    <section class="card seat-controls stack tight" aria-label="Your seat">
       <Problem error={action.error} />
       <div class="row spread">
         <strong role="status">{seat.isOwnTurn ? "Your move" : "Their move"}</strong>
@@ -41,7 +42,10 @@ export function SeatControls({ game, seat }: { game: LiveGame; seat: Seat }) {
             question="Resign this game?"
             onConfirm={() => action.run(() => play.resign(id))}
           >
-            It counts as a loss, and you can then read what your opponent was thinking.
+            It counts as a loss
+            {isAgainstModel(game.details) &&
+              ", and you can then read what your opponent was thinking"}
+            .
           </ConfirmButton>
         </div>
       </div>

@@ -20,7 +20,7 @@ export interface Seat extends Hand {
 export function useSeat(game: LiveGame): Seat | undefined {
   const { details, plies } = game;
   const [sent, setSent] = useState<{ plies: number; position: Position }>();
-  const action = useAction();
+  const action = useAction(game.isConnected && game.entries);
   if (!details.is_yours || !details.person || !game.isOpen) return undefined;
 
   const position = sent?.plies === plies ? sent.position : turnAfter(game.turns, plies).before;

@@ -10,11 +10,7 @@ const SECTIONS = ["games", "leaderboard", "runs", "models", "methodology"];
 export function Header({ path }: { path: string }) {
   const session = useSession().data;
   const current = path === "player" ? "leaderboard" : path.split("/")[0];
-  const sections = [
-    ...(isExported ? [] : ["play"]),
-    ...SECTIONS,
-    ...(session?.user?.is_admin ? ["admin"] : []),
-  ];
+  const sections = isExported ? SECTIONS : ["play", ...SECTIONS];
   return (
     <header class="masthead">
       <div class="masthead-bar">
@@ -31,6 +27,15 @@ export function Header({ path }: { path: string }) {
         </nav>
         <div class="row masthead-tools">
           {session?.read_only && <span class="tag">Read-only</span>}
+          {session?.user?.is_admin && (
+            <a
+              class="admin-link"
+              href={to.page("admin")}
+              aria-current={current === "admin" ? "page" : undefined}
+            >
+              Admin
+            </a>
+          )}
           <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
           {session?.user && (
             <a class="button" href={to.page("account")}>

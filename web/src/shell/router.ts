@@ -31,6 +31,12 @@ export function navigate(href: string) {
   scrollTo(0, 0);
 }
 
+/** Takes the place of this page in the history, so that going back does not come here again. */
+export function redirect(href: string) {
+  history.replaceState(null, "", href);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
 /** Makes a plain click on a link to one of our pages change the page without loading it. */
 export function followLinksInPlace() {
   addEventListener("click", (event) => {

@@ -1,3 +1,5 @@
+import { storage } from "./storage";
+
 const STORAGE_KEY = "plyground-theme";
 const page = document.documentElement.dataset;
 
@@ -16,14 +18,5 @@ export function toggleTheme() {
   } else {
     page.theme = next;
     storage()?.setItem(STORAGE_KEY, next);
-  }
-}
-
-/** A browser that blocks cookies throws at the mere mention of it. */
-function storage(): Storage | undefined {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
   }
 }

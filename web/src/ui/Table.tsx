@@ -10,7 +10,10 @@ export interface Column<Row> {
   hint?: string;
   /** Makes the column sortable. Rows with no value go last, whichever the direction. */
   sortBy?(row: Row): number | string | null | undefined;
-  /** Any of `number`, `centred`, `name`, `prose`, `wide` (has the spare room), `minor` (not on a phone). */
+  /**
+   * Any of `number`, `centred`, `name`, `prose`, `wide` (has the spare room), `squeezed` (and no
+   * more than that), `minor` (not on a phone).
+   */
   class?: string;
 }
 
@@ -22,6 +25,8 @@ interface Props<Row> {
   rowClass?(row: Row): string | undefined;
   /** How many rows to show, counted after sorting. */
   limit?: number;
+  /** On a phone each cell has a line of its own, so that none is out of view. */
+  isStacked?: boolean;
 }
 
 interface Order {
@@ -29,7 +34,8 @@ interface Order {
   isAscending: boolean;
 }
 
-export function Table<Row>({ label, columns, rows, rowKey, rowClass, limit }: Props<Row>) {
+export function Table<Row>(props: Props<Row>) {
+  const { label, columns, rows, rowKey, rowClass, limit, isStacked } = props;
   const [order, setOrder] = useState<Order>();
   const sortBy = columns.find(({ title }) => title === order?.title)?.sortBy;
   const shown = (order && sortBy ? sorted(rows, sortBy, order.isAscending) : rows).slice(0, limit);
@@ -44,7 +50,7 @@ export function Table<Row>({ label, columns, rows, rowKey, rowClass, limit }: Pr
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
     <section class="table-frame" aria-label={label} tabIndex={0}>
-      <table>
+      <table class={isStacked ? "stacked" : undefined}>
         <thead>
           <tr>
             {columns.map((column, at) => (
@@ -70,7 +76,7 @@ export function Table<Row>({ label, columns, rows, rowKey, rowClass, limit }: Pr
           {shown.map((row, index) => (
             <tr key={rowKey?.(row) ?? index} class={rowClass?.(row)}>
               {columns.map((column, at) => (
-                <td key={at} class={column.class}>
+                <td key={at} class={column.class} data-title={isStacked ? column.title : undefined}>
                   {column.cell(row, index)}
                 </td>
               ))}

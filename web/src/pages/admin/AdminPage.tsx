@@ -35,7 +35,7 @@ export function AdminPage() {
 
 function Console() {
   const resource = useResource("admin", admin.overview, REFRESH_MS);
-  const action = useAction();
+  const action = useAction(resource.data);
   const act: Act = (request) => action.run(request).then(resource.reload);
   return (
     <Loaded resource={resource}>

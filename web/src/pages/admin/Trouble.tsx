@@ -3,41 +3,29 @@ import type { FailingEndpoint, Flag, Game } from "../../api/schema";
 import { clock } from "../../format";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
-import { ConfirmButton } from "../../ui/ConfirmButton";
 import { Table } from "../../ui/Table";
 import { type Act, ActButton } from "./ActButton";
+import { GameActions } from "./GameActions";
 
 export function PausedGames({ games, act }: { games: Game[]; act: Act }) {
-  const actions = ({ id }: Game) => (
-    <span class="row">
-      <ActButton act={act} request={() => admin.resume(id)}>
-        Resume
-      </ActButton>
-      <ConfirmButton
-        label="Cancel the game"
-        question={`Cancel game ${id}?`}
-        onConfirm={() => act(() => admin.cancel(id))}
-      >
-        It ends unscored, and cannot be taken up again.
-      </ConfirmButton>
-    </span>
-  );
   return (
     <Card title="Paused games">
       {games.length === 0 ? (
         <Nothing>No game is waiting.</Nothing>
       ) : (
         <Table
+          isStacked
           label="Paused games"
           rows={games}
           rowKey={({ id }) => id}
           columns={[
             {
               title: "Game",
+              class: "prose",
               cell: ({ id, white, black }) => <a href={to.game(id)}>{`${white} v ${black}`}</a>,
             },
             { title: "Reason", class: "wide prose", cell: ({ detail }) => detail },
-            { title: "Actions", cell: actions },
+            { title: "Actions", cell: ({ id }) => <GameActions id={id} isPaused act={act} /> },
           ]}
         />
       )}
@@ -52,6 +40,7 @@ export function FailingEndpoints({ endpoints }: { endpoints: FailingEndpoint[] }
         <Nothing>None is failing.</Nothing>
       ) : (
         <Table
+          isStacked
           label="Failing endpoints"
           rows={endpoints}
           columns={[
@@ -76,6 +65,7 @@ export function BlockedMessages({ flags, act }: { flags: Flag[]; act: Act }) {
         <Nothing>None awaits review.</Nothing>
       ) : (
         <Table
+          isStacked
           label="Blocked messages"
           rows={flags}
           rowKey={({ id }) => id}

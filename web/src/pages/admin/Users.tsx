@@ -27,6 +27,7 @@ export function Users({ users, act }: { users: User[]; act: Act }) {
   return (
     <Card title="Users">
       <Table
+        isStacked
         label="Users"
         rows={users}
         rowKey={({ id }) => id}

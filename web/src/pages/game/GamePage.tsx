@@ -15,6 +15,7 @@ import { SeatControls } from "../../seat/SeatControls";
 import { useSeat } from "../../seat/useSeat";
 import { Card } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
+import { AdminCard } from "./AdminCard";
 import { EvaluationBar, EvaluationGraph } from "./Evaluation";
 import { Review } from "./Review";
 import { ScoreSheet } from "./ScoreSheet";
@@ -59,13 +60,16 @@ function GameView({ initial }: { initial: GameDetails }) {
         <SeatBar game={game} side={bottom} ply={ply} />
         <Toolbar game={game} scrubber={scrubber} onFlip={() => setFlipped(!isFlipped)} />
       </div>
-      <Card title="Conversation" class="game-talk" aside={<LiveTag game={game} />}>
-        <SealNotice game={game} />
-        <Conversation game={game} ply={ply} onSelect={goTo} />
+      <div class="game-side">
         {seat && <SeatControls game={game} seat={seat} />}
-      </Card>
+        <Card title="Conversation" class="game-talk" aside={<LiveTag game={game} />}>
+          <SealNotice game={game} />
+          <Conversation game={game} ply={ply} onSelect={goTo} />
+        </Card>
+      </div>
       <div class="game-about stack">
         <Summary game={game} />
+        <AdminCard game={game} />
         {analysis ? (
           <Card title="Analysis" aside={<span class="muted">{analysis.engine}</span>}>
             <EvaluationGraph moves={analysis.moves} ply={ply} onSelect={goTo} />

@@ -1,17 +1,22 @@
 import { isExported } from "../../address";
+import { api } from "../../api";
+import type { Game } from "../../api/schema";
 import { clock, compact, dollars, result, share, whole } from "../../format";
 import type { LiveGame } from "../../game/useGame";
+import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card } from "../../ui/Card";
 import { When } from "../../ui/When";
+import { isChallenge } from "../runs/Progress";
 
 export function Summary({ game }: { game: LiveGame }) {
   const { details } = game;
   const { board, era, run, round, verdict, unranked_reason, time_control } = details;
+  const isOfRun = useIsOfRun(details);
   const facts = [
     ["Board", details.ranked ? <a href={to.leaderboard(board, era)}>{board}</a> : board],
-    ["Run", details.person === null && <a href={to.run(run)}>{run}</a>],
-    ["Round", round],
+    ["Run", isOfRun && <a href={to.run(run)}>{run}</a>],
+    ["Round", isOfRun && round],
     ["Clock", time_control && describe(time_control)],
     ["Started", details.started_at && <When at={details.started_at} />],
     ...(details.call_count > 0
@@ -50,17 +55,26 @@ export function Summary({ game }: { game: LiveGame }) {
               ),
           )}
         </dl>
-        {verdict && !details.analysis && !isExported && (
+        {verdict && game.plies > 0 && !details.analysis && !isExported && (
           <p class="muted small">The analysis appears here once a worker has made it.</p>
         )}
         {verdict && details.is_yours && (
-          <a class="button primary" href={to.page("play")}>
+          <a class="button primary" href={to.page("play", { again: details.id })}>
             Play again
           </a>
         )}
       </div>
     </Card>
   );
+}
+
+/** A game that was started on the site is alone in its run, which has nothing more to show. */
+function useIsOfRun({ run, number, person }: Game): boolean {
+  const { data } = useResource(
+    `run ${run}`,
+    async () => person === null && (number > 1 || !isChallenge(await api.run(run))),
+  );
+  return data ?? false;
 }
 
 function describe(control: string): string {

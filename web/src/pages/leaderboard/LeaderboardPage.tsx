@@ -89,9 +89,11 @@ function Standings({ board, scale }: { board: Board; scale: Leaderboards }) {
           rowClass={(row) => (row.rung ? "landmark" : undefined)}
         />
         <p class="footnote">
-          Rows go by the lower end of the 95% interval, and ? marks a provisional rating. Upright
-          lines are the rungs of the ladder, whose ratings are fixed. That whole scale could be off
-          by {scale.scale_margin}, and is not FIDE’s.
+          Rows go by the lowest rating that is likely
+          <span class="of-intervals"> (the left end of the 95% interval)</span>, and ? marks a
+          provisional rating. The rungs of the ladder have fixed ratings and no rank
+          <span class="of-intervals">, and the upright lines mark them</span>. That whole scale
+          could be off by {scale.scale_margin}, and is not FIDE’s.
         </p>
       </div>
       <div class="row">

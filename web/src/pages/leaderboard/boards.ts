@@ -11,6 +11,10 @@ export function leadingBoard(boards: Board[]): Board | undefined {
   return boards.toSorted((a, b) => standing(b) - standing(a) || games(b) - games(a))[0];
 }
 
+/** A row's place among the contestants. A rung is a landmark, and takes none. */
+export const placeOf = (row: Row, rows: Row[]) =>
+  row.rung ? null : 1 + rows.filter(({ rung, rank }) => !rung && rank < row.rank).length;
+
 type Interval = Pick<Row, "low" | "high">;
 
 /** After only wins or only losses, an interval is open on one side. */

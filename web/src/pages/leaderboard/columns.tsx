@@ -6,7 +6,7 @@ import { dollars, duration, percent, rating, share, whole } from "../../format";
 import { to } from "../../links";
 import { StandInTag } from "../../ui/Names";
 import type { Column } from "../../ui/Table";
-import { intervalText } from "./boards";
+import { intervalText, placeOf } from "./boards";
 import { IntervalAxis, IntervalBar } from "./Interval";
 
 /** Every column that a board's table can have. Each number links to the games behind it. */
@@ -38,19 +38,16 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
       hint: "Rank",
       class: "muted",
       sortBy: (row) => row.rank,
-      cell: (row) => row.rank,
+      cell: (row) => placeOf(row, rows),
     },
     player: {
       title: "Player",
       class: "name",
       sortBy: (row) => row.name,
       cell: (row) => (
-        <span class="row">
-          <a class="clipped" href={to.player(choice(row))} title={row.contestant}>
-            {row.name}
-          </a>
+        <PlayerName row={row} board={board} era={era}>
           <Tags row={row} />
-        </span>
+        </PlayerName>
       ),
     },
     elo: {
@@ -88,6 +85,25 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
     cost: figure("Cost", (row) => row.cost_per_game_usd, dollars, { hint: "For a game" }),
     latency: figure("Time", (row) => row.latency_per_move_ms, duration, { hint: "For a move" }),
   } satisfies Record<string, Column<Row>>;
+}
+
+interface NameProps {
+  row: Row;
+  board: string;
+  era: number;
+  /** Its tags. */
+  children: ComponentChildren;
+}
+
+export function PlayerName({ row: { name, contestant }, board, era, children }: NameProps) {
+  return (
+    <span class="row">
+      <a class="clipped" href={to.player({ board, era, contestant })} title={contestant}>
+        {name}
+      </a>
+      {children}
+    </span>
+  );
 }
 
 export function Tags({ row }: { row: Row }) {

@@ -1,13 +1,15 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
+import type { Row } from "../../api/schema";
 import { label } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
+import { StandInTag } from "../../ui/Names";
 import { Table } from "../../ui/Table";
 import { leadingBoard } from "../leaderboard/boards";
-import { columnsOf } from "../leaderboard/columns";
+import { columnsOf, PlayerName } from "../leaderboard/columns";
 
 const REFRESH_MS = 10_000;
 const MOST_ROWS = 10;
@@ -24,13 +26,26 @@ export function TopOfTheTable() {
     >
       <Loaded resource={resource} isDetail>
         {({ ladder }) => {
-          if (!board) return <Nothing>Ratings appear after the first ranked game.</Nothing>;
+          const rows = board?.rows.filter(({ rung }) => !rung) ?? [];
+          if (!board || rows.length === 0)
+            return <Nothing>Ratings appear after the first ranked game.</Nothing>;
           const { rank, player, elo, margin, games } = columnsOf(board, ladder);
+          const name = (row: Row) => (
+            <PlayerName row={row} board={board.name} era={board.era}>
+              {row.scripted && <StandInTag />}
+            </PlayerName>
+          );
           return (
             <Table
               label="The highest ratings"
-              columns={[rank, { ...player, class: "wide name" }, elo, margin, games]}
-              rows={board.rows.slice(0, MOST_ROWS)}
+              columns={[
+                rank,
+                { ...player, class: "wide name squeezed", cell: name },
+                elo,
+                margin,
+                { ...games, class: "number minor" },
+              ]}
+              rows={rows.slice(0, MOST_ROWS)}
             />
           );
         }}

@@ -4,14 +4,16 @@ import { compact, dollars } from "../../format";
 import { Nothing } from "../../ui/Card";
 import { isStandIn, StandInTag } from "../../ui/Names";
 import { matches, SearchField } from "../../ui/SearchField";
+import { isPlayable } from "./choice";
 
 interface Props {
   models: OfferedModel[];
+  isAdmin: boolean;
   value: string;
   onChange(spec: string): void;
 }
 
-export function ModelList({ models, value, onChange }: Props) {
+export function ModelList({ models, isAdmin, value, onChange }: Props) {
   const [search, setSearch] = useState("");
   const group = useId();
   // The chosen model stays in view, so that nobody starts a game against one that they cannot see.
@@ -26,12 +28,17 @@ export function ModelList({ models, value, onChange }: Props) {
               type="radio"
               name={group}
               checked={model.spec === value}
+              disabled={!isPlayable(model, isAdmin)}
               onChange={() => onChange(model.spec)}
             />
             <strong>{model.spec}</strong>
             {isStandIn(model.spec) && <StandInTag />}
             {model.reasoning && <span class="tag">reasoning</span>}
-            <small>{factsOf(model)}</small>
+            <small>
+              {isPlayable(model, isAdmin)
+                ? factsOf(model)
+                : "Its price is unknown, so only an admin can play it"}
+            </small>
           </label>
         ))}
         {!models.some(({ spec }) => matches(spec, search)) && (

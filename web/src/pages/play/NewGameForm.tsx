@@ -6,12 +6,13 @@ import { MiniBoard } from "../../board/MiniBoard";
 import { positionAt, readFen } from "../../chess/position";
 import { useAction } from "../../hooks/useAction";
 import { to } from "../../links";
-import { navigate } from "../../shell/router";
+import { navigate, useRoute } from "../../shell/router";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/Choices";
 import { Problem } from "../../ui/Loaded";
 import { firstChoice, specOf } from "./choice";
 import { PlayerPicker } from "./PlayerPicker";
+import { recall, remember } from "./rematch";
 import "./play.css";
 
 const MODES = [
@@ -31,18 +32,23 @@ const CLOCKS = [
   ["1800000+0", "30+0"],
 ] as const;
 
-export function NewGameForm({ offer }: { offer: Opponents }) {
+export function NewGameForm({ offer, isAdmin }: { offer: Opponents; isAdmin: boolean }) {
+  const { query } = useRoute();
   const [mode, setMode] = useState<"play" | "watch">("play");
-  const [first, setFirst] = useState(firstChoice(offer));
-  const [second, setSecond] = useState(firstChoice(offer));
+  const [first, setFirst] = useState(() => recall(query.get("again"), offer, isAdmin));
+  const [second, setSecond] = useState(firstChoice(offer, isAdmin));
   const [colour, setColour] = useState<Side | "random">("white");
   const [clock, setClock] = useState("");
   const [fen, setFen] = useState("");
-  const [chat, setChat] = useState(true);
+  const [chatIn, setChatIn] = useState({ play: true, watch: false });
   const action = useAction();
 
   const isPlaying = mode === "play";
+  const chat = chatIn[mode];
   const canChat = first.kind === "model" || (!isPlaying && second.kind === "model");
+  const lacksModel = (isPlaying ? [first] : [first, second]).some(
+    ({ kind, model }) => kind === "model" && !model,
+  );
   const isFenWrong = fen.trim() !== "" && !readFen(fen.trim());
 
   function seats(): Pick<NewGame, "white" | "black" | "clock"> {
@@ -55,7 +61,11 @@ export function NewGameForm({ offer }: { offer: Opponents }) {
   function start(event: Event) {
     event.preventDefault();
     const game = { ...seats(), fen: fen.trim() || null, chat: canChat && chat };
-    action.run(async () => navigate(to.game((await play.start(game)).id)));
+    action.run(async () => {
+      const { id } = await play.start(game);
+      if (isPlaying) remember(id, first);
+      navigate(to.game(id));
+    });
   }
 
   return (
@@ -64,11 +74,18 @@ export function NewGameForm({ offer }: { offer: Opponents }) {
       <PlayerPicker
         title={isPlaying ? "Your opponent" : "White"}
         offer={offer}
+        isAdmin={isAdmin}
         choice={first}
         onChange={setFirst}
       />
       {!isPlaying && (
-        <PlayerPicker title="Black" offer={offer} choice={second} onChange={setSecond} />
+        <PlayerPicker
+          title="Black"
+          offer={offer}
+          isAdmin={isAdmin}
+          choice={second}
+          onChange={setSecond}
+        />
       )}
       <Card title="The game">
         <div class="padded game-settings">
@@ -103,9 +120,18 @@ export function NewGameForm({ offer }: { offer: Opponents }) {
             {isFenWrong && <p class="notice warning">That is not the FEN of a legal position.</p>}
             {canChat && (
               <label class="row">
-                <input type="checkbox" checked={chat} onChange={() => setChat(!chat)} />
+                <input
+                  type="checkbox"
+                  checked={chat}
+                  onChange={() => setChatIn({ ...chatIn, [mode]: !chat })}
+                />
                 Allow chat
               </label>
+            )}
+            {canChat && chat && !isPlaying && (
+              <p class="notice" role="status">
+                With chat, the game will be unranked.
+              </p>
             )}
           </div>
           <MiniBoard
@@ -115,7 +141,7 @@ export function NewGameForm({ offer }: { offer: Opponents }) {
         </div>
       </Card>
       <Problem error={action.error} />
-      <button type="submit" class="button primary start" disabled={action.isBusy}>
+      <button type="submit" class="button primary start" disabled={action.isBusy || lacksModel}>
         Start the game
       </button>
     </form>

@@ -45,7 +45,9 @@ function Challenge({ user }: { user: Account }) {
   return (
     <>
       <Unfinished name={user.name} />
-      <Loaded resource={opponents}>{(offer) => <NewGameForm offer={offer} />}</Loaded>
+      <Loaded resource={opponents}>
+        {(offer) => <NewGameForm offer={offer} isAdmin={user.is_admin} />}
+      </Loaded>
     </>
   );
 }

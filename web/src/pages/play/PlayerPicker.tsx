@@ -11,11 +11,12 @@ const STOCKFISH_RATINGS = ["1350", "1500", "1750", "2000", "2250", "2500", "2850
 interface Props {
   title: string;
   offer: Opponents;
+  isAdmin: boolean;
   choice: Choice;
   onChange(choice: Choice): void;
 }
 
-export function PlayerPicker({ title, offer, choice, onChange }: Props) {
+export function PlayerPicker({ title, offer, isAdmin, choice, onChange }: Props) {
   const { models, bots, personas, has_stockfish } = offer;
   const kinds: [Choice["kind"], string, isOffered: boolean][] = [
     ["model", "Model", models.length > 0],
@@ -39,6 +40,7 @@ export function PlayerPicker({ title, offer, choice, onChange }: Props) {
           <>
             <ModelList
               models={models}
+              isAdmin={isAdmin}
               value={choice.model}
               onChange={(model) => change({ model, effort: "" })}
             />

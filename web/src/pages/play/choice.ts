@@ -1,4 +1,4 @@
-import type { Opponents } from "../../api/schema";
+import type { OfferedModel, Opponents } from "../../api/schema";
 
 /** Who is to take a seat. It keeps the settings of every kind, so that switching loses none. */
 export interface Choice {
@@ -11,14 +11,21 @@ export interface Choice {
   elo: string;
 }
 
-export const firstChoice = ({ models, bots }: Opponents): Choice => ({
-  kind: models.length > 0 ? "model" : "bot",
-  model: models[0]?.spec ?? "",
-  persona: "",
-  effort: "",
-  bot: bots[Math.floor(bots.length / 2)]?.spec ?? "",
-  elo: "1500",
-});
+/** No visitor's quota could be kept without a price. */
+export const isPlayable = (model: OfferedModel, isAdmin: boolean) =>
+  isAdmin || model.input_price !== null;
+
+export function firstChoice({ models, bots }: Opponents, isAdmin: boolean): Choice {
+  const model = models.find((each) => isPlayable(each, isAdmin));
+  return {
+    kind: model ? "model" : "bot",
+    model: model?.spec ?? "",
+    persona: "",
+    effort: "",
+    bot: bots[Math.floor(bots.length / 2)]?.spec ?? "",
+    elo: "1500",
+  };
+}
 
 export function specOf({ kind, model, persona, effort, bot, elo }: Choice): string {
   const parts = {

@@ -1,5 +1,6 @@
 import { api } from "../../api";
 import type { Player } from "../../api/schema";
+import type { PlayerChoice } from "../../api/types";
 import { Bars } from "../../charts/Bars";
 import { dollars, duration, label, percent, rating, share, whole } from "../../format";
 import { useResource } from "../../hooks/useResource";
@@ -9,8 +10,9 @@ import { Card, Nothing } from "../../ui/Card";
 import { Figures } from "../../ui/Figures";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
-import { intervalText } from "../leaderboard/boards";
+import { intervalText, placeOf } from "../leaderboard/boards";
 import { Tags } from "../leaderboard/columns";
+import { NotFoundPage } from "../NotFoundPage";
 import { Making } from "../runs/Making";
 import { InvalidByMove, RatingHistory } from "./charts";
 import { HeadToHeadTable } from "./HeadToHeadTable";
@@ -19,13 +21,13 @@ const PHASES = ["opening", "middlegame", "endgame"] as const;
 
 export function PlayerPage() {
   const { query } = useRoute();
-  const resource = useResource(`${query}`, () =>
-    api.player({
-      contestant: query.get("contestant") ?? "",
-      board: query.get("board"),
-      era: numberIn(query, "era"),
-    }),
-  );
+  const contestant = query.get("contestant");
+  if (!contestant) return <NotFoundPage />;
+  return <Chosen choice={{ contestant, board: query.get("board"), era: numberIn(query, "era") }} />;
+}
+
+function Chosen({ choice }: { choice: PlayerChoice }) {
+  const resource = useResource(JSON.stringify(choice), () => api.player(choice));
   return <Loaded resource={resource}>{(player) => <Profile player={player} />}</Loaded>;
 }
 
@@ -38,7 +40,7 @@ function Profile({ player }: { player: Player }) {
       title={row.name}
       lead={
         <>
-          Number {row.rank} on the{" "}
+          <Place player={player} /> the{" "}
           <a href={to.leaderboard(board, era)}>{label(board)} leaderboard</a>, in era {era}.{" "}
           <Tags row={row} />
         </>
@@ -98,6 +100,14 @@ function Profile({ player }: { player: Player }) {
       {generation !== null && <Origin id={generation} />}
     </Page>
   );
+}
+
+/** The server's rank counts the rungs too, so the place is worked out from the whole board. */
+function Place({ player: { board, era, row } }: { player: Player }) {
+  const { data } = useResource(`${board} ${era}`, () => api.leaderboard(board, era));
+  const rows = data?.boards[0]?.rows;
+  if (row.rung) return <>A landmark on</>;
+  return <>{rows ? `Number ${placeOf(row, rows)} on` : "On"}</>;
 }
 
 function Headline({ player: { board, era, row } }: { player: Player }) {

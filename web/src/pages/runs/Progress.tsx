@@ -6,6 +6,9 @@ import "./runs.css";
 
 export const titleOf = (run: Run) => run.name ?? `Run ${run.id}`;
 
+/** Whether it is a single game that was started on the site. */
+export const isChallenge = (run: Run) => run.command === "challenge";
+
 export function Progress({ run }: { run: Run }) {
   if (run.planned === 0) return <>{UNKNOWN}</>;
   const over = run.finished + run.abandoned;

@@ -5,13 +5,16 @@ import type { RunDetails } from "../../api/schema";
 import { compact, count, dollars, duration, label, whole } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
+import { redirect } from "../../shell/router";
 import { Figures } from "../../ui/Figures";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { When } from "../../ui/When";
+import { NotFoundPage } from "../NotFoundPage";
 import { Making } from "./Making";
 import { Matrix } from "./Matrix";
-import { titleOf } from "./Progress";
+import { isChallenge, titleOf } from "./Progress";
+import { Ratings } from "./Ratings";
 import { RunTag } from "./RunTag";
 import { Tournament } from "./Tournament";
 
@@ -22,7 +25,20 @@ export function RunPage({ id }: { id: string }) {
   const resource = useResource(`run ${id}`, () => api.run(id), isSettled ? undefined : REFRESH_MS);
   const status = resource.data?.status;
   useEffect(() => setSettled(isExported || status === "finished"), [status]);
-  return <Loaded resource={resource}>{(run) => <RunView run={run} />}</Loaded>;
+  return (
+    <Loaded resource={resource}>
+      {(run) => (isChallenge(run) ? <ToItsGame run={id} /> : <RunView run={run} />)}
+    </Loaded>
+  );
+}
+
+function ToItsGame({ run }: { run: string }) {
+  const resource = useResource(`games of ${run}`, () => api.games({ run, limit: 1 }));
+  const game = resource.data?.games[0];
+  useEffect(() => {
+    if (game) redirect(to.game(game.id));
+  }, [game]);
+  return <Loaded resource={resource}>{() => !game && <NotFoundPage />}</Loaded>;
 }
 
 function RunView({ run }: { run: RunDetails }) {
@@ -68,6 +84,7 @@ function RunView({ run }: { run: RunDetails }) {
           { name: "Time", value: duration(run.mean_latency_ms), note: "for a call" },
         ]}
       />
+      {run.command === "rate" && <Ratings run={run} />}
       {tournament ? <Tournament run={id} table={tournament} /> : <Matrix run={run} />}
       {generation && <Making run={run} generation={generation} />}
     </Page>
