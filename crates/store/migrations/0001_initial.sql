@@ -69,14 +69,15 @@ CREATE TABLE entrants (
     rests_until BIGINT NOT NULL DEFAULT 0
 );
 
+CREATE INDEX entrants_by_run ON entrants (run_id);
+
+-- Who sat out a round of a Swiss.
 CREATE TABLE byes (
     run_id     BIGINT NOT NULL REFERENCES runs (id),
     round      BIGINT NOT NULL,
     entrant_id BIGINT NOT NULL REFERENCES entrants (id),
     PRIMARY KEY (run_id, round)
 ) KEYED_ROWS;
-
-CREATE INDEX entrants_by_run ON entrants (run_id);
 
 -- From `status` on, a summary of the game's events, written in the same transaction as they are.
 CREATE TABLE games (
@@ -123,56 +124,11 @@ CREATE UNIQUE INDEX imported_games ON games (fingerprint) WHERE fingerprint IS N
 CREATE INDEX games_by_run ON games (run_id, id);
 CREATE INDEX open_games ON games (run_id, (started_at IS NULL), id) WHERE ending IS NULL;
 CREATE INDEX held_games ON games (owner_id) WHERE owner_id IS NOT NULL;
-
 CREATE INDEX games_by_white ON games (white_id);
 CREATE INDEX games_by_black ON games (black_id);
 CREATE INDEX games_by_ending ON games (ending) WHERE ending IS NOT NULL;
 CREATE INDEX games_by_board ON games (board);
 CREATE INDEX games_without_result ON games (id) WHERE result = '*';
-
--- Somebody who has signed in. A deleted account keeps only its identity, for its ban and quota.
-CREATE TABLE users (
-    id        SERIAL_KEY,
-    identity  TEXT   NOT NULL UNIQUE, -- A hash of the issuer and the subject.
-    name      TEXT,
-    email     TEXT, -- Only if the issuer has verified it.
-    is_banned BIGINT NOT NULL DEFAULT 0
-);
-
-CREATE TABLE sessions (
-    token_hash TEXT   NOT NULL PRIMARY KEY,
-    user_id    BIGINT NOT NULL REFERENCES users (id),
-    expires_at BIGINT NOT NULL
-) KEYED_ROWS;
-
--- A game that a user started. Its person's seat, if it has one, is that user's.
-CREATE TABLE challenges (
-    game_id      SERIAL_KEY REFERENCES games (id),
-    user_id      BIGINT NOT NULL REFERENCES users (id),
-    allotment    BIGINT NOT NULL, -- How much of the user's quota it holds until it is over.
-    counts       BIGINT NOT NULL DEFAULT 1, -- 0 once the quota has been reset.
-    is_forgotten BIGINT NOT NULL DEFAULT 0  -- Its account was deleted, so it goes when its day is over.
-);
-
-CREATE INDEX challenges_by_user ON challenges (user_id);
-
--- What a person has done, until the game's owner has put it in the log.
-CREATE TABLE actions (
-    id      SERIAL_KEY,
-    game_id BIGINT NOT NULL REFERENCES games (id),
-    ply     BIGINT, -- Of a move, so that there is one for each.
-    action  TEXT   NOT NULL, -- JSON
-    UNIQUE (game_id, ply)
-);
-
--- A blocked message, until an admin has reviewed it. The log keeps it.
-CREATE TABLE flags (
-    id      SERIAL_KEY,
-    game_id BIGINT NOT NULL REFERENCES games (id),
-    side    TEXT   NOT NULL,
-    message TEXT   NOT NULL,
-    reason  TEXT   NOT NULL
-);
 
 -- Each entrant's results in its run.
 CREATE VIEW standings AS
@@ -303,3 +259,47 @@ CREATE TABLE listings (
     enabled BIGINT NOT NULL,
     PRIMARY KEY (shelf, id)
 ) KEYED_ROWS;
+
+-- Somebody who has signed in. A deleted account keeps only its identity, for its ban and quota.
+CREATE TABLE users (
+    id        SERIAL_KEY,
+    identity  TEXT   NOT NULL UNIQUE, -- A hash of the issuer and the subject.
+    name      TEXT,
+    email     TEXT, -- Only if the issuer has verified it.
+    is_banned BIGINT NOT NULL DEFAULT 0
+);
+
+CREATE TABLE sessions (
+    token_hash TEXT   NOT NULL PRIMARY KEY,
+    user_id    BIGINT NOT NULL REFERENCES users (id),
+    expires_at BIGINT NOT NULL
+) KEYED_ROWS;
+
+-- A game that a user started. Its person's seat, if it has one, is that user's.
+CREATE TABLE challenges (
+    game_id      SERIAL_KEY REFERENCES games (id),
+    user_id      BIGINT NOT NULL REFERENCES users (id),
+    allotment    BIGINT NOT NULL, -- How much of the user's quota it holds until it is over.
+    counts       BIGINT NOT NULL DEFAULT 1, -- 0 once the quota has been reset.
+    is_forgotten BIGINT NOT NULL DEFAULT 0  -- Its account was deleted, so it goes when its day is over.
+);
+
+CREATE INDEX challenges_by_user ON challenges (user_id);
+
+-- What a person has done, until the game's owner has put it in the log.
+CREATE TABLE actions (
+    id      SERIAL_KEY,
+    game_id BIGINT NOT NULL REFERENCES games (id),
+    ply     BIGINT, -- Of a move, so that there is one for each.
+    action  TEXT   NOT NULL, -- JSON
+    UNIQUE (game_id, ply)
+);
+
+-- A blocked message, until an admin has reviewed it. The log keeps it.
+CREATE TABLE flags (
+    id      SERIAL_KEY,
+    game_id BIGINT NOT NULL REFERENCES games (id),
+    side    TEXT   NOT NULL,
+    message TEXT   NOT NULL,
+    reason  TEXT   NOT NULL
+);

@@ -14,6 +14,7 @@ mod crashes;
 mod engines;
 mod eval;
 mod faults;
+mod formats;
 mod fuzz;
 mod generate;
 mod http;
