@@ -32,8 +32,13 @@ fn main() -> ExitCode {
 fn embed() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed={PREBUILT}");
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
-    let dist =
-        env::var_os(PREBUILT).map_or_else(|| build(&out.join("web")), |dist| Ok(dist.into()))?;
+    let dist = match env::var_os(PREBUILT) {
+        Some(prebuilt) => {
+            println!("cargo::rerun-if-changed={}", prebuilt.display());
+            prebuilt.into()
+        }
+        None => build(&out.join("web"))?,
+    };
     let row = |path: &PathBuf| format!("({:?}, include_bytes!({:?})),\n", path, dist.join(path));
     let rows: String = files_in(&dist, Path::new(""))?.iter().map(row).collect();
     fs::write(out.join("site_files.rs"), format!("&[\n{rows}]"))

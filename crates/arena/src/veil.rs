@@ -1,17 +1,44 @@
 //! What of a game may be shown to anybody. The log itself keeps everything.
 
-use plyground_game::{Entry, Event};
+use plyground_game::{Entry, Event, Outcome};
 use plyground_store::{CallRecord, GameRecord};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Veil {
     /// A person is playing, and must not learn what the opponent thinks.
     pub withholds_thoughts: bool,
+    /// It is not for the operator, so reasons lose their addresses and their advice.
+    hides_setup: bool,
 }
 
 impl Veil {
     pub fn of(game: &GameRecord) -> Veil {
-        Veil { withholds_thoughts: game.person.is_some() && !game.status.is_over() }
+        Veil {
+            withholds_thoughts: game.person.is_some() && !game.status.is_over(),
+            hides_setup: false,
+        }
+    }
+
+    pub fn for_visitors(game: &GameRecord) -> Veil {
+        Veil { hides_setup: true, ..Veil::of(game) }
+    }
+
+    /// A pause's or an ending's reason, as a visitor may read it.
+    ///
+    /// ```
+    /// let reason = "http://10.0.0.5/v1 refused the API key (HTTP 401); set KEY or pass --api-key";
+    /// assert_eq!(plyground_arena::Veil::plain(reason), "its server refused the API key (HTTP 401)");
+    /// ```
+    pub fn plain(reason: &str) -> String {
+        let is_advice = |clause: &&str| clause.contains("--") || clause.contains("plyground ");
+        let mut clauses = reason.split("; ");
+        let kept: Vec<_> =
+            clauses.next().into_iter().chain(clauses.filter(|clause| !is_advice(clause))).collect();
+        let kept = kept.join("; ");
+        kept.split(' ')
+            .map(|word| if word.contains("://") { "its server" } else { word })
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     pub fn over(self, entries: Vec<Entry>) -> Vec<Entry> {
@@ -22,6 +49,11 @@ impl Veil {
         use Event::*;
         match &mut entry.event {
             HeldChat { text, .. } | BlockedChat { text, .. } => text.clear(),
+            Paused { reason, .. } | End(Outcome { detail: Some(reason), .. })
+                if self.hides_setup =>
+            {
+                *reason = Veil::plain(reason)
+            }
             Move { .. }
             | DrawOffer { .. }
             | Chat { .. }

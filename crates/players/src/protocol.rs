@@ -86,7 +86,7 @@ impl Protocol {
         self.answering() == Answering::Tools
     }
 
-    pub fn is_continuation(self) -> bool {
+    pub(crate) fn is_continuation(self) -> bool {
         self.answering() == Answering::Continuation
     }
 

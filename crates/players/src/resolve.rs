@@ -239,6 +239,11 @@ fn openai_or_typo(spec: &Spec) -> Result<Provider, SpecError> {
             spec.error(format!("'{prefix}' is no provider, and no --base-url is given; {fix}"))
         );
     }
+    if let Some((kind, rest)) = spec.name().split_once(':')
+        && let Some(meant) = nearest(kind, &["bot", "uci"])
+    {
+        return Err(spec.error(format!("there is no such player; did you mean '{meant}:{rest}'?")));
+    }
     match nearest(spec.name(), &["stockfish", "scripted", "bot:random", PERSON]) {
         Some(meant) => Err(spec.error(format!("there is no such player; did you mean '{meant}'?"))),
         None => Ok(Provider::OpenAi),

@@ -15,6 +15,7 @@ use crate::{
     cli::{Cli, Command},
     commands,
     error::{Error, Result},
+    keys::Keys,
     logging::{self, LogFile, LogFormat},
     settings::Settings,
     show,
@@ -103,23 +104,23 @@ impl App {
         Ok(Arena::join(self.store().await?).await?.moderated_by(moderator))
     }
 
-    /// Refuses a model on offer that could not be seated.
-    pub(crate) async fn lobby(&self) -> Result<Lobby> {
-        let (site, recruiter) = (self.settings.site(), self.recruiter().await?);
+    /// Refuses a model on offer that could not be seated. If this process is to play the games, with
+    /// `keys`, it leaves out those that it has no key for.
+    pub(crate) async fn lobby(&self, keys: Option<&Keys<'_>>) -> Result<Lobby> {
+        let (site, recruiter, mut offered) =
+            (self.settings.site(), self.recruiter().await?, Vec::new());
         for spec in &site.models {
-            recruiter
+            let player = recruiter
                 .resolver
                 .resolve(spec)
                 .map_err(|error| Error::BadInput(format!("models under [site]: {error}")))?;
+            match keys.zip(player.as_model()).and_then(|(keys, model)| keys.find(model).err()) {
+                Some(problem) => tracing::warn!("not on offer: {problem}"),
+                None => offered.push(spec.clone()),
+            }
         }
         let (store, caps) = (self.store().await?.clone(), self.settings.caps());
-        Ok(Lobby {
-            store,
-            recruiter,
-            offered: site.models.clone(),
-            caps,
-            idle_after: site.idle_after,
-        })
+        Ok(Lobby { store, recruiter, offered, caps, idle_after: site.idle_after })
     }
 
     pub(crate) async fn catalogue(&self) -> Result<Catalogue> {

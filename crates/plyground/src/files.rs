@@ -117,8 +117,9 @@ pub(crate) fn writable_folder(folder: &Path, fix: &str) -> Result<PathBuf> {
     })
 }
 
+/// It can be copied to any file system, and is not hidden.
 fn file_name_part(name: &str) -> String {
-    let safe =
-        name.replace(|c: char| c == '/' || c == '\\' || c.is_whitespace() || c.is_control(), "_");
+    let is_unfit = |c: char| r#"/\:*?"<>|"#.contains(c) || c.is_whitespace() || c.is_control();
+    let safe = name.trim_start_matches('.').replace(is_unfit, "_");
     safe[..safe.floor_char_boundary(LONGEST_NAME_BYTES)].to_owned()
 }

@@ -75,8 +75,11 @@ fn next_line(
                 break;
             }
             b' ' if line.len() > LONG_LINE && line.last() == Some(&b'.') => break,
-            byte if byte == 0 || line.len() > LONGEST_LINE => {
-                return Err(io::Error::other("it is not plain text; unpack or convert it first"));
+            0 => return Err(io::Error::other("it is not plain text; unpack or convert it first")),
+            _ if line.len() > LONGEST_LINE => {
+                return Err(io::Error::other(
+                    "it has a line over the limit of 2 MiB; is it the right file?",
+                ));
             }
             byte => line.push(byte),
         }

@@ -79,7 +79,12 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Path<T>> {
         let read = extract::Path::from_request_parts(parts, state).await;
-        read.map(|path| Path(path.0)).map_err(|refusal| ApiError::not_found(refusal.body_text()))
+        read.map(|path| Path(path.0)).map_err(|_| {
+            ApiError::not_found(format!(
+                "there is no {}; an id is a whole number",
+                parts.uri.path()
+            ))
+        })
     }
 }
 
@@ -88,8 +93,13 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Query<T>> {
         let read = extract::Query::try_from_uri(&parts.uri);
-        read.map(|query| Query(query.0))
-            .map_err(|refusal| ApiError::bad_request(refusal.body_text()))
+        read.map(|query| Query(query.0)).map_err(|refusal| {
+            ApiError::bad_request(
+                refusal
+                    .body_text()
+                    .replace("Failed to deserialize query string", "the query is wrong"),
+            )
+        })
     }
 }
 
@@ -105,8 +115,14 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
                 format!("the body is cut off, or over the limit of {LARGEST_BODY} bytes"),
             )
         })?;
-        serde_json::from_slice(&bytes)
-            .map(Body)
-            .map_err(|error| ApiError::bad_request(format!("the body is wrong: {error}")))
+        serde_json::from_slice(&bytes).map(Body).map_err(|error| {
+            let problem = error.to_string();
+            ApiError::bad_request(
+                match problem.rsplit_once(" at line ").filter(|_| error.is_data()) {
+                    Some((problem, _)) => problem.to_owned(),
+                    None => format!("the body is not JSON: {problem}"),
+                },
+            )
+        })
     }
 }

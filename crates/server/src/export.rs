@@ -13,6 +13,7 @@ use tower::ServiceExt;
 
 use crate::{
     Config, Site,
+    api::games::for_visitors,
     guard::CONTENT_POLICY,
     pages::{DOCUMENT, FILES, PAGES, head},
 };
@@ -36,6 +37,7 @@ pub async fn export(
     for (name, bytes) in FILES.iter().filter(|(name, _)| *name != DOCUMENT) {
         copy.write(name, bytes)?;
     }
+    let games: Vec<_> = games.iter().cloned().map(for_visitors).collect();
     PAGES.iter().try_for_each(|page| copy.page(page, None))?;
     copy.write(
         "api/games.json",
@@ -52,7 +54,7 @@ pub async fn export(
         copy.page(&page, None)?;
     }
     copy.boards().await?;
-    for game in games {
+    for game in &games {
         copy.game(game, with_calls).await?;
     }
     Ok(())

@@ -89,7 +89,7 @@ impl Hub {
         after: u32,
         permit: StreamPermit,
     ) -> impl Stream<Item = Bytes> + use<> {
-        let veil = Veil::of(game);
+        let veil = Veil::for_visitors(game);
         let fresh = || watch::Sender::new(Channel { veil, ..Channel::default() });
         let channel = self
             .games()

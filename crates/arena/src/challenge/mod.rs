@@ -118,6 +118,7 @@ impl Lobby {
         let cast = Cast::new(players, &plan, &|_| Ok(None))?;
         let least = self.cost_of_a_call(&cast, &setup, challenger.quota.is_some())?;
         cast.check_caps(&self.caps)?;
+        self.check_that_calls_can_be_made(&cast, least).await?;
         let players = cast.introduce().await?;
 
         let entrant = |at: usize| {
@@ -149,7 +150,7 @@ impl Lobby {
         self.store.queue_challenge(new).await?.map_err(|over| {
             Refusal::TooMany(match over {
                 OverQuota::Games(games) => format!("you have started your {games} games of today; come back after midnight UTC"),
-                OverQuota::Dollars(usd) => format!("your {usd} of today is spent, or held by an unfinished game; finish that, or play a bot"),
+                OverQuota::Dollars(usd) => format!("too little of your {usd} of today is left for this model; finish any other game, or play a bot"),
             })
         })
     }
@@ -187,6 +188,24 @@ impl Lobby {
         Ok(players)
     }
 
+    /// Else the game would wait, and hold its user's quota meanwhile.
+    async fn check_that_calls_can_be_made(&self, cast: &Cast, cost: Usd) -> Result<(), Refusal> {
+        let today = self.store.spent_today().await?;
+        if cast.entrants().iter().any(|entrant| entrant.client().is_some())
+            && self.store.halt().await?.is_some()
+        {
+            Err(Refusal::NotAllowed("all models are halted for now; play a bot".to_owned()))
+        } else if cost > Usd::ZERO
+            && self.caps.day.is_some_and(|cap| today.spent + today.assumed + cost > cap)
+        {
+            Err(Refusal::TooMany(
+                "today's budget is spent; play a bot, or come back after midnight UTC".to_owned(),
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
     /// The most that a first call can cost. A guest may spend only what a budget can bound.
     fn cost_of_a_call(&self, cast: &Cast, setup: &Setup, is_guest: bool) -> Result<Usd, Refusal> {
         let models = cast
@@ -197,13 +216,14 @@ impl Lobby {
             models.map(|(client, request)| client.cost_ceiling(&request)).collect();
         match ceilings.map(|all| all.into_iter().max().unwrap_or_default()) {
             Some(Usd::ZERO) => Ok(Usd::ZERO),
-            cost if !is_guest => Ok(cost.unwrap_or_default()),
+            Some(cost) if !is_guest => Ok(cost),
+            None if !is_guest && self.caps == Caps::default() => Ok(Usd::ZERO),
             Some(cost) if self.caps.day.is_some() => Ok(cost),
             Some(_) => Err(Refusal::NotAllowed(
                 "this model costs money, and the operator has set no day budget".to_owned(),
             )),
             None => Err(Refusal::NotAllowed(
-                "this model's price is unknown, so no quota could be kept".to_owned(),
+                "this model's price is unknown, so no budget could be kept; it needs one under [prices]".to_owned(),
             )),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plyground_game::{Game, Side, read_move, rules};
+use plyground_game::{Game, PauseCause, Side, read_move, rules};
 use plyground_players::PlayerConfig;
 use plyground_store::{Action, GameId, GameRecord, Store, StoreError};
 
@@ -37,6 +37,8 @@ impl Arena {
                 "a message has 1 to {} characters",
                 rules::CHAT_MAX_CHARS
             )));
+        } else if game.pause().is_some_and(|(cause, _)| cause != PauseCause::Interrupted) {
+            return Err(Refusal::TooLate("the game is paused; say it once it goes on".to_owned()));
         } else if !self.has_chat(record).await? {
             return Err(Refusal::Invalid("chat is off in this game".to_owned()));
         }

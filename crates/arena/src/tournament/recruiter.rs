@@ -81,7 +81,7 @@ impl FieldFilter {
 
 impl Recruiter {
     /// The models that pass a tournament's filter, if it has one.
-    pub async fn candidates(
+    pub(crate) async fn candidates(
         &self,
         rules: &TournamentPlan,
     ) -> Result<Vec<CatalogueEntry>, StoreError> {
@@ -94,7 +94,7 @@ impl Recruiter {
     }
 
     /// Seats those of `models` that can play, each pinned to an endpoint. A warning names the rest.
-    pub async fn recruit(
+    pub(crate) async fn recruit(
         &self,
         models: Vec<String>,
         rules: &TournamentPlan,

@@ -12,7 +12,9 @@ use plyground_store::EntrantId;
 use tokio_util::sync::CancellationToken;
 
 use super::WorkerOptions;
-use crate::{Arena, ArenaError, Cast, Plan, Tournament, run::Context, tournament::Participant};
+use crate::{
+    Arena, ArenaError, Cast, Lobby, Plan, Tournament, run::Context, tournament::Participant,
+};
 
 /// The operator may have mended a key or a server by then.
 const AVOIDED_FOR: Duration = Duration::from_secs(300);
@@ -82,7 +84,10 @@ impl Host {
 
     /// Its key or address fails here, though it may work on another machine.
     pub(super) fn avoid(&mut self, player: EntrantId, why: String) {
-        self.obstacles.insert(player, Some((why, Instant::now())));
+        // A single game backs off by itself, and an admin can have it tried at once.
+        if self.tournament.run.command != Lobby::COMMAND {
+            self.obstacles.insert(player, Some((why, Instant::now())));
+        }
     }
 
     pub(super) fn avoided(&self) -> Vec<EntrantId> {

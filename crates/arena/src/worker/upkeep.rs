@@ -4,11 +4,11 @@ use std::{collections::HashMap, convert::Infallible, time::Duration};
 
 use plyground_store::{RunId, StoreError};
 
-use crate::{Arena, Blueprint, Recruiter, Tournament};
+use crate::{Arena, Blueprint, Lobby, Recruiter, Tournament};
 
 const INTERVAL: Duration = Duration::from_secs(1);
-/// A pool is looked at again when the catalogue changes, and in any case after this long.
-const POOLS_KEEP_FOR_MS: i64 = 3_600_000;
+/// A run is looked at again when the catalogue changes, and in any case after this long.
+const LOOK_AGAIN_AFTER_MS: i64 = 3_600_000;
 
 pub(super) struct Upkeep<'a> {
     arena: &'a Arena,
@@ -43,7 +43,8 @@ impl<'a> Upkeep<'a> {
         }
         let (now, fetched_at) = (store.now().await?, self.recruiter.catalogue.fetched_at().await?);
         for run in store.queued_runs().await? {
-            let is_fresh = |(at, of): &(i64, _)| now - at < POOLS_KEEP_FOR_MS && *of == fetched_at;
+            let is_fresh =
+                |(at, of): &(i64, _)| now - at < LOOK_AGAIN_AFTER_MS && *of == fetched_at;
             if self.only.is_none_or(|only| only == run.id)
                 && !self.seen.get(&run.id).is_some_and(is_fresh)
             {
@@ -60,6 +61,15 @@ impl<'a> Upkeep<'a> {
             store.run(id).await?.filter(|run| run.status != plyground_store::RunStatus::Finished)
             && let Some(tournament) = Tournament::load(store, run).await?
         {
+            if tournament.run.command == Lobby::COMMAND
+                && store.now().await? - tournament.run.created_at > LOOK_AGAIN_AFTER_MS
+            {
+                self.arena
+                    .cancel_games(id, "no worker could seat its players", |game| {
+                        game.started_at.is_none()
+                    })
+                    .await?;
+            }
             if !tournament.open_era(self.arena).await? {
                 tournament.retire_old_games(self.arena).await?;
                 return tournament.take_in(self.arena, self.recruiter).await;

@@ -10,6 +10,9 @@ use super::words::{self, Word, regex};
 /// How far after a marker its answer may lie. The bound keeps reading linear in the reply's size.
 const ANSWER_MAX_BYTES: usize = 400;
 
+/// Only so many, from the end, are tried. A model stuck in a loop may write a million.
+const MOST_MARKERS: usize = 100;
+
 /// `MOVE:` and its kin: a label, a JSON key, an XML tag or a LaTeX box.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
@@ -70,7 +73,7 @@ pub(super) fn find(text: &str, position: &Chess) -> Vec<String> {
 }
 
 fn labelled(text: &str, position: &Chess) -> Option<Vec<String>> {
-    labels(text).iter().rev().find_map(|label| {
+    labels(text).iter().rev().take(MOST_MARKERS).find_map(|label| {
         let line = line_after(text, label.get(0)?.end());
         let words = words::split(line, position);
         let found = leading(&words, position)
@@ -118,7 +121,7 @@ fn botched(words: &[Word]) -> Option<Vec<String>> {
 
 fn declared(text: &str, position: &Chess) -> Option<Vec<String>> {
     let declarations: Vec<_> = DECLARATION.find_iter(text).collect();
-    declarations.iter().rev().find_map(|declaration| {
+    declarations.iter().rev().take(MOST_MARKERS).find_map(|declaration| {
         let before = text[..declaration.start()].trim_end();
         if ["If", "if", "when", "When", "after", "After"].iter().any(|w| before.ends_with(w)) {
             return None;

@@ -30,7 +30,6 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         "system.txt",
         "system_completion.txt",
         "truncated.txt",
-        "truncated_reply.txt",
     ];
     let turns = Protocol::VARIANTS.iter().map(|protocol| protocol.turn_template());
     for (name, source) in shared.into_iter().chain(turns) {
@@ -91,12 +90,6 @@ impl Prompts {
     pub(super) fn render_untrimmed(&self, template: &str, more: Value) -> String {
         render(template, context! { ..more, ..self.facts.clone() })
     }
-}
-
-/// What stands in the history for a reply that was cut off. Resending the fragment would only
-/// fill the window.
-pub(super) fn truncated_reply() -> String {
-    render("truncated_reply.txt", context! {}).trim_end().to_owned()
 }
 
 fn render(template: &str, facts: Value) -> String {

@@ -3,8 +3,9 @@
 use plyground_game::{Event, Picture, Reply, Side};
 use plyground_llm::{Conversation, Message, ToolCall};
 
-use super::prompts;
-
+/// How much of a reply that was cut off stays in the history. All of it would fill the window, and a
+/// small model would repeat any words that we put in its place.
+const FRAGMENT_CHARS: usize = 200;
 /// How much of a model's last remarks a compaction keeps.
 const REMARK_CHARS: usize = 400;
 
@@ -102,7 +103,13 @@ impl Transcript {
         self.first_host = self.first_host.take().or(reply.served_by.clone());
         let (message, output_tokens) = if reply.truncated {
             self.turn.next = Next::WasCutOff;
-            let text = prompts::truncated_reply();
+            let text = reply
+                .text
+                .trim()
+                .chars()
+                .take(FRAGMENT_CHARS)
+                .chain("…".chars())
+                .collect::<String>();
             let tokens = text.len() as u64;
             (
                 Message::Assistant { text, tool_calls: Vec::new(), native: Default::default() },

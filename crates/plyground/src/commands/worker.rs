@@ -96,8 +96,7 @@ pub(super) async fn work(
     args: Args,
     tokens: [CancellationToken; 2],
 ) -> Result<(Shift, Analysed)> {
-    let keys =
-        Keys::for_the_queue(&app.settings, args.api_key.as_deref(), args.api_key_env.as_deref())?;
+    let keys = args.keys(app)?;
     let (store, recruiter) = (app.store().await?, app.recruiter().await?);
     let (drain, is_idle) = (tokens[0].clone(), CancellationToken::new());
     let options = WorkerOptions {
@@ -139,6 +138,12 @@ pub(super) async fn work(
     };
     let (shift, _) = tokio::join!(play, drain.run_until_cancelled(analyse));
     Ok((arena.leave().await.and(shift)?, analysed))
+}
+
+impl Args {
+    pub(super) fn keys<'a>(&self, app: &'a App) -> Result<Keys<'a>> {
+        Keys::for_the_queue(&app.settings, self.api_key.as_deref(), self.api_key_env.as_deref())
+    }
 }
 
 impl Analysed {

@@ -19,7 +19,7 @@ pub(crate) fn markdown_table(headings: &[&str], rows: impl Iterator<Item = Vec<S
 
 pub(crate) fn escape_markdown(text: &str) -> String {
     let escaped = |c| {
-        ("\\|*`[]<>&".contains(c).then_some('\\')).into_iter().chain([if c == '\n' {
+        ("\\|*_`[]<>&".contains(c).then_some('\\')).into_iter().chain([if c == '\n' {
             ' '
         } else {
             c

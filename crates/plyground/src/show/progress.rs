@@ -154,8 +154,13 @@ impl Progress {
         let games = planned
             .map_or(plural(self.done, "game"), |planned| format!("{}/{planned} games", self.done));
         let tokens = spent.usage.input_tokens + spent.usage.output_tokens;
-        let used =
-            (spent.calls > 0).then(|| format!("{} tokens, {}", count(tokens), cost(spent.cost())));
+        let used = (spent.calls > 0).then(|| {
+            format!(
+                "{} tokens, {}",
+                count(tokens),
+                spent.cost().map_or("cost unknown".to_owned(), |usd| cost(Some(usd)))
+            )
+        });
         let mut scores: Vec<_> = self.scores.iter().collect();
         scores.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
         let scores =
@@ -189,7 +194,10 @@ impl Progress {
     }
 
     fn say(&mut self, text: String) {
-        let of = self.planned.map(|planned| format!("/{}", planned.max(self.done)));
+        let of = self
+            .planned
+            .filter(|planned| *planned > 0)
+            .map(|planned| format!("/{}", planned.max(self.done)));
         note(format!("[{}{}] {text}", self.done, of.unwrap_or_default()));
         self.last_line = Instant::now();
     }

@@ -77,7 +77,8 @@ impl<'a> Dashboard<'a> {
             (KeyCode::Left | KeyCode::BackTab, _) => self.switch(-1),
             (KeyCode::Char(c), Some(_)) => self.typed.push(c),
             (KeyCode::Backspace, Some(_)) => _ = self.typed.pop(),
-            (KeyCode::Enter, Some(record)) => {
+            // What is typed as one game ends is kept for the next.
+            (KeyCode::Enter, Some(record)) if !record.status.is_over() => {
                 let obeyed =
                     person::obey(self.arena, record, &std::mem::take(&mut self.typed)).await;
                 self.refusal = obeyed.err().map(|refusal| refusal.to_string()).unwrap_or_default();
@@ -100,6 +101,7 @@ impl<'a> Dashboard<'a> {
         });
         if let Some(record) = next.and_then(|at| self.live.get(at)) {
             let game = Game::new(record.setup.clone());
+            self.refusal.clear();
             self.shown = Some(Shown {
                 record: record.clone(),
                 game,
@@ -143,7 +145,7 @@ impl<'a> Dashboard<'a> {
         let person = self.shown.as_ref().and_then(|shown| shown.record.person);
         let place = format!(
             "{} of {} in play",
-            self.place().map_or("-".to_owned(), |at| (at + 1).to_string()),
+            self.place().map_or("–".to_owned(), |at| (at + 1).to_string()),
             self.live.len()
         );
         let keys = match person {

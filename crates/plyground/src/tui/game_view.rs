@@ -68,8 +68,13 @@ impl GameView<'_> {
         let tokens = seat.totals.usage.input_tokens + seat.totals.usage.output_tokens;
         let facts = [
             self.game.clock_ms(side).map(|ms| format!("{:.1} s", ms as f64 / 1e3)),
-            (seat.totals.calls > 0)
-                .then(|| format!("{} tok {}", show::count(tokens), show::cost(seat.totals.cost()))),
+            (seat.totals.calls > 0).then(|| {
+                format!(
+                    "{} tok {}",
+                    show::count(tokens),
+                    seat.totals.cost().map(|usd| show::cost(Some(usd))).unwrap_or_default()
+                )
+            }),
             Some(self.game.invalid_moves()[side])
                 .filter(|invalid| *invalid > 0)
                 .map(|invalid| format!("{invalid}✗")),

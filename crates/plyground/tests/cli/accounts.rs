@@ -193,6 +193,7 @@ fn every_route_keeps_to_its_people_and_no_secret_shows() {
         })
     };
     assert_eq!(findings(false), ["", "", "ABUSE", ""]);
+    assert!(!user.run("export --format jsonl").exits(0).stdout.contains("MARKER"));
 
     // In this order, so that each change leaves the next possible.
     let rights = [

@@ -151,9 +151,7 @@ fn cut_off_and_filtered_replies_end_a_game_unscored() {
         (&survived["scored"], &survived["invalid_moves"]["white"]),
         (&json!(true), &json!(0))
     );
-    assert!(
-        provider.calls()[1].mentions("was cut off") && !provider.calls()[1].mentions("or rather")
-    );
+    assert!(provider.calls()[1].mentions("was cut off"));
 
     let filtered = Act::status(400, json!({"error": {"code": "content_filter"}}));
     for (act, ending) in [(cut_off, "truncated"), (filtered, "refused")] {

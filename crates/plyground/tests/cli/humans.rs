@@ -162,3 +162,29 @@ fn a_message_waits_while_the_moderation_endpoint_is_down() {
         json!(["a sly insult", "flagged by the endpoint (harassment)"])
     );
 }
+
+#[test]
+fn a_model_that_cannot_play_is_not_offered_or_says_why_in_plain_words() {
+    let is_mended = Arc::new(AtomicBool::new(false));
+    let answers = is_mended.clone();
+    let provider = FakeProvider::start(move |call| match answers.load(Ordering::Relaxed) {
+        true => Act::Say(plyground_testkit::play_on(call)),
+        false => Act::status(401, "wrong key"),
+    });
+    let user = User::of(&provider).hosting();
+    user.write("plyground.toml", "[site]\nmodels = ['m', 'keyless,api_key_env=UNSET']");
+    let server = user.serve("--no-analysis");
+    let (owner, against_m) = (server.owner(), json!({"white": "m", "black": "human"}));
+    assert_eq!(column(&owner.json("/api/opponents")["models"], "spec"), ["m"]);
+
+    let game = owner.start_game(against_m.clone());
+    let paused = owner.once(&game, |now| now["status"] == "paused");
+    assert_eq!(paused["detail"], "its server refused the API key (HTTP 401: wrong key)");
+    assert!(!paused.to_string().contains("127.0.0.1"));
+    is_mended.store(true, Ordering::Relaxed);
+    owner.post("/api/admin/games/1/resume", Value::Null).is(200);
+    owner.once(&game, |now| now["plies"] == 1);
+
+    owner.post("/api/admin/halt", json!({"halted": true})).is(200);
+    owner.post("/api/games", against_m).says(403, "halted");
+}

@@ -30,6 +30,7 @@ async def play(session):
     assert (await call("reset_game"))["fen"].startswith("rnbqkbnr/pppppppp/8/8/8/8/")
 
     assert "not on offer" in (await call("new_game", opponent="uci:/bin/sh"))["error"]
+    assert "did you mean 'color'" in (await call("new_game", colour="black"))["error"]
     await call("new_game", opponent="scripted")
     board = await call("make_move", move="e4")
     assert board["move_history_san"] == ["e4", board["opponent_move_san"]]

@@ -18,6 +18,7 @@ assert {message.role for message in log.samples[0].messages} == {
     "assistant",
     "tool",
 }
+assert log.samples[0].events[0].data.startswith("White plays")
 assert sum(s.scores["result"].value for s in log.samples) / 8 == played["score"]
 
 metrics = {name: metric.value for name, metric in log.results.scores[0].metrics.items()}

@@ -106,7 +106,7 @@ fn bad_requests_get_a_reason_and_names_stay_text() {
     let visitor = server.visitor();
     for (path, status, reason) in [
         ("/api/games/9", 404, "no game 9"),
-        ("/api/games/x/events", 404, "`x`"),
+        ("/api/games/x/events", 404, "a whole number"),
         ("/api/games/1/turns/0", 404, "no turn 0"),
         ("/api/games?limit=0", 400, "from 1 to 500"),
         ("/api/games?result=won", 400, "1-0"),

@@ -101,3 +101,12 @@ fn chat_reaches_the_opponent_within_its_caps() {
     let heard = &provider.calls()[1];
     assert!(heard.mentions(r#"says: \"first\""#) && !heard.mentions("third"));
 }
+
+#[test]
+fn a_reply_that_was_cut_off_leaves_only_the_models_own_first_words() {
+    let cut_off =
+        plyground_testkit::Says { text: "m".repeat(999), truncated: true, ..Default::default() };
+    let provider = FakeProvider::scripted(vec![Act::Say(cut_off)]);
+    User::of(&provider).json("play --white m --black bot:random --max-plies 1");
+    assert_eq!(provider.calls()[1].json()["messages"][2]["content"], "m".repeat(200) + "…");
+}

@@ -9,7 +9,7 @@ use axum::{
 };
 use futures_util::StreamExt;
 use plyground_arena::{Analysis, GameView, TotalsView, Veil, load_game, pgn_of};
-use plyground_game::{BySide, Ending, Entry, Event, GameResult, Picture, Side};
+use plyground_game::{BySide, Ending, Entry, Event, GameResult, Outcome, Picture, Side};
 use plyground_store::{GameFilter, GameId, GameRecord, RunId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -102,7 +102,12 @@ pub(crate) async fn find(site: &Site, id: i64) -> Result<GameRecord> {
     site.store
         .game(GameId(id))
         .await?
+        .map(for_visitors)
         .ok_or_else(|| ApiError::not_found(format!("there is no game {id}")))
+}
+
+pub(crate) fn for_visitors(game: GameRecord) -> GameRecord {
+    GameRecord { detail: game.detail.as_deref().map(Veil::plain), ..game }
 }
 
 pub(super) async fn list(
@@ -136,7 +141,8 @@ pub(super) async fn list(
         before: asked.before.map(|id| GameId(id.into())),
         ..GameFilter::default()
     };
-    let games = site.store.newest_games(filter, limit).await?;
+    let games: Vec<_> =
+        site.store.newest_games(filter, limit).await?.into_iter().map(for_visitors).collect();
     let next = games.first().filter(|_| games.len() == limit as usize).map(|oldest| oldest.id);
     Ok(Json(Page { games: games.iter().rev().map(GameView::from).collect(), next }).into_response())
 }
@@ -154,7 +160,8 @@ pub(super) async fn describe(
     record: &GameRecord,
     member: Option<&Member>,
 ) -> Result<Response> {
-    let ((events, game), veil) = (load_game(&site.store, record).await?, Veil::of(record));
+    let ((events, game), veil) =
+        (load_game(&site.store, record).await?, Veil::for_visitors(record));
     let (last_seq, mut events) = (events.len(), veil.over(events));
     events.retain(|entry| {
         use Event::*;
@@ -176,7 +183,9 @@ pub(super) async fn describe(
             None => false,
         },
         has_chat: record.person.is_some() && site.config.arena.has_chat(record).await?,
-        verdict: game.outcome().map(|outcome| outcome.describe()),
+        verdict: game.outcome().map(|outcome| {
+            Outcome { detail: outcome.detail.as_deref().map(Veil::plain), ..*outcome }.describe()
+        }),
         seats: BySide::from_fn(|side| record.seats[side].totals.into()),
         analysis: site.store.analysis(record.id).await?,
         events,

@@ -135,7 +135,7 @@ pub(super) async fn make_move(
     let after = arena
         .await_game(before.id, WAIT_FOR_A_MOVE_TO_SHOW, |now| now.plies > before.plies)
         .await?;
-    games::describe(&site, &after, Some(&member)).await
+    games::describe(&site, &games::for_visitors(after), Some(&member)).await
 }
 
 pub(super) async fn say(

@@ -48,7 +48,7 @@ pub(super) async fn call(
         .find(|call| call.as_ref().map_or(true, |call| call.id.0 == wanted));
     let call =
         found.ok_or_else(|| ApiError::not_found(format!("game {id} has no call {wanted}")))??;
-    match Veil::of(&record).why_hidden(&call, &site.store.events(record.id).await?) {
+    match Veil::for_visitors(&record).why_hidden(&call, &site.store.events(record.id).await?) {
         Some(reason) => Err(ApiError::forbidden(format!("this call is not shown: {reason}"))),
         None => Ok(Json(call.into())),
     }
@@ -59,7 +59,7 @@ pub(super) async fn picture(
     Path((id, seq)): Path<(i64, u32)>,
 ) -> Result<Response> {
     let record = find(&site, id).await?;
-    let events = Veil::of(&record).over(site.store.events(record.id).await?);
+    let events = Veil::for_visitors(&record).over(site.store.events(record.id).await?);
     match events.into_iter().find(|entry| entry.seq == seq).map(|entry| entry.event) {
         Some(Event::Prompt { picture: Some(picture), .. }) => Ok(png(picture).await),
         _ => Err(ApiError::not_found(format!("event {seq} of game {id} has no picture"))),
@@ -69,7 +69,7 @@ pub(super) async fn picture(
 /// One for each ply, and one more for what came after the last.
 async fn turns(site: &Site, id: i64) -> Result<Vec<Turn>> {
     let record = find(site, id).await?;
-    let (veil, mut turns, mut mover) = (Veil::of(&record), vec![Turn::default()], None);
+    let (veil, mut turns, mut mover) = (Veil::for_visitors(&record), vec![Turn::default()], None);
     for entry in veil.over(site.store.events(record.id).await?) {
         // A turn goes on after its move, to the results of its last tool calls.
         let trails = match &entry.event {

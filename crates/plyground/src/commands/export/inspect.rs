@@ -10,7 +10,7 @@ use plyground_stats::Score;
 use plyground_store::{EntrantId, GameRecord, RunRecord, Store};
 use serde_json::{Value, json};
 
-use crate::{error::Result, files::draft_in};
+use crate::{error::Result, files::draft_in, show};
 
 const SCORER: &str = "result";
 
@@ -96,6 +96,7 @@ impl Log {
         };
         let epoch = *self.epochs.entry(id.clone()).and_modify(|epoch| *epoch += 1).or_insert(1);
         let (entries, game) = load_game(store, record).await?;
+        let entries = Veil::of(record).over(entries);
         let verdict = game.outcome().map(|outcome| outcome.describe());
         let points = match record.result.winner() {
             Some(winner) if winner == side => Some((1.0, &mut self.score.wins)),
@@ -114,7 +115,9 @@ impl Log {
             "epoch": epoch,
             "input": format!("Play {} against {}.", side.title(), opponent.name),
             "target": "",
-            "messages": Veil::default().over(entries).iter().filter_map(|entry| message(entry, side)).collect::<Vec<_>>(),
+            "events": entries.iter().filter_map(event).collect::<Vec<_>>(),
+            "total_time": record.ended_at.zip(record.started_at).map(|(end, start)| (end - start) as f64 / 1e3),
+            "messages": entries.iter().filter_map(|entry| message(entry, side)).collect::<Vec<_>>(),
             "scores": scores,
             "error": verdict.filter(|_| !record.is_scored()).map(|why| json!({"message": why, "traceback": "", "traceback_ansi": ""})),
             "metadata": {"game": GameView::from(record), "pgn": pgn_of(record, &game, None)},
@@ -177,6 +180,18 @@ impl Log {
             "total_cost": totals.cost(),
         }})
     }
+}
+
+/// What a spectator would notice, for the transcript.
+fn event(entry: &Entry) -> Option<Value> {
+    let text = match &entry.event {
+        Event::Move { side, san, .. } => format!("{} plays {san}", side.title()),
+        Event::End(outcome) => outcome.describe(),
+        other => show::remark(other)?,
+    };
+    Some(
+        json!({"event": "info", "source": "referee", "timestamp": timestamp(entry.at).to_string(), "data": text}),
+    )
 }
 
 fn message(entry: &Entry, own: Side) -> Option<Value> {

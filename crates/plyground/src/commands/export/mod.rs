@@ -211,7 +211,7 @@ async fn write_game(
         Format::Jsonl => {
             let game = GameWithEvents {
                 game: record.into(),
-                events: Veil::default().over(store.events(record.id).await?),
+                events: Veil::of(record).over(store.events(record.id).await?),
             };
             serde_json::to_writer(&mut *out, &game).map_err(io::Error::from)?;
             writeln!(out)?;

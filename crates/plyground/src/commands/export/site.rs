@@ -24,7 +24,7 @@ pub(super) async fn write(
         )));
     }
     fs::create_dir_all(folder)?;
-    let config = serve::config(app, "results".into()).await?;
+    let config = serve::config(app, "results".into(), None).await?;
     config.arena.leave().await?;
     Ok(plyground_server::export(config, games, with_calls, folder).await?)
 }

@@ -22,7 +22,7 @@ use table::Table;
 
 pub(crate) async fn run(app: &App) -> Result {
     let keys = Keys::for_the_queue(&app.settings, None, None)?;
-    let (lobby, arena) = (app.lobby().await?, Arc::new(app.arena().await?));
+    let (lobby, arena) = (app.lobby(Some(&keys)).await?, Arc::new(app.arena().await?));
     let (wanted, runs) = mpsc::unbounded_channel();
     let table = Arc::new(tokio::sync::Mutex::new(Table::new(arena.clone(), lobby, wanted)));
     let tokens = interrupt::listen_with_grace(Duration::ZERO)?;

@@ -74,12 +74,20 @@ impl Table {
     }
 
     pub(super) async fn make_move(&mut self, text: &str) -> Result<Value> {
-        let game = self.game().await?;
+        let (game, record) = (self.game().await?, self.record().await?);
+        if record
+            .as_ref()
+            .is_some_and(|record| !record.status.is_over() && record.person != Some(game.turn()))
+        {
+            return Ok(
+                json!({"success": false, "error": "It is not your turn; get_board_state waits for the opponent, or says what holds it up."}),
+            );
+        }
         let chosen = match board::read(&game, text) {
             Ok(chosen) => chosen,
             Err(why) => return Ok(board::refusal(&game, &why)),
         };
-        match self.record().await? {
+        match record {
             None => self.own_board.play(chosen, 0),
             Some(record) => {
                 match self.arena.move_for_person(&record, text, Some(game.plies())).await {
@@ -129,7 +137,7 @@ impl Table {
             } else {
                 "the opponent is thinking"
             });
-            format!("{why}; call get_board_state to wait longer")
+            format!("{why}; get_board_state tries again")
         });
         let own = json!({
             "game_id": record.id,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use plyground_players::did_you_mean;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -100,6 +101,20 @@ impl ServerHandler for Tools {
 
 impl Tools {
     async fn call(&self, name: &str, arguments: &JsonObject) -> Result<Value, String> {
+        let names: Vec<_> = TOOLS.iter().map(|tool| tool.0).collect();
+        let tool = TOOLS.iter().find(|tool| tool.0 == name);
+        let known = tool
+            .ok_or_else(|| format!("there is no tool '{name}'; {}", did_you_mean(name, &names)))?
+            .2;
+        let known: Vec<_> = known.iter().map(|argument| argument.0).collect();
+        if let Some(stray) =
+            arguments.keys().find(|key| !known.is_empty() && !known.contains(&key.as_str()))
+        {
+            return Err(format!(
+                "{name} has no argument '{stray}'; {}",
+                did_you_mean(stray, &known)
+            ));
+        }
         let given = |name: &str| match arguments.get(name)? {
             Value::Null => None,
             value => Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned)),
@@ -127,7 +142,7 @@ impl Tools {
                     )
                     .await
             }
-            _ => return Err(format!("there is no tool '{name}'")),
+            _ => unreachable!("each of TOOLS has an arm"),
         };
         result.map_err(|refusal| refusal.to_string())
     }

@@ -12,7 +12,9 @@ use crate::{
     app::App,
     board_files::BoardFiles,
     error::{Error, Result},
-    interrupt, show,
+    interrupt,
+    keys::Keys,
+    show,
 };
 
 /// Thousands of spectators may connect at once.
@@ -77,7 +79,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         is_read_only: read_only,
         is_demo: demo,
         site_dir,
-        ..config(app, output_dir).await?
+        ..config(app, output_dir, Some(&worker.keys(app)?).filter(|_| !no_worker)).await?
     };
     if demo {
         demo::queue(app).await?;
@@ -108,7 +110,11 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
 }
 
 /// Of a site that is read-only. Its caller must leave its arena.
-pub(super) async fn config(app: &App, anchors_folder: PathBuf) -> Result<Config> {
+pub(super) async fn config(
+    app: &App,
+    anchors_folder: PathBuf,
+    keys: Option<&Keys<'_>>,
+) -> Result<Config> {
     let anchors = move |board: &Board| {
         BoardFiles::anchors_on(&anchors_folder, board)
             .inspect_err(|error| tracing::warn!("{error}"))
@@ -118,7 +124,7 @@ pub(super) async fn config(app: &App, anchors_folder: PathBuf) -> Result<Config>
         accounts: app.settings.accounts()?,
         public_url: app.settings.public_url()?,
         trusted_proxies: app.settings.site().trusted_proxies.clone(),
-        lobby: app.lobby().await?,
+        lobby: app.lobby(keys).await?,
         arena: Arc::new(app.arena().await?),
         anchors: Box::new(anchors),
         is_read_only: true,
