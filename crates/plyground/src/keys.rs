@@ -94,10 +94,14 @@ impl<'a> Keys<'a> {
             }
         }
         match own.filter(|_| needs_key(config)) {
-            Some(variable) => Err(format!(
-                "{} needs an API key; set {variable} or pass --api-key (the model 'scripted' needs none)",
-                config.name
-            )),
+            Some(variable) => {
+                let hint = match self.settings.misspelling_of(variable) {
+                    Some(typed) => format!(".env has {typed}: is it misspelt?"),
+                    None => "the model 'scripted' needs none".to_owned(),
+                };
+                let name = &config.name;
+                Err(format!("{name} needs an API key; set {variable} or pass --api-key ({hint})"))
+            }
             None => Ok(None),
         }
     }

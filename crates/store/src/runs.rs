@@ -56,7 +56,7 @@ pub struct RunRecord {
 #[strum(serialize_all = "snake_case")]
 pub enum RunStatus {
     Running,
-    /// Any worker may play it.
+    /// Any worker may play it, and none has one of its games in hand.
     Queued,
     /// Unfinished, and nobody is playing it.
     Paused,
@@ -182,8 +182,12 @@ impl Store {
     }
 
     async fn select_runs(&self, condition: &str, name: Option<&str>) -> Result<Vec<RunRecord>> {
+        // `+ 0` keeps the search to the few games that are held, not all of the run's.
         let select = sqlx::query(AssertSqlSafe(format!(
-            "SELECT r.*, o.machine, o.pid, now_ms
+            "SELECT r.*, o.machine, o.pid, now_ms, (
+                 SELECT count(*) FROM live_owners worker CROSS JOIN games g
+                 WHERE r.name IS NOT NULL AND g.owner_id = worker.id AND g.run_id + 0 = r.id
+             ) AS in_hand
              FROM runs r CROSS JOIN clock LEFT JOIN live_owners o ON o.id = r.owner_id
              WHERE {condition} ORDER BY r.id"
         )));
@@ -225,7 +229,11 @@ fn run_record(row: &AnyRow) -> Result<RunRecord> {
     let pause = row.try_get::<Option<String>, _>("pause")?.filter(|_| !is_due);
     let status = match row.try_get::<Option<i64>, _>("finished_at")? {
         Some(_) => RunStatus::Finished,
-        None if name.is_some() && is_due => RunStatus::Queued,
+        None if name.is_some() => match row.try_get::<i64, _>("in_hand")? {
+            _ if !is_due => RunStatus::Paused,
+            0 => RunStatus::Queued,
+            _ => RunStatus::Running,
+        },
         None if owners::is_alive(row)? => RunStatus::Running,
         None => RunStatus::Paused,
     };

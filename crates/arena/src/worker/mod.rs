@@ -154,7 +154,7 @@ impl<'a> Worker<'a> {
         self.hosts.retain(|id, _| runs.iter().any(|run| run.id == *id));
         let (mut open, mut has_changed) = (Vec::new(), false);
         for run in runs {
-            open.extend((run.status == RunStatus::Queued).then_some(run.id));
+            open.extend((run.status != RunStatus::Paused).then_some(run.id));
             self.host(run).await?;
         }
         // The run with the fewest games here goes first, so that a large one cannot starve the rest.

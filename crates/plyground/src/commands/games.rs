@@ -67,7 +67,8 @@ pub(crate) async fn run(app: &App, command: Command) -> Result {
 }
 
 async fn list(app: &App, filter: FilterFlags) -> Result {
-    match app.store().await?.games(&filter.into()).await? {
+    let store = app.store().await?;
+    match store.games(&filter.checked(store).await?).await? {
         games if app.json => {
             show::json(&Listing { games: games.iter().map(GameView::from).collect() })
         }

@@ -8,7 +8,7 @@ use plyground_llm::{
     parse_base_url,
 };
 use plyground_meter::{Price, Usd};
-use plyground_players::ModelDefaults;
+use plyground_players::{ModelDefaults, nearest};
 use plyground_store::SyncReport;
 use serde::Serialize;
 use serde_json::json;
@@ -101,14 +101,24 @@ pub(crate) async fn run(app: &App, command: Command) -> Result {
         Command::Sync(fetch) => sync(app, &fetch).await,
         Command::Endpoints { models, fetch } => endpoints(app, models, &fetch).await,
         Command::List(args) => list(app, args).await,
-        Command::Enable { model } => match app.store().await?.enable_listing(&model).await? {
-            true if app.json => show::json(&json!({"enabled": model})),
-            true => show::line(format!("{model} is enabled.")),
-            false => Err(Error::BadInput(format!(
-                "the catalogue has no '{model}'; see: {}",
-                app.command_line("models list --all")
-            ))),
-        },
+        Command::Enable { model } => enable(app, &model).await,
+    }
+}
+
+async fn enable(app: &App, model: &str) -> Result {
+    let store = app.store().await?;
+    if !store.enable_listing(model).await? {
+        let entries = Catalogue::new(store, app.settings.catalogue_sources()?).entries().await?;
+        let known: Vec<_> = entries.iter().map(|entry| entry.listing.id.as_str()).collect();
+        let fix = match nearest(model, &known) {
+            Some(near) => format!("did you mean '{near}'?"),
+            None => format!("see: {}", app.command_line("models list --all")),
+        };
+        return Err(Error::BadInput(format!("the catalogue has no '{model}'; {fix}")));
+    }
+    match app.json {
+        true => show::json(&json!({"enabled": model})),
+        false => show::line(format!("{model} is enabled.")),
     }
 }
 

@@ -54,6 +54,12 @@ impl Settings {
             .find(|value| !value.is_empty())
     }
 
+    /// A name in `.env` that is a slip of the keys away from `name`, as no other provider's is.
+    pub(crate) fn misspelling_of(&self, name: &str) -> Option<&str> {
+        let is_near = |typed: &&str| matches!(strsim::damerau_levenshtein(typed, name), 1..=2);
+        self.dotenv.keys().map(String::as_str).filter(is_near).min()
+    }
+
     pub(crate) fn secret(&self, variable: &str) -> std::result::Result<Option<Secret>, String> {
         self.variable(variable)
             .map(|key| key.parse().map_err(|fix| format!("{variable}: {fix}")))

@@ -79,6 +79,10 @@ fn sync_is_idempotent_and_deletes_nothing() {
     models.lock().unwrap().clear();
     user.run("models sync --disable-missing").exits(0).prints("nothing changed");
     assert_eq!(ids("").len(), 4);
+
+    user.run("models enable openrouter/lab/plian").exits(2).says("mean 'openrouter/lab/plain'?");
+    user.json("models enable openrouter/lab/plain");
+    assert_eq!(ids("").len(), 5);
 }
 
 #[test]

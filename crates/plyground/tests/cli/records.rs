@@ -17,6 +17,9 @@ fn lists_and_exports_agree_and_filter_alike() {
     assert_eq!(ids("--run 1 --result 1/2-1/2 --since 1h"), ["1", "2"]);
     assert_eq!(ids("--limit 1"), ids("--player sum"));
     assert!(ids("--since 2999-01-01").is_empty() && ids("--ending checkmate").is_empty());
+    for command in ["games list", "export --format csv"] {
+        user.run(&format!("{command} --player bot:rnadom")).exits(0).says("mean 'bot:random'?");
+    }
 
     let export = |flags: &str| user.run(&format!("export {flags}")).exits(0).stdout;
     let lines: Value = export("--format jsonl")

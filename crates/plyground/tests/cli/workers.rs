@@ -105,6 +105,24 @@ fn sigterm_hands_a_game_over_without_losing_its_call_and_the_log_names_it() {
 }
 
 #[test]
+fn a_tournament_is_running_while_a_worker_has_one_of_its_games() {
+    let provider = slow_provider(60_000);
+    for user in [User::of(&provider), shared(&provider)] {
+        let field = "--format gauntlet --player m --player bot:random --games-per-pair 1";
+        user.json(&format!("tournament create t {field}"));
+        let status = || user.json("tournament list")["tournaments"][0]["status"].take();
+        assert_eq!(status(), "queued");
+        let calls = provider.call_count();
+        let worker = user.start(&format!("{WORKER} --grace 0s"));
+        wait_until("a call is out", || provider.call_count() > calls);
+        assert_eq!(status(), "running");
+        worker.signal(Signal::TERM);
+        worker.wait().exits(0);
+        assert_eq!(status(), "queued");
+    }
+}
+
+#[test]
 fn a_worker_takes_only_the_games_that_it_has_the_keys_and_engines_for() {
     let provider = FakeProvider::playing();
     let user = shared(&provider);

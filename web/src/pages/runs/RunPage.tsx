@@ -9,13 +9,13 @@ import { redirect } from "../../shell/router";
 import { Figures } from "../../ui/Figures";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
+import { StatusTag } from "../../ui/StatusTag";
 import { When } from "../../ui/When";
 import { NotFoundPage } from "../NotFoundPage";
 import { Making } from "./Making";
 import { Matrix } from "./Matrix";
 import { isChallenge, titleOf } from "./Progress";
 import { Ratings } from "./Ratings";
-import { RunTag } from "./RunTag";
 import { Tournament } from "./Tournament";
 
 const REFRESH_MS = 4_000;
@@ -61,7 +61,7 @@ function RunView({ run }: { run: RunDetails }) {
       lead={
         <>
           {format ? label(format) : <code>plyground {run.command}</code>}, created{" "}
-          <When at={run.created_at} />. <RunTag run={run} />
+          <When at={run.created_at} />. <StatusTag status={run.status} />
         </>
       }
       tools={

@@ -8,10 +8,10 @@ import { Card } from "../../ui/Card";
 import { Empty } from "../../ui/Empty";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
+import { StatusTag } from "../../ui/StatusTag";
 import { type Column, Table } from "../../ui/Table";
 import { When } from "../../ui/When";
 import { Progress, titleOf } from "./Progress";
-import { RunTag } from "./RunTag";
 
 const REFRESH_MS = 5_000;
 
@@ -22,7 +22,7 @@ const COLUMNS: Column<Run>[] = [
     class: "minor run-fact",
     cell: (run) => (run.format ? label(run.format) : <code>{run.command}</code>),
   },
-  { title: "Status", class: "run-fact", cell: (run) => <RunTag run={run} /> },
+  { title: "Status", class: "run-fact", cell: (run) => <StatusTag status={run.status} /> },
   { title: "Games", class: "wide", cell: (run) => <Progress run={run} /> },
   { title: "Cost", class: "number minor run-fact", cell: (run) => dollars(run.cost_usd) },
   { title: "Created", class: "number minor run-fact", cell: (run) => <When at={run.created_at} /> },

@@ -96,7 +96,8 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
             "--calls is for --format site; for one game, use `games show --calls`".to_owned(),
         ));
     }
-    let (store, format, filter) = (app.store().await?, args.format, args.filter.into());
+    let (store, format) = (app.store().await?, args.format);
+    let filter = args.filter.checked(store).await?;
     if let Format::Inspect | Format::Site = format {
         let folder = args.output.ok_or_else(|| {
             Error::BadInput("that format is a folder; name one with --output".to_owned())
