@@ -48,7 +48,7 @@ fn a_key_goes_only_where_it_belongs() {
 #[test]
 fn a_missing_key_names_its_misspelling_in_the_env_file() {
     let user = User::new();
-    let refused = || user.run(&format!("{ONE_CALL} --model openai/x --dry-run")).exits(2);
+    let refused = || user.run(&format!("{ONE_CALL} --model openai/x")).exits(2);
     user.write(".env", "OPENROUTER_API_KEY=another");
     refused().says("set OPENAI_API_KEY").says("'scripted' needs none");
     user.write(".env", "OPENAI_APIKEY=sk-mine");
