@@ -193,6 +193,15 @@ test("no page has a serious axe finding, or overflows a phone", async () => {
   }
 });
 
+test("a long name pushes no figure of the leaderboard out of sight", async () => {
+  const page = await open(`${site.url}leaderboard?board=board`);
+  await page.setViewportSize({ width: 1280, height: 900 });
+  const name = page.locator("td.name a").first();
+  await name.evaluate((link) => link.replaceChildren("long-".repeat(20)));
+  const hidden = (frame) => frame.scrollWidth - frame.clientWidth;
+  assert.equal(await page.locator(".table-frame").first().evaluate(hidden), 0);
+});
+
 test("an exported copy works under a path prefix", async () => {
   const url = await archive.exportTo("some/prefix/");
   const page = await open(url);

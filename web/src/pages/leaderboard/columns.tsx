@@ -42,7 +42,7 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
     },
     player: {
       title: "Player",
-      class: "name",
+      class: "wide name squeezed",
       sortBy: (row) => row.name,
       cell: (row) => (
         <PlayerName row={row} board={board} era={era}>
@@ -70,7 +70,7 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
     },
     interval: {
       title: "Interval",
-      class: "wide minor interval-cell",
+      class: "minor interval-cell",
       heading: <IntervalAxis range={range} />,
       cell: (row) => <IntervalBar row={row} range={range} ladder={ladder} />,
     },

@@ -40,7 +40,7 @@ export function TopOfTheTable() {
               label="The highest ratings"
               columns={[
                 rank,
-                { ...player, class: "wide name squeezed", cell: name },
+                { ...player, cell: name },
                 elo,
                 margin,
                 { ...games, class: "number minor" },
