@@ -10,7 +10,7 @@ use crate::{
     row::Columns,
 };
 
-const GAMES_PER_PAGE: u32 = 500;
+const GAMES_PER_PAGE: u32 = 100;
 
 pub(crate) const TOTALS: [&str; 10] = [
     "calls",
@@ -146,6 +146,10 @@ impl Store {
     }
 
     pub async fn games(&self, filter: &GameFilter) -> Result<Vec<GameRecord>> {
+        Self::games_through(&mut *self.db.pool().acquire().await?, filter).await
+    }
+
+    async fn games_through(db: &mut AnyConnection, filter: &GameFilter) -> Result<Vec<GameRecord>> {
         let (clauses, texts) = filter.clauses();
         let totals =
             TOTALS.map(|name| format!("wt.{name} AS white_{name}, bt.{name} AS black_{name}"));
@@ -163,7 +167,7 @@ impl Store {
         );
         let query =
             texts.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, text| query.bind(text));
-        let mut rows = query.fetch_all(self.db.pool()).await?;
+        let mut rows = query.fetch_all(db).await?;
         if filter.newest {
             rows.reverse();
         }
@@ -198,8 +202,10 @@ impl Store {
         mut visit: impl FnMut(&GameRecord) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
         (filter.limit, filter.newest) = (Some(GAMES_PER_PAGE), false);
+        // Each SQLite connection that took a turn would fill a cache of its own.
+        let mut db = self.db.pool().acquire().await.map_err(StoreError::from)?;
         loop {
-            let page = self.games(&filter).await?;
+            let page = Self::games_through(&mut db, &filter).await?;
             page.iter().try_for_each(&mut visit)?;
             let Some(last) = page.last() else { return Ok(()) };
             filter.after = Some(last.id);
