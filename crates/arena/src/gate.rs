@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use plyground_llm::{Exchange, Gate, GateClosed, Glimpse, Recalled, Verdict};
-use plyground_meter::Usd;
+use plyground_meter::{Served, Usd};
 use plyground_store::{
     CallId, CallState, Chain, EntrantId, ReserveRequest, Settlement, Spender, StoreError,
 };
@@ -15,7 +15,12 @@ use crate::{Pause, run::Context};
 pub(crate) struct LedgerGate {
     context: Arc<Context>,
     spender: Spender,
-    cools_with: Option<EntrantId>,
+    /// `None` in a run with no games.
+    player: Option<EntrantId>,
+    /// What is set aside for the call in flight.
+    reserved: Option<Usd>,
+    /// Whether a call has been answered at this ply.
+    has_moved: bool,
     /// No call has been answered since the gate was made, or since one failed.
     is_in_doubt: bool,
     ply: u32,
@@ -29,13 +34,16 @@ impl LedgerGate {
     pub(crate) fn new(
         context: Arc<Context>,
         spender: Spender,
+        player: Option<EntrantId>,
         stop: CancellationToken,
     ) -> LedgerGate {
         let (chain, recalled) = Default::default();
         LedgerGate {
             context,
             spender,
-            cools_with: None,
+            player,
+            reserved: None,
+            has_moved: false,
             is_in_doubt: true,
             ply: 0,
             stop,
@@ -46,13 +54,14 @@ impl LedgerGate {
     }
 
     /// In the queue, a player's calls keep to the cooldowns that all workers share.
-    pub(crate) fn cooling_with(self, player: Option<EntrantId>) -> LedgerGate {
-        LedgerGate { cools_with: player, ..self }
+    fn cools_with(&self) -> Option<EntrantId> {
+        self.context.plan.tournament().and(self.player)
     }
 
     pub(crate) fn set_ply(&mut self, ply: u32) {
         if ply != self.ply {
             self.recalled.clear();
+            self.has_moved = false;
         }
         self.ply = ply;
     }
@@ -82,6 +91,22 @@ impl LedgerGate {
         self.why_closed.take().expect("a gate that closes keeps its reason")
     }
 
+    /// Before the ledger hears of it, so that the money which it frees is not reserved too cheaply.
+    fn note_cost(&mut self, exchange: &Exchange) {
+        let Some(reserved) = self.reserved.take() else { return };
+        let cost = exchange.cost.unwrap_or(reserved);
+        let is_a_move = exchange.verdict == Verdict::Answered && !self.has_moved;
+        self.has_moved |= is_a_move;
+        if self.context.purse.charge(self.player, reserved, cost, is_a_move) {
+            let player = self.player.map(|id| self.context.entrant(id).config().name());
+            tracing::warn!(
+                "{}: a call cost {cost}, more than the {reserved} reserved for it, so later \
+                 reservations are raised; its server may bill beyond the output limit",
+                player.as_deref().unwrap_or("the model")
+            );
+        }
+    }
+
     fn close(&mut self, why: Result<Pause, StoreError>) -> GateClosed {
         self.why_closed = Some(why);
         GateClosed
@@ -105,10 +130,13 @@ impl Gate for LedgerGate {
             ceiling,
             headroom: Usd::ZERO,
             caps: self.context.purse.caps,
-            cools_with: self.cools_with,
+            cools_with: self.cools_with(),
         };
-        match self.context.purse.reserve(request, &self.stop).await {
-            Ok(Ok(call)) => Ok(call.0),
+        match self.context.purse.reserve(request, self.player, &self.stop).await {
+            Ok(Ok((call, reserved))) => {
+                self.reserved = reserved;
+                Ok(call.0)
+            }
             Ok(Err(pause)) => Err(self.close(Ok(pause))),
             Err(error) => Err(self.close(Err(error))),
         }
@@ -120,8 +148,24 @@ impl Gate for LedgerGate {
         }
     }
 
+    async fn withdraw(&mut self, call: i64) -> Result<(), GateClosed> {
+        let withdrawn = self.context.store.withdraw_call(CallId(call)).await;
+        self.context.purse.release();
+        withdrawn.map_err(|error| self.close(Err(error)))
+    }
+
     async fn settle(&mut self, call: i64, exchange: Exchange) -> Result<(), GateClosed> {
+        self.settle_served(call, exchange, Served::default()).await
+    }
+
+    async fn settle_served(
+        &mut self,
+        call: i64,
+        exchange: Exchange,
+        served: Served,
+    ) -> Result<(), GateClosed> {
         self.context.broadcast.end(call);
+        self.note_cost(&exchange);
         let (state, error) = match exchange.verdict {
             Verdict::Answered => (CallState::Answered, None),
             Verdict::Failed(error) => (CallState::Failed, Some(error)),
@@ -139,11 +183,15 @@ impl Gate for LedgerGate {
             request: exchange.request,
             response: exchange.response,
         };
-        let settled = self.context.store.settle(CallId(call), settlement, &mut self.chain).await;
-        self.context.purse.settled();
+        let settled = self
+            .context
+            .store
+            .settle_served(CallId(call), settlement, served, &mut self.chain)
+            .await;
+        self.context.purse.release();
         let was_in_doubt = std::mem::replace(&mut self.is_in_doubt, state != CallState::Answered);
         let store = &self.context.store;
-        let shared = match (settled, self.cools_with, asks_for_rest) {
+        let shared = match (settled, self.cools_with(), asks_for_rest) {
             (Ok(()), Some(player), Some((wait, reason))) => {
                 store.cool_down(player, &reason, wait).await
             }

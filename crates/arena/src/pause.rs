@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use plyground_game::{Ending, PauseCause};
-use plyground_llm::{Failure, FailureKind};
+use plyground_llm::{Failure, FailureKind, Model, Provider};
 use plyground_players::ModelConfig;
 
 /// Work waits as long again as its provider has been failing, within these bounds.
@@ -112,14 +112,25 @@ impl Consequence {
                 "{url} does not let this key use {name} ({message}); check the API key and its access"
             )),
             FailureKind::NotFound | FailureKind::WebPage => setup(format!(
-                "{url} serves no model '{}' ({message}); check the model's name, and --base-url, which mostly ends in /v1",
-                config.model.name
+                "{url} serves no model '{}' ({message}); {}",
+                config.model.name,
+                how_to_name(&config.model)
             )),
             FailureKind::Unreachable => setup(format!(
                 "nothing answers at {url} ({message}); start the server, or correct --base-url"
             )),
             FailureKind::Misconfigured => setup(format!("{name}: {message}")),
         })
+    }
+}
+
+/// With an address or a provider given, a provider's prefix is sent as part of the name.
+fn how_to_name(model: &Model) -> String {
+    match Provider::split_prefix(&model.name).filter(|_| model.provider != Provider::OpenRouter) {
+        Some((provider, name)) => format!(
+            "the prefix was sent as part of the name, so try: --model {name} --provider {provider}, with the same --base-url"
+        ),
+        None => "check the model's name, and --base-url, which mostly ends in /v1".to_owned(),
     }
 }
 

@@ -12,8 +12,8 @@ use plyground_store::{EntrantId, GameFilter, GameId, GameRecord, RunId, Store, S
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ArenaError, Pause, Plan, RunEnd, Tally, Update, matchmaker::Matchmaker, ranking::new_game,
-    run::Context, tally::half_points_of_white,
+    ArenaError, Pause, Plan, RunEnd, Tally, Update, forecast::Tab, matchmaker::Matchmaker,
+    ranking::new_game, run::Context, tally::half_points_of_white,
 };
 
 /// Keeps the seeds of one contestant's games apart from the next one's.
@@ -51,6 +51,8 @@ pub struct Rater {
     rungs: Vec<(EntrantId, PlayerConfig)>,
     /// In the order in which they started.
     games: Vec<GameRecord>,
+    /// A game was due, and the budget might not have seen it through.
+    is_short_of_money: bool,
 }
 
 impl Rater {
@@ -72,7 +74,17 @@ impl Rater {
         let ladder = rungs.iter().filter_map(|(_, config)| config.rung_elo()).collect();
         let pacer = Pacer { ladder, precision, max_games, concurrency: plan.concurrency };
         let games = store.games(&GameFilter::of_run(run)).await?;
-        Ok(Some(Rater { run, plan: plan.clone(), setup, pacer, contestants, rungs, games }))
+        let plan = plan.clone();
+        Ok(Some(Rater {
+            run,
+            plan,
+            setup,
+            pacer,
+            contestants,
+            rungs,
+            games,
+            is_short_of_money: false,
+        }))
     }
 
     pub fn standings(&self) -> Vec<Standing> {
@@ -135,23 +147,22 @@ impl Rater {
         (!over.is_empty()).then(|| total.scaled(1, over.len() as u64))
     }
 
-    /// Half a game is money for nothing, so one starts only if the budget should see it through.
-    fn can_afford(&self, entrant: EntrantId) -> bool {
-        let expected = |game: &GameRecord| {
-            let usual = Side::BOTH.iter().filter_map(|side| {
-                self.contestants.iter().find(|c| c.0 == game.seats[*side].entrant)
-            });
-            let usual = usual
-                .filter(|_| !game.status.is_over())
-                .find_map(|(player, _)| self.mean_cost(*player));
-            game.totals().known_cost.max(usual.unwrap_or_default())
+    /// Whether the run's budget should see another game of this contestant through.
+    async fn can_afford(
+        &self,
+        context: &Context,
+        index: usize,
+        opening: usize,
+    ) -> Result<bool, StoreError> {
+        let tab = |contestant: &(EntrantId, PlayerConfig), plies| {
+            let seats = BySide { white: contestant, black: &self.rungs[0] };
+            Tab::new(|side| (seats[side].0, &seats[side].1), plies, self.setup.max_plies)
         };
-        let fits = |cap| {
-            self.games.iter().map(expected).sum::<Usd>()
-                + self.mean_cost(entrant).unwrap_or_default()
-                <= cap
-        };
-        self.plan.caps().run.is_none_or(fits)
+        let open = self.games.iter().filter(|game| !game.status.is_over()).filter_map(|game| {
+            let contestant = self.contestants.iter().find(|(id, _)| game.side_of(*id).is_some())?;
+            Some((game.id, tab(contestant, game.plies.max(game.setup.opening.len() as u32))))
+        });
+        context.purse.affords(&tab(&self.contestants[index], opening as u32), open.collect()).await
     }
 }
 
@@ -164,17 +175,30 @@ impl Matchmaker for Rater {
             let Advice::Play { rung, luck_weight, margin } = self.pacer.advise(&slots) else {
                 return None;
             };
-            self.can_afford(*entrant).then_some((margin, slots.len(), index, rung, luck_weight))
+            Some((margin, slots.len(), index, rung, luck_weight))
         });
-        let widest = candidates.min_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let Some((_, played, index, rung, luck_weight)) = widest else { return Ok(Vec::new()) };
+        let mut candidates: Vec<_> = candidates.collect();
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        self.is_short_of_money = !candidates.is_empty();
+        let mut widest = None;
+        for (_, played, index, rung, luck_weight) in candidates {
+            let opening = Book::new(self.plan.seed).nth(played).unwrap_or_default();
+            if self.can_afford(context, index, opening.len()).await? {
+                widest = Some((played, index, rung, luck_weight, opening));
+                break;
+            }
+        }
+        let Some((played, index, rung, luck_weight, opening)) = widest else {
+            return Ok(Vec::new());
+        };
+        self.is_short_of_money = false;
 
         let own_side = Side::BOTH[played % 2];
         let seated = BySide::from_fn(|side| {
             if side == own_side { &self.contestants[index] } else { &self.rungs[rung] }
         });
         let setup = Setup {
-            opening: Book::new(self.plan.seed).nth(played).unwrap_or_default(),
+            opening,
             luck: Some(LuckWeight {
                 side: own_side.other(),
                 per_mille: (1_000.0 * luck_weight) as u32,
@@ -204,11 +228,11 @@ impl Matchmaker for Rater {
 
     fn end(&self) -> RunEnd {
         let standings = self.standings();
-        if let Some(waiting) = standings.iter().find(|standing| standing.stop.is_none()) {
-            let cap = self.plan.caps().run.filter(|_| !self.can_afford(waiting.entrant));
+        if standings.iter().any(|standing| standing.stop.is_none()) {
+            let cap = self.plan.caps().run.filter(|_| self.is_short_of_money);
             let reason = |cap| {
                 format!(
-                    "the run budget of {cap} would not pay for another whole game; raise --budget"
+                    "the run budget of {cap} might run out before another game ends; raise --budget"
                 )
             };
             return RunEnd::Paused(cap.map_or_else(Pause::interrupted, |cap| {

@@ -1,10 +1,12 @@
 //! Stored games as the outside world sees them.
 
+use std::collections::HashMap;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use plyground_game::{BySide, Ending, Entry, Game, GameResult, Side, TimeControl};
-use plyground_meter::{Totals, Usage, Usd};
+use plyground_meter::{Served, Totals, Usage, Usd};
 use plyground_store::{
-    CallRecord, CallState, GameId, GameRecord, GameStatus, RunId, Store, StoreError,
+    CallId, CallRecord, CallState, GameId, GameRecord, GameStatus, RunId, Store, StoreError,
 };
 use serde::Serialize;
 
@@ -77,6 +79,8 @@ pub struct CallView {
     http_status: Option<u16>,
     error: Option<String>,
     served_by: Option<String>,
+    #[serde(flatten)]
+    served: Served,
     latency_ms: u64,
     #[serde(flatten)]
     usage: Option<Usage>,
@@ -87,6 +91,13 @@ pub struct CallView {
     /// Only when the response is not UTF-8, which JSON cannot hold exactly.
     #[serde(skip_serializing_if = "Option::is_none")]
     response_base64: Option<String>,
+}
+
+impl CallView {
+    /// `served` is from [`Store::served`], for the call's game.
+    pub fn new(call: CallRecord, served: &HashMap<CallId, Served>) -> CallView {
+        CallView { served: served.get(&call.id).cloned().unwrap_or_default(), ..call.into() }
+    }
 }
 
 impl From<CallRecord> for CallView {
@@ -101,6 +112,7 @@ impl From<CallRecord> for CallView {
             http_status: call.http_status,
             error: call.error,
             served_by: call.served_by,
+            served: Served::default(),
             latency_ms: call.latency_ms,
             usage: call.usage,
             cache_hit_rate: call.usage.and_then(|usage| usage.cache_hit_rate()),

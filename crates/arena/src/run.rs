@@ -107,6 +107,11 @@ impl Run {
         &self.context.plan
     }
 
+    /// The players with which it was taken up.
+    pub fn cast(&self) -> &Cast {
+        &self.context.cast
+    }
+
     /// Plays until every game is over or none can go on. Cancelling `stop` pauses the games at once.
     pub async fn play(
         self,
@@ -158,7 +163,7 @@ impl Context {
             store: store.clone(),
             owner: arena.owner,
             moderator: arena.moderator.clone(),
-            purse: Purse::new(store.clone(), plan.caps()),
+            purse: Purse::new(store.clone(), id, plan.caps()),
             broadcast: Broadcast::start(store),
             boards: Semaphore::new(plan.concurrency),
             plan,

@@ -1,5 +1,5 @@
 use plyground_game::{EndingClass, GameResult, Side};
-use plyground_meter::Totals;
+use plyground_meter::{Totals, Usd};
 use plyground_stats::Score;
 use plyground_store::{EntrantId, GameRecord};
 use serde::{Serialize, Serializer};
@@ -17,6 +17,8 @@ pub struct Tally {
     pub unfinished: u32,
     /// The player's own calls.
     pub totals: Totals,
+    /// The known cost of its calls in games that are not over, and in those that ended unscored.
+    cost_without_result: Usd,
     full_moves: u64,
     invalid_moves: u64,
 }
@@ -40,8 +42,18 @@ impl Tally {
         self.per_game(self.invalid_moves)
     }
 
+    /// What was spent on games with no result, if the cost is known.
+    pub fn unfinished_cost(&self) -> Option<Usd> {
+        let has_none = self.unfinished + self.unscored == 0;
+        (has_none || self.totals.cost().is_some()).then_some(self.cost_without_result)
+    }
+
     pub fn add(&mut self, game: &GameRecord, side: Side) {
         self.totals = self.totals + game.seats[side].totals;
+        if !game.is_scored() {
+            self.cost_without_result =
+                self.cost_without_result + game.seats[side].totals.known_cost;
+        }
         let Some(ending) = game.ending else { return self.unfinished += 1 };
         if !ending.is_scored() {
             return self.unscored += 1;
@@ -74,6 +86,7 @@ impl Serialize for Tally {
             forfeits: u32,
             unscored: u32,
             unfinished: u32,
+            unfinished_cost_usd: Option<Usd>,
             score: Option<f64>,
             stderr: Option<f64>,
             mean_moves: Option<f64>,
@@ -89,6 +102,7 @@ impl Serialize for Tally {
             forfeits: self.forfeits,
             unscored: self.unscored,
             unfinished: self.unfinished,
+            unfinished_cost_usd: self.unfinished_cost(),
             score: self.score.mean(),
             stderr: self.score.standard_error(),
             mean_moves: self.mean_moves(),

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use plyground_meter::{Usage, Usd};
+use plyground_meter::{Served, Usage, Usd};
 use serde_json::Value;
 
 use crate::ToolCall;
@@ -21,6 +21,7 @@ pub struct Answer {
     /// The host that a router says it used.
     pub served_by: Option<String>,
     pub latency: Duration,
+    pub(crate) served: Served,
     /// The provider's own figure for the cost.
     pub(crate) billed: Option<Usd>,
     /// The reply is unfinished, and this token fetches the rest.

@@ -55,6 +55,8 @@ const BY_CODE: &[(FailureKind, &[&str])] = &[
             "rate_limit_reached_error",
             "resource_exhausted",
             "slow_down",
+            "flex_unavailable",
+            "resource_unavailable",
         ],
     ),
 ];
@@ -70,6 +72,11 @@ const OVERFLOW_WORDS: &[&str] = &[
     "exceeds the available context size",
     "exceeds the maximum number of tokens",
     ") exceeds the maximum",
+    "context length is only",
+    "context length of only",
+    "greater than the context length",
+    "n_ctx",
+    "max_model_len",
 ];
 const QUOTA_WORDS: &[&str] =
     &["credit balance is too low", "specified api usage limits", "free-models-per-day", "limit: 0"];
@@ -85,17 +92,7 @@ const UNKNOWN_MODEL_WORDS: &[&str] = &[
 
 /// A response whose status is not a success.
 pub(crate) fn http_error(status: u16, headers: &HeaderMap, body: &[u8]) -> Failure {
-    let json: Value = serde_json::from_slice(body).unwrap_or_default();
-    // Gemini sometimes wraps its error in an array.
-    let json = json.get(0).unwrap_or(&json);
-    let mut failure = match json.get("error").unwrap_or(json) {
-        Value::Null => {
-            let text = String::from_utf8_lossy(&body[..body.len().min(200)]);
-            let text = if text.trim_start().starts_with('<') { "a web page" } else { &text };
-            classify(Some(status), &Value::from(text))
-        }
-        error => classify(Some(status), error),
-    };
+    let mut failure = classify(Some(status), &error_in(body));
     failure.retry_after = retry_after(headers).or(failure.retry_after);
 
     let should_retry = headers.get("x-should-retry").map(|value| value == "true");
@@ -107,17 +104,37 @@ pub(crate) fn http_error(status: u16, headers: &HeaderMap, body: &[u8]) -> Failu
     failure
 }
 
+/// The error that a response's body holds: an object, or else its words.
+pub(crate) fn error_in(body: &[u8]) -> Value {
+    let json: Value = serde_json::from_slice(body).unwrap_or_default();
+    // Gemini sometimes wraps its error in an array.
+    let json = json.get(0).unwrap_or(&json);
+    match json.get("error").unwrap_or(json) {
+        Value::Null => match String::from_utf8_lossy(&body[..body.len().min(200)]) {
+            text if text.trim_start().starts_with('<') => "a web page".into(),
+            text => text.into(),
+        },
+        error => error.clone(),
+    }
+}
+
+/// What an error says in words, with those of a router's upstream.
+pub(crate) fn words_of(error: &Value) -> String {
+    let stated = [&error["message"], &error["detail"], error].into_iter().find_map(Value::as_str);
+    let text = stated.map_or_else(|| error.to_string(), str::to_owned);
+    match error["metadata"]["raw"].as_str() {
+        Some(upstream) => format!("{text}: {upstream}"),
+        None => text,
+    }
+}
+
 /// An error object that arrived inside a 200.
 pub(crate) fn inline_error(error: &Value) -> Failure {
     classify(None, error)
 }
 
 fn classify(http_status: Option<u16>, error: &Value) -> Failure {
-    let stated = [&error["message"], &error["detail"], error].into_iter().find_map(Value::as_str);
-    let mut text = stated.map_or_else(|| error.to_string(), str::to_owned);
-    if let Some(upstream) = error["metadata"]["raw"].as_str() {
-        text = format!("{text}: {upstream}");
-    }
+    let text = words_of(error);
     let inner_status = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
     let kind = match kind(http_status.or(inner_status), error, &text.to_lowercase()) {
         FailureKind::Overflow { .. } => FailureKind::Overflow { window: window(error, &text) },
@@ -186,7 +203,7 @@ fn details(error: &Value) -> impl Iterator<Item = &Value> {
 /// The window that an overflow error names. Providers put it before or after the prompt's size.
 fn window(error: &Value, text: &str) -> Option<u64> {
     static WINDOW: LazyLock<Regex> = LazyLock::new(|| {
-        let before = r"context length is |context length of |context size \(|token limit: |tokens > |allowed \(";
+        let before = r"context length (?:is|of) (?:only )?|context size \(|token limit: |tokens > |allowed \(|n_ctx:? \(?|max_model_len\D{1,20}";
         Regex::new(&format!(r"(?:{before})(\d+)")).expect("the pattern is valid")
     });
     let named = || WINDOW.captures(text)?[1].parse().ok();
@@ -261,6 +278,11 @@ mod tests {
             "The input token count (9000) exceeds the maximum number of tokens allowed (8192).",
             "Your request exceeded model token limit: 8192 (requested: 9000)",
             "request (9000 tokens) exceeds the available context size (8192 tokens)",
+            "max_tokens=9000 cannot be greater than max_model_len=max_total_tokens=8192.",
+            "You passed 9000 input tokens. However, the model's context length is only 8192 tokens",
+            "The tokens to keep are greater than the context length (n_keep: 9000>= n_ctx: 8192).",
+            "Cannot truncate prompt with n_keep (9000) >= n_ctx (8192)",
+            "Keeping 9000 tokens. However, the model is loaded with context length of only 8192",
         ] {
             let kind = failure(400, json!({ "message": text })).kind;
             assert_eq!(kind, Overflow { window: Some(8192) }, "{text}");

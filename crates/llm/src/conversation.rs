@@ -85,6 +85,16 @@ impl Message {
         bytes as u64
     }
 
+    /// The most tokens that the reasoning sent back with it can take.
+    fn reasoning_ceiling(&self) -> u64 {
+        match self {
+            Message::Assistant { native, .. } if !native.is_null() => {
+                native.to_string().len() as u64
+            }
+            _ => 0,
+        }
+    }
+
     fn tokens(&self, bytes_per_token: u64, picture_tokens: u64) -> u64 {
         let has_picture = matches!(self, Message::User { png_base64: Some(_), .. });
         self.text_bytes() / bytes_per_token
@@ -135,9 +145,23 @@ impl Conversation {
             .unwrap_or_else(|| self.counted_tokens(1, DEAREST_PICTURE_TOKENS))
     }
 
-    /// The provider's count of the previous prompt, which the next one must exceed.
-    pub(crate) fn previous_input_tokens(&self) -> Option<u64> {
-        self.measured.map(|measure| measure.input_tokens)
+    /// A count that the next prompt must exceed: the provider's last, less the reasoning that its
+    /// chat template may drop once the user has spoken again.
+    pub(crate) fn least_input_tokens(&self) -> Option<u64> {
+        let measure = self.measured?;
+        let is_users = |message: &Message| matches!(message, Message::User { .. });
+        let (counted, added) = self.messages.split_at(measure.messages.saturating_sub(1));
+        let last_turn = counted.iter().rev().take_while(|message| !is_users(message));
+        let droppable = match added.iter().any(is_users) {
+            true => last_turn.map(Message::reasoning_ceiling).sum(),
+            false => 0,
+        };
+        Some(measure.input_tokens.saturating_sub(droppable))
+    }
+
+    /// Whether there is more than one prompt, so that compacting could make room.
+    pub(crate) fn has_history(&self) -> bool {
+        self.messages.len() > 1
     }
 
     pub(crate) fn text_bytes(&self) -> u64 {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use plyground_meter::{Usage, Usd};
+use plyground_meter::{Served, Usage, Usd};
 
 use crate::Glimpse;
 
@@ -22,6 +22,32 @@ pub trait Gate: Send {
     fn overhear(&mut self, _call: i64, _glimpse: Glimpse) {}
 
     async fn settle(&mut self, call: i64, exchange: Exchange) -> Result<(), GateClosed>;
+
+    /// As [`Gate::settle`], for a gate that also keeps what the server said about itself.
+    async fn settle_served(
+        &mut self,
+        call: i64,
+        exchange: Exchange,
+        _served: Served,
+    ) -> Result<(), GateClosed> {
+        self.settle(call, exchange).await
+    }
+
+    /// Gives back the reservation of a call that was never sent.
+    async fn withdraw(&mut self, call: i64) -> Result<(), GateClosed> {
+        let unsent = Exchange {
+            request: Vec::new(),
+            response: Vec::new(),
+            http_status: None,
+            verdict: Verdict::Interrupted,
+            retry_after: None,
+            latency: Duration::ZERO,
+            usage: None,
+            cost: Some(Usd::ZERO),
+            served_by: None,
+        };
+        self.settle(call, unsent).await
+    }
 }
 
 /// The gate lets no more calls through. Its owner knows why.

@@ -1,10 +1,15 @@
+use std::time::Duration;
+
 use plyground_meter::Price;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use crate::{Provider, Wire, quirks::Quirks};
+use crate::{CallOptions, Provider, Wire, quirks::Quirks};
 
-const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
+/// The time for 128,000 tokens at five a second.
+const DEFAULT_TIMEOUT_SECONDS: u64 = 25_600;
+/// Some servers send nothing while a model thinks, and 64,000 tokens at 40 a second take this long.
+const DEFAULT_SILENCE: Duration = Duration::from_secs(1_800);
 const OLLAMA_PORT: u16 = 11434;
 
 /// Everything about how a model is called, except its key. Stored with a run.
@@ -20,6 +25,7 @@ pub struct Model {
     /// The output limit that the user set.
     pub max_tokens: Option<u64>,
     pub stream: bool,
+    /// For the whole of one call.
     pub timeout_seconds: u64,
     pub price: Option<Price>,
     /// The context window in tokens, if it is known before the first call.
@@ -29,6 +35,8 @@ pub struct Model {
     pub pin: Option<Pin>,
     /// How long the stand-in takes over each word.
     pub pace_ms: u64,
+    #[serde(default, skip_serializing_if = "CallOptions::is_unset")]
+    pub options: CallOptions,
 }
 
 /// The one OpenRouter endpoint that may serve a seat.
@@ -85,6 +93,7 @@ impl Model {
             window: None,
             output_ceiling: None,
             pin: None,
+            options: CallOptions::default(),
         }
     }
 
@@ -123,8 +132,29 @@ impl Model {
         format!("{} at {}{pin}", self.name, self.base_url.origin().ascii_serialization())
     }
 
+    /// False only where that is known without the catalogue.
     pub fn takes_images(&self) -> bool {
-        Quirks::of(self).images
+        !(self.provider == Provider::DeepSeek && self.name.contains("v4-pro"))
+    }
+
+    /// The price of a call that was served in `tier`. An unknown tier costs the usual.
+    pub(crate) fn price_in(&self, tier: Option<&str>) -> Option<&Price> {
+        tier.and_then(|tier| self.options.tier_prices.get(tier)).or(self.price.as_ref())
+    }
+
+    /// The price if every call is served in the tier that is asked for.
+    pub fn expected_price(&self) -> Option<&Price> {
+        self.price_in(self.options.tier.map(|tier| tier.to_string()).as_deref())
+    }
+
+    /// How long a call may go without news. Whoever set a time for the whole call gets all of it.
+    pub(crate) fn longest_silence(&self) -> Duration {
+        let usual = match self.timeout_seconds {
+            DEFAULT_TIMEOUT_SECONDS if self.stream && !self.options.is_flex() => DEFAULT_SILENCE,
+            DEFAULT_TIMEOUT_SECONDS => 2 * DEFAULT_SILENCE,
+            _ => Duration::MAX,
+        };
+        self.options.idle_timeout.unwrap_or(usual)
     }
 
     /// Whether it runs on the user's own hardware, which serves few calls at once.

@@ -37,11 +37,10 @@ impl ModerationEndpoint {
     async fn fetch(&self, network: &Network, text: &str) -> Result<Value, Failure> {
         let mut request = json!({"input": text});
         self.model.iter().for_each(|model| request["model"] = json!(model));
-        let headers =
-            self.key.iter().map(|key| ("authorization", format!("Bearer {}", key.expose())));
         let url = network::join(&self.base_url, "moderations");
         let server = network.server(&url)?;
-        let response = server.post(&url, headers.collect(), request.to_string().into()).await?;
-        network::read_json(response, self.key.as_ref()).await
+        let key = self.key.as_ref();
+        let response = server.post(&url, network::bearer(key), key, request.to_string().into());
+        network::read_json(response.await?, key).await
     }
 }

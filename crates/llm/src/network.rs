@@ -1,7 +1,7 @@
 //! HTTP, or a function that stands in for it.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     convert::Infallible,
     error::Error,
     sync::{Arc, Mutex, PoisonError},
@@ -10,6 +10,7 @@ use std::{
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
+use reqwest::RequestBuilder;
 use serde_json::Value;
 use url::{Origin, Url};
 
@@ -17,7 +18,27 @@ use crate::{Failure, FailureKind, Secret, classify, limiter::Limiter, model::is_
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// The most that one response may hold. A streamed reply of 128,000 tokens takes about 40 MiB.
-pub(crate) const RESPONSE_MAX_BYTES: usize = 64 << 20;
+pub(crate) const RESPONSE_MAX_MIB: usize = 64;
+pub(crate) const RESPONSE_MAX_BYTES: usize = RESPONSE_MAX_MIB << 20;
+
+/// Failures to connect that are no fault of the server's, by their words, each with its fix.
+const LOCAL_FAULTS: &[(&str, &str)] = &[
+    ("too many open files", "raise this machine's limit with `ulimit -n`, or lower --concurrency"),
+    (
+        "unknownissuer",
+        "no authority that this machine trusts signed the server's certificate; name that \
+         authority's file in SSL_CERT_FILE",
+    ),
+    (
+        "causedasendentity",
+        "the server's certificate is an authority's own; give it one that this signed",
+    ),
+    (
+        "certificate",
+        "the server's certificate is not valid for it; check --base-url and this machine's date",
+    ),
+    ("corrupt message", "the server does not speak TLS; try http:// in --base-url"),
+];
 
 /// Answers a request's body with a response's body, in this process.
 pub type Responder = fn(&[u8]) -> Vec<u8>;
@@ -66,6 +87,7 @@ impl Server {
         &self,
         url: &Url,
         headers: Vec<(&'static str, String)>,
+        secret: Option<&Secret>,
         body: Bytes,
     ) -> Result<reqwest::Response, Failure> {
         match &self.transport {
@@ -73,8 +95,9 @@ impl Server {
                 Ok(http::Response::new(paced(respond(&body), *pace)).into())
             }
             Transport::Http(client) => {
-                let request = client.post(url.clone()).header("content-type", "application/json");
-                let request = headers.into_iter().fold(request, |r, (name, v)| r.header(name, v));
+                let json = ("content-type", "application/json".to_owned());
+                let request =
+                    with_headers(client.post(url.clone()), [vec![json], headers].concat(), secret);
                 request.body(body).send().await.map_err(transport_failure)
             }
         }
@@ -90,12 +113,26 @@ impl Server {
         let Transport::Http(client) = &self.transport else {
             return Err(Failure::new(FailureKind::NotFound, "the stand-in model lists nothing"));
         };
-        let mut request = client.get(url.clone()).timeout(timeout);
-        if let Some(key) = key {
-            request = request.bearer_auth(key.expose());
-        }
+        let request = with_headers(client.get(url.clone()).timeout(timeout), bearer(key), key);
         read_json(request.send().await.map_err(transport_failure)?, key).await
     }
+}
+
+/// The user's headers take the place of ours of the same names.
+fn with_headers(
+    request: RequestBuilder,
+    ours: Vec<(&'static str, String)>,
+    secret: Option<&Secret>,
+) -> RequestBuilder {
+    let mut headers: BTreeMap<&str, &str> =
+        ours.iter().map(|(name, value)| (*name, value.as_str())).collect();
+    headers.extend(secret.into_iter().flat_map(Secret::headers));
+    headers.into_iter().fold(request, |request, (name, value)| request.header(name, value))
+}
+
+pub(crate) fn bearer(secret: Option<&Secret>) -> Vec<(&'static str, String)> {
+    let key = secret.and_then(Secret::key);
+    key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
 }
 
 pub(crate) async fn read_json(
@@ -103,8 +140,11 @@ pub(crate) async fn read_json(
     key: Option<&Secret>,
 ) -> Result<Value, Failure> {
     let mut body = Vec::new();
-    while let Some(chunk) = next_chunk(&mut response, body.len()).await? {
+    while let Some(chunk) = response.chunk().await.map_err(transport_failure)? {
         body.extend_from_slice(chunk.as_ref());
+        if body.len() > RESPONSE_MAX_BYTES {
+            return Err(Failure::transient(format!("the reply passed {RESPONSE_MAX_MIB} MiB")));
+        }
     }
     let body = key.map_or(body.as_slice().into(), |key| key.redact(&body));
     if !response.status().is_success() {
@@ -123,20 +163,6 @@ fn paced(events: Vec<u8>, pace: Duration) -> reqwest::Body {
         tokio::time::sleep(pace).await;
         Ok::<_, Infallible>(event)
     }))
-}
-
-/// The next piece of a body of which `received` bytes have come.
-pub(crate) async fn next_chunk(
-    response: &mut reqwest::Response,
-    received: usize,
-) -> Result<Option<Bytes>, Failure> {
-    if received > RESPONSE_MAX_BYTES {
-        return Err(Failure::transient(format!(
-            "the reply passed {} MiB",
-            RESPONSE_MAX_BYTES >> 20
-        )));
-    }
-    response.chunk().await.map_err(transport_failure)
 }
 
 fn http_client(url: &Url) -> Result<reqwest::Client, Failure> {
@@ -160,12 +186,21 @@ fn http_client(url: &Url) -> Result<reqwest::Client, Failure> {
     })
 }
 
-fn transport_failure(error: reqwest::Error) -> Failure {
+pub(crate) fn transport_failure(error: reqwest::Error) -> Failure {
     let cause = root_cause(&error);
-    if error.is_connect() {
-        Failure::new(FailureKind::Unreachable, format!("cannot connect: {cause}"))
-    } else {
-        Failure::transient(format!("the connection failed: {cause}"))
+    match error.is_connect() {
+        true => connect_failure(&cause),
+        false => Failure::transient(format!("the connection failed: {cause}")),
+    }
+}
+
+fn connect_failure(cause: &str) -> Failure {
+    let words = cause.to_lowercase();
+    match LOCAL_FAULTS.iter().find(|(sign, _)| words.contains(sign)) {
+        Some((_, fix)) => {
+            Failure::new(FailureKind::Misconfigured, format!("cannot connect ({cause}): {fix}"))
+        }
+        None => Failure::new(FailureKind::Unreachable, format!("cannot connect: {cause}")),
     }
 }
 
@@ -197,4 +232,25 @@ pub(crate) fn join(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
     url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
     url
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_of_this_machine_is_not_blamed_on_the_server() {
+        for (cause, kind, words) in [
+            (
+                "invalid peer certificate: UnknownIssuer",
+                FailureKind::Misconfigured,
+                "SSL_CERT_FILE",
+            ),
+            ("Too many open files (os error 24)", FailureKind::Misconfigured, "ulimit -n"),
+            ("Connection refused (os error 111)", FailureKind::Unreachable, "refused"),
+        ] {
+            let failure = connect_failure(cause);
+            assert!(failure.kind == kind && failure.message.contains(words), "{failure:?}");
+        }
+    }
 }

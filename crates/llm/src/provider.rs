@@ -61,6 +61,14 @@ impl Provider {
         Some(self.facts().2).filter(|variable| !variable.is_empty())
     }
 
+    /// Whether it may offer the flex tier. A server of the user's own may be a gateway to one that does.
+    pub fn may_have_flex(self) -> bool {
+        matches!(
+            self,
+            Provider::OpenAi | Provider::Gemini | Provider::OpenRouter | Provider::Custom
+        )
+    }
+
     /// Its wire, address and key's variable.
     #[rustfmt::skip]
     fn facts(self) -> (Wire, &'static str, &'static str) {

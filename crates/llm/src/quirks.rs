@@ -14,10 +14,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 pub(crate) struct Quirks {
     pub(crate) temperature: bool,
-    pub(crate) images: bool,
     pub(crate) thinking_budget: bool,
-    pub(crate) encrypted_reasoning: bool,
-    pub(crate) output_field: &'static str,
+    pub(crate) thinking_switch: bool,
     pub(crate) cache_markers: bool,
     pub(crate) efforts: BTreeMap<Effort, Effort>,
 }
@@ -34,10 +32,8 @@ struct Rule {
     models: String,
     temperature: Option<bool>,
     temperature_with_reasoning: Option<bool>,
-    images: Option<bool>,
     thinking_budget: Option<bool>,
-    encrypted_reasoning: Option<bool>,
-    output_field: Option<String>,
+    thinking_switch: Option<bool>,
     cache_markers: Option<bool>,
     #[serde(default)]
     efforts: BTreeMap<Effort, Effort>,
@@ -51,18 +47,12 @@ impl Quirks {
         };
         let rules: Vec<&'static Rule> = TABLE.quirk.iter().filter(applies).collect();
         let last = |flag: fn(&Rule) -> Option<bool>| rules.iter().rev().find_map(|rule| flag(rule));
-        let output_field = rules.iter().rev().find_map(|rule| rule.output_field.as_deref());
         let reasons = model.effort.is_some_and(|effort| effort != Effort::None);
-        // With `require_parameters`, OpenRouter finds no endpoint for a field that ours does not list.
-        let output_field =
-            output_field.filter(|_| !model.pin.as_ref().is_some_and(|pin| pin.needs_max_tokens));
         Quirks {
             temperature: last(|rule| rule.temperature).unwrap_or(true)
                 && (!reasons || last(|rule| rule.temperature_with_reasoning).unwrap_or(true)),
-            images: last(|rule| rule.images).unwrap_or(true),
             thinking_budget: last(|rule| rule.thinking_budget).unwrap_or(false),
-            encrypted_reasoning: last(|rule| rule.encrypted_reasoning).unwrap_or(true),
-            output_field: output_field.unwrap_or("max_tokens"),
+            thinking_switch: last(|rule| rule.thinking_switch).unwrap_or(false),
             cache_markers: last(|rule| rule.cache_markers).unwrap_or(false),
             efforts: rules.iter().flat_map(|rule| rule.efforts.clone()).collect(),
         }
@@ -90,6 +80,10 @@ mod tests {
             (Provider::Anthropic, "claude-sonnet-4-6", XHigh, High, false),
             (Provider::Gemini, "gemini-3.1-pro", None, Low, true),
             (Provider::Gemini, "gemini-3.5-flash", Max, High, true),
+            (Provider::DeepSeek, "deepseek-flash", Low, Low, true),
+            (Provider::DeepSeek, "deepseek-flash", XHigh, High, true),
+            (Provider::OpenRouter, "anthropic/claude-opus-4.7", Minimal, Low, true),
+            (Provider::OpenRouter, "anthropic/claude-opus-4.6", Max, Max, true),
         ] {
             let mut model = Model::new(provider, provider.default_base_url().unwrap(), name);
             (model.effort, model.temperature) = (Some(asked), Some(0.5));

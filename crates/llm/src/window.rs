@@ -3,13 +3,13 @@
 use crate::{Conversation, Failure, FailureKind, Model, Wire};
 
 /// No reply is allowed more, however large the model's own ceiling.
-const LARGEST_DEFAULT_OUTPUT: u64 = 64_000;
+pub(crate) const LARGEST_DEFAULT_OUTPUT: u64 = 64_000;
 /// When a limit is needed and the model's ceiling is unknown. Every current model accepts it.
 const FALLBACK_OUTPUT: u64 = 16_384;
 /// A base model only has to write the next move.
 const COMPLETION_OUTPUT: u64 = 16;
 /// With less room than this a reply would be cut off through no fault of the model's.
-const LEAST_USEFUL_OUTPUT: u64 = 256;
+pub(crate) const LEAST_USEFUL_OUTPUT: u64 = 256;
 
 /// A conversation has grown too large to leave the model room to think.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +60,7 @@ pub(crate) fn check_not_cut(conversation: &Conversation, input_tokens: u64) -> R
     // No tokenizer averages eight bytes a token, and no window is below a thousand tokens.
     let bytes = conversation.text_bytes();
     let too_few = input_tokens < bytes / 8;
-    let did_not_grow =
-        conversation.previous_input_tokens().is_some_and(|last| input_tokens <= last);
+    let did_not_grow = conversation.least_input_tokens().is_some_and(|least| input_tokens <= least);
     if bytes < 4_000 || !(too_few || did_not_grow) {
         return Ok(());
     }

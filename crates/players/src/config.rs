@@ -171,6 +171,9 @@ impl ModelConfig {
             ("max_tokens", self.model.max_tokens.map(|tokens| tokens.to_string())),
             ("quantization", self.quantization.clone()),
         ];
-        settings.into_iter().filter_map(|(key, value)| Some(format!(",{key}={}", value?))).collect()
+        let own =
+            settings.into_iter().filter_map(|(key, value)| Some(format!(",{key}={}", value?)));
+        let params = self.model.options.params.iter();
+        own.chain(params.map(|(path, value)| format!(",param.{path}={value}"))).collect()
     }
 }

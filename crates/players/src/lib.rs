@@ -27,5 +27,6 @@ pub use player::{Player, Setback};
 pub use protocol::{Protocol, Version};
 pub use resolve::{
     ModelDefaults, Resolver, parse_effort, parse_protocol, parse_provider, parse_temperature,
+    parse_tier,
 };
 pub use spec::{Spec, SpecError, did_you_mean, nearest};

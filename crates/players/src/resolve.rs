@@ -7,7 +7,7 @@ use std::{
 };
 
 use plyground_engine::{Home, Ladder, Limit, Program, find_program, find_stockfish, generation_of};
-use plyground_llm::{Effort, Model, Provider, Wire, parse_base_url};
+use plyground_llm::{CallOptions, Effort, Model, Provider, ServiceTier, Wire, parse_base_url};
 use plyground_meter::Price;
 use plyground_sandbox::Sandbox;
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,8 @@ const MODEL_KEYS: &[&str] = &[
     "context_window",
     "pace",
     "name",
+    "tier",
+    "param.NAME",
 ];
 
 /// What the command line says about every model, unless its spec says otherwise.
@@ -58,6 +60,8 @@ pub struct ModelDefaults {
     pub custom_prompt: Option<String>,
     pub chat: bool,
     pub key_variable: Option<String>,
+    #[serde(default, skip_serializing_if = "CallOptions::is_unset")]
+    pub options: CallOptions,
 }
 
 /// Resolves specs under one command's flags and settings.
@@ -138,6 +142,7 @@ impl Resolver {
         model.stream = !defaults.no_stream;
         model.timeout_seconds = defaults.timeout_seconds.unwrap_or(model.timeout_seconds);
         model.price = defaults.price.clone();
+        model.options = self.call_options(spec, model.provider)?;
         model.pace_ms = spec.read("pace", positive)?.unwrap_or(0);
         if model.pace_ms > 0 && model.provider != Provider::Scripted {
             return Err(spec.error("only scripted has a pace; drop pace="));
@@ -178,6 +183,27 @@ impl Resolver {
             wanted_endpoint: spec.get("endpoint").map(str::to_owned),
             quantization: spec.get("quantization").map(str::to_lowercase),
         })
+    }
+
+    fn call_options(&self, spec: &Spec, provider: Provider) -> Result<CallOptions, SpecError> {
+        let mut options = self.defaults.options.clone();
+        for (path, value) in spec.prefixed("param.") {
+            options
+                .params
+                .set(path, value)
+                .map_err(|fix| spec.error(format!("param.{path}: {fix}")))?;
+        }
+        let own_tier = spec.read("tier", parse_tier)?;
+        options.tier = own_tier.or(options.tier);
+        if options.is_flex() && !provider.may_have_flex() {
+            // The flag is for every model of a run, and those that have the tier should get it.
+            if own_tier.is_some() {
+                return Err(spec.error(format!("{provider} has no flex tier; drop tier=")));
+            }
+            tracing::warn!("{provider} has no flex tier, so {} has the usual price", spec.name());
+            options.tier = None;
+        }
+        Ok(options)
     }
 
     /// Who serves the model, where, and under what name.
@@ -326,6 +352,10 @@ pub fn parse_protocol(text: &str) -> Result<Protocol, String> {
 }
 
 pub fn parse_effort(text: &str) -> Result<Effort, String> {
+    one_of(text)
+}
+
+pub fn parse_tier(text: &str) -> Result<ServiceTier, String> {
     one_of(text)
 }
 

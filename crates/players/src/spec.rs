@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use serde::de::IgnoredAny;
+
 const LONGEST_SPEC: usize = 2_000;
 
 /// A player as a user names one.
@@ -9,6 +11,9 @@ const LONGEST_SPEC: usize = 2_000;
 /// ```
 /// let spec: plyground_players::Spec = "stockfish, elo=1500".parse()?;
 /// assert_eq!(spec.name(), "stockfish");
+///
+/// let spec: plyground_players::Spec = r#"m,param.stop=["a","b"],name=brief"#.parse()?;
+/// assert_eq!(spec.title(), "brief");
 /// # Ok::<(), plyground_players::SpecError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,17 +93,18 @@ impl FromStr for Spec {
     type Err = SpecError;
 
     fn from_str(text: &str) -> Result<Spec, SpecError> {
-        let mut pieces = text.split(',');
-        let mut spec = Spec {
-            name: pieces.next().unwrap_or_default().trim().to_owned(),
-            settings: Vec::new(),
-        };
         if text.len() > LONGEST_SPEC {
             return Err(SpecError(format!(
                 "a player's spec is at most {LONGEST_SPEC} bytes, and this has {}",
                 text.len()
             )));
-        } else if spec.name.is_empty() || text.contains(char::is_control) {
+        }
+        let mut pieces = pieces(text).into_iter();
+        let mut spec = Spec {
+            name: pieces.next().unwrap_or_default().trim().to_owned(),
+            settings: Vec::new(),
+        };
+        if spec.name.is_empty() || text.contains(char::is_control) {
             let fix =
                 "a player is one line, NAME[,key=value…], like stockfish,elo=1500 or openai/gpt-4o";
             return Err(SpecError(fix.to_owned()));
@@ -125,6 +131,25 @@ impl FromStr for Spec {
         }
         Ok(spec)
     }
+}
+
+/// Splits at commas, but for those within the JSON of a `param.KEY=`.
+fn pieces(text: &str) -> Vec<&str> {
+    let json_length = |piece: &str| {
+        let (key, value) = piece.split_once('=')?;
+        let is_param = key.trim().to_lowercase().starts_with("param.") && !key.contains(',');
+        let mut values = serde_json::Deserializer::from_str(value).into_iter::<IgnoredAny>();
+        (is_param && values.next()?.is_ok()).then(|| key.len() + 1 + values.byte_offset())
+    };
+    let (mut pieces, mut rest) = (Vec::new(), text);
+    loop {
+        let kept = json_length(rest).unwrap_or(0);
+        let Some(comma) = rest[kept..].find(',') else { break };
+        pieces.push(&rest[..kept + comma]);
+        rest = &rest[kept + comma + 1..];
+    }
+    pieces.push(rest);
+    pieces
 }
 
 /// The nearest of `known` if one is near, else all of them: the end of an error message.

@@ -118,7 +118,7 @@ pub(crate) enum Command {
         after_help = "It changes nothing, and games may go on meanwhile.\n\nExample:\n  plyground verify"
     )]
     Verify,
-    /// Check the database, Stockfish, the sandbox, keys and folders
+    /// Check the database, Stockfish, the sandbox and keys, or try a model
     Doctor(doctor::Args),
     /// Serve chess tools to an outside agent, by the Model Context Protocol on stdio
     #[command(

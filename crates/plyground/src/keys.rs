@@ -1,4 +1,4 @@
-//! Which key goes to which server.
+//! Which key and headers go to which server.
 
 use std::collections::HashSet;
 
@@ -17,6 +17,8 @@ pub(crate) struct Keys<'a> {
     settings: &'a Settings,
     flag: Option<Secret>,
     flag_is_for_all: bool,
+    /// Of `--header`.
+    headers: Secret,
 }
 
 impl<'a> Keys<'a> {
@@ -39,6 +41,18 @@ impl<'a> Keys<'a> {
                     .to_owned(),
             ));
         }
+        if !flags.header.is_empty() && servers.len() > 1 {
+            return Err(Error::BadInput(
+                "--header would send one secret to several servers; put it under \
+                 [providers.NAME] in plyground.toml"
+                    .to_owned(),
+            ));
+        }
+        let add = |headers: Secret, line: &String| {
+            let (name, value) = line.split_once(':').ok_or("write it as 'NAME: VALUE'")?;
+            headers.with_header(name, value)
+        };
+        let headers = flags.header.iter().try_fold(Secret::default(), add);
         let flag = flags
             .api_key
             .as_deref()
@@ -49,6 +63,7 @@ impl<'a> Keys<'a> {
             settings,
             flag: flag.map_err(|fix| Error::BadInput(format!("--api-key: {fix}")))?,
             flag_is_for_all: true,
+            headers: headers.map_err(|fix| Error::BadInput(format!("--header: {fix}")))?,
         })
     }
 
@@ -67,13 +82,20 @@ impl<'a> Keys<'a> {
             }
             (None, None) => Ok(None),
         };
-        Ok(Keys { settings, flag: flag.map_err(Error::BadInput)?, flag_is_for_all: false })
+        let flag = flag.map_err(Error::BadInput)?;
+        Ok(Keys { settings, flag, flag_is_for_all: false, headers: Secret::default() })
     }
 
+    /// A model's key, with the headers that go with it.
     pub(crate) fn find(&self, config: &ModelConfig) -> std::result::Result<Option<Secret>, String> {
         if config.model.provider == Provider::Scripted {
             return Ok(None);
         }
+        let headers = self.settings.headers(config.model.provider)?.and(&self.headers);
+        Ok(Some(self.key(config)?.unwrap_or_default().and(&headers)))
+    }
+
+    fn key(&self, config: &ModelConfig) -> std::result::Result<Option<Secret>, String> {
         if let Some(named) = &config.key_variable {
             // Not quoted, in case the key itself was given by mistake.
             let unset = || {

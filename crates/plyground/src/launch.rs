@@ -1,8 +1,11 @@
 //! The path that every playing command shares: from players and fixtures to a finished run.
 
-use plyground_arena::{Arena, Cast, Fixture, GameFiles, Pause, Plan, Purpose, Run, RunEnd};
+use plyground_arena::{
+    Arena, Cast, Fixture, GameFiles, Outlook, Pause, Plan, Purpose, Run, RunEnd,
+};
 use plyground_game::PauseCause;
-use plyground_players::{Identities, PlayerConfig};
+use plyground_llm::Client;
+use plyground_players::{Entrant, Identities, PlayerConfig};
 use plyground_store::{GameFilter, RunId, Store};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -37,29 +40,21 @@ pub(crate) struct Played {
 
 /// Plays a new run and shows its results, or with `--dry-run` only its plan.
 pub(crate) async fn start(app: &App, mut new: NewRun<'_>) -> Result {
-    let keys = Keys::new(&app.settings, new.models, &new.players)?;
-    let is_dry = new.play.run.dry_run;
-    let find_key = |config: &_| if is_dry { Ok(None) } else { keys.find(config) };
-    for config in new.players.iter().filter_map(PlayerConfig::as_model) {
-        find_key(config).map_err(Error::BadInput)?;
-    }
-
+    let flags = &new.play.run;
+    let keys = checked_keys(app, &new.players, new.models, flags)?;
     let stop = interrupt::listen(app.command_line("resume"))?;
     if new.files.is_some() {
         app.log_file.hold();
     }
-    let catalogue = app.catalogue().await?;
-    for player in &mut new.players {
-        if let PlayerConfig::Model(config) = player {
-            catalogue.equip(config).await?;
-        }
-    }
-    tell_apart(&mut new.players);
+    equip(app, &mut new.players).await?;
     let plan = Plan { files: new.files, ..new.play.plan(&app.settings, &new.players, new.purpose) };
-    let cast = Cast::new(new.players, &plan, &find_key)?;
-    cast.check_caps(&plan.caps())?;
-    if is_dry {
+    let cast = cast(new.players, &plan, keys.as_ref())?;
+    if flags.dry_run {
         return show::dry_run(app, &plan, &cast, &new.fixtures).await;
+    }
+    if plan.caps().run.or(plan.caps().day).is_some() {
+        let outlook = Outlook::of(app.store().await?, &plan, &cast, &new.fixtures).await?;
+        show::warn_if_underfunded(&outlook);
     }
 
     if plan.rating().is_some() {
@@ -67,7 +62,47 @@ pub(crate) async fn start(app: &App, mut new: NewRun<'_>) -> Result {
     }
     let create =
         async |arena: &Arena| Ok(arena.create(new.command, plan, cast, new.fixtures).await?);
-    carry_out(app, create, &new.play.run, &stop).await
+    carry_out(app, create, flags, &stop).await
+}
+
+/// The keys, once every model is known to have its own. A dry run needs none.
+pub(crate) fn checked_keys<'a>(
+    app: &'a App,
+    players: &[PlayerConfig],
+    models: &ModelFlags,
+    flags: &RunFlags,
+) -> Result<Option<Keys<'a>>> {
+    let keys = Keys::new(&app.settings, models, players)?;
+    if flags.dry_run {
+        return Ok(None);
+    }
+    for config in players.iter().filter_map(PlayerConfig::as_model) {
+        keys.find(config).map_err(Error::BadInput)?;
+    }
+    Ok(Some(keys))
+}
+
+/// Completes each model from the catalogue, and gives each a name of its own.
+pub(crate) async fn equip(app: &App, players: &mut [PlayerConfig]) -> Result {
+    let catalogue = app.catalogue().await?;
+    for player in &mut *players {
+        if let PlayerConfig::Model(config) = player {
+            catalogue.equip(config).await?;
+        }
+    }
+    tell_apart(players);
+    Ok(())
+}
+
+/// Refuses players with which the plan's budgets could not be kept.
+pub(crate) fn cast(
+    players: Vec<PlayerConfig>,
+    plan: &Plan,
+    keys: Option<&Keys<'_>>,
+) -> Result<Cast> {
+    let cast = Cast::new(players, plan, &|config| keys.map_or(Ok(None), |keys| keys.find(config)))?;
+    cast.check_caps(&plan.caps())?;
+    Ok(cast)
 }
 
 /// Takes up a run, sees it through and shows its results.
@@ -90,7 +125,7 @@ pub(crate) async fn carry_out(
 }
 
 /// Two settings of one model would have the same name.
-pub(crate) fn tell_apart(players: &mut [PlayerConfig]) {
+fn tell_apart(players: &mut [PlayerConfig]) {
     let names: Vec<_> = players.iter().map(|player| (player.name(), player.title())).collect();
     for (player, (name, title)) in players.iter_mut().zip(&names) {
         if let PlayerConfig::Model(config) = player
@@ -138,6 +173,7 @@ pub(crate) async fn play(
     let (store, id) = (app.store().await?, run.id());
     let resume = app.command_line(&format!("resume {id}"));
     let purpose = run.plan().purpose.clone();
+    let cast = run.cast().clone();
     let watcher = Watcher::new(app, arena, id, run.plan(), flags).await?;
     let (sender, updates) = mpsc::unbounded_channel();
     let (end, problem) = tokio::join!(run.play(sender, stop), watcher.watch(updates));
@@ -145,6 +181,20 @@ pub(crate) async fn play(
     let end = end.map_err(|error| {
         Error::Failed(format!("{error}; once that is mended, continue with: {resume}"))
     })?;
+    let clients = || cast.entrants().iter().filter_map(Entrant::client);
+    // The settings are part of the run, so it could never be resumed.
+    if let RunEnd::Paused(pause) = &end
+        && clients().any(Client::refuses_settings)
+    {
+        return Err(Error::BadInput(match store.discard_run(id).await? {
+            true => format!("{}. Nothing was played.", pause.reason),
+            false => format!(
+                "{}. Drop this run with: {}",
+                pause.reason,
+                app.command_line(&format!("cancel {id}"))
+            ),
+        }));
+    }
     let is_out_of_budget = matches!(&end, RunEnd::Paused(pause) if pause.is_out_of_budget());
     let problem = match end {
         RunEnd::Finished => problem,
@@ -158,7 +208,10 @@ pub(crate) async fn play(
         RunEnd::Paused(pause) if purpose.is_endless() && pause.cause == PauseCause::Interrupted => {
             None
         }
-        RunEnd::Paused(pause) => Some(unfinished(store, id, &purpose, pause, &resume).await?),
+        RunEnd::Paused(pause) => {
+            let has_worked = clients().count() > 0 && clients().all(Client::has_worked);
+            Some(unfinished(store, id, &purpose, pause, has_worked, &resume).await?)
+        }
     };
     Ok(Played { id, problem, is_out_of_budget })
 }
@@ -168,6 +221,7 @@ async fn unfinished(
     id: RunId,
     purpose: &Purpose,
     pause: Pause,
+    has_worked: bool,
     resume: &str,
 ) -> Result<Error> {
     let summary = store.run_summary(id).await?;
@@ -179,6 +233,7 @@ async fn unfinished(
     let stop = if pause.reason.ends_with('?') { "" } else { "." };
     let message = format!("{}{stop}{left} Continue with: {resume}", pause.reason);
     let never_worked = pause.cause == PauseCause::Setup
+        && !has_worked
         && summary.finished == 0
         && (summary.games > 0 || summary.totals.usage.output_tokens == 0)
         && games.iter().all(|game| game.plies as usize <= game.setup.opening.len() + 1);

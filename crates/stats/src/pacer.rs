@@ -64,8 +64,7 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn advise(&self, games: &[Slot]) -> Advice {
-        // Early games steer the most, so few of them overlap.
-        let unseen = (self.concurrency - 1).min(1 + games.len() / 3).min(games.len());
+        let unseen = (Pacer::overlap(self.concurrency, games.len()) - 1).min(games.len());
         match self.advise_from(&games[..games.len() - unseen], unseen) {
             // What the games under way may settle is decided once they are in.
             Advice::Stop(_) => self.advise_from(games, 0),
@@ -99,6 +98,22 @@ impl Pacer {
             measured.map_or(USUAL_GAMES_FOR_100, |margin| scored as f64 * (margin / 100.0).powi(2));
         let needed = (for_100 * (100.0 / self.precision).powi(2)).ceil() as usize;
         needed.max(LEAST_GAMES).max(games.len()).min(self.max_games)
+    }
+
+    /// The games that a margin usually takes.
+    pub fn usual_games(margin: f64) -> usize {
+        (USUAL_GAMES_FOR_100 * (100.0 / margin).powi(2)).ceil() as usize
+    }
+
+    /// The margin that so many games usually give.
+    pub fn usual_margin(games: usize) -> f64 {
+        100.0 * (USUAL_GAMES_FOR_100 / games as f64).sqrt()
+    }
+
+    /// How many of one player's games may be under way once `started` have been.
+    pub fn overlap(concurrency: usize, started: usize) -> usize {
+        // Early games steer the most, so few of them overlap.
+        concurrency.min(2 + started / 3)
     }
 
     /// Decides from `seen`, as if `unseen` more games were to go as those did.

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use plyground_game::Side;
-use plyground_meter::{Usage, Usd};
+use plyground_meter::{Served, Usage, Usd};
 use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
 
@@ -163,15 +163,27 @@ impl Store {
 
     /// Records a call's bytes and cost. It needs no lease: what was paid for is always kept.
     /// If a database server is away it tries again, for up to ten minutes.
-    pub async fn settle(&self, id: CallId, mut call: Settlement, chain: &mut Chain) -> Result<()> {
+    pub async fn settle(&self, id: CallId, call: Settlement, chain: &mut Chain) -> Result<()> {
+        self.settle_served(id, call, Served::default(), chain).await
+    }
+
+    /// As [`Store::settle`], with what the server said about itself.
+    pub async fn settle_served(
+        &self,
+        id: CallId,
+        mut call: Settlement,
+        served: Served,
+        chain: &mut Chain,
+    ) -> Result<()> {
         let request = delta::encode(&chain.request, &call.request);
         let response = delta::encode(&chain.response_head, &call.response);
         let request = std::mem::replace(&mut call.request, request);
         let response = std::mem::replace(&mut call.response, response);
         let (base, started) = (chain.id, Instant::now());
         loop {
-            let call = call.clone();
-            match self.db.write_alone(move |db| Box::pin(settle(db, id, base, call))).await {
+            let (call, served) = (call.clone(), served.clone());
+            match self.db.write_alone(move |db| Box::pin(settle(db, id, base, call, served))).await
+            {
                 Err(StoreError::Query(_))
                     if self.db.may_come_back() && started.elapsed() < SETTLING_PATIENCE =>
                 {
@@ -184,9 +196,22 @@ impl Store {
         Ok(())
     }
 
+    /// Takes a call that was reserved and never sent out of the ledger.
+    pub async fn withdraw_call(&self, id: CallId) -> Result<()> {
+        self.db.write_alone(move |db| Box::pin(withdraw(db, id))).await
+    }
+
     pub async fn spent_today(&self) -> Result<Account> {
-        let select = sqlx::query("SELECT * FROM accounts WHERE scope = 'day' AND id = $1");
-        let row = select.bind(now_ms() / DAY_MS).fetch_optional(self.db.pool()).await?;
+        self.account(Scope::Day, now_ms() / DAY_MS).await
+    }
+
+    pub async fn spent_by(&self, run: RunId) -> Result<Account> {
+        self.account(Scope::Run, run.0).await
+    }
+
+    async fn account(&self, scope: Scope, id: i64) -> Result<Account> {
+        let select = sqlx::query("SELECT * FROM accounts WHERE scope = $1 AND id = $2");
+        let row = select.bind(scope.to_string()).bind(id).fetch_optional(self.db.pool()).await?;
         row.as_ref().map_or(Ok(Account::default()), account)
     }
 
@@ -378,6 +403,7 @@ async fn settle(
     id: CallId,
     base: Option<CallId>,
     call: Settlement,
+    served: Served,
 ) -> Result<()> {
     let select = sqlx::query(
         "SELECT run_id, game_id, side, started_at, reserved, state FROM calls WHERE id = $1",
@@ -395,7 +421,8 @@ async fn settle(
         "UPDATE calls
          SET owner_id = NULL, state = $2, http_status = $3, error = $4, served_by = $5, latency_ms = $6,
              cost = $7, base_id = $8, request = $9, response = $10, input_tokens = $11,
-             cache_read_tokens = $12, cache_write_tokens = $13, output_tokens = $14, reasoning_tokens = $15
+             cache_read_tokens = $12, cache_write_tokens = $13, output_tokens = $14, reasoning_tokens = $15,
+             served_model = $16, fingerprint = $17, service_tier = $18
          WHERE id = $1",
     )
     .bind(id.0)
@@ -410,7 +437,10 @@ async fn settle(
     .bind(call.response);
     let usage = call.usage.unwrap_or_default();
     let tokens = token_columns(usage).map(|count| call.usage.map(|_| count));
-    tokens.into_iter().fold(update, |update, count| update.bind(count)).execute(&mut *db).await?;
+    let update = tokens.into_iter().fold(update, |update, count| update.bind(count));
+    let names =
+        [served.model, served.fingerprint, served.tier].map(|name| name.as_deref().map(storable));
+    names.into_iter().fold(update, |update, name| update.bind(name)).execute(&mut *db).await?;
 
     let (spent, assumed) = call.cost.map_or((Usd::ZERO, reserved), |cost| (cost, Usd::ZERO));
     let change = match was_written_off {
@@ -428,6 +458,16 @@ async fn settle(
         i64::from(unpriced && !answered) - i64::from(was_written_off && !is_free(&row)?),
     ];
     payer.add_totals(db, sums, usage).await
+}
+
+async fn withdraw(db: &mut AnyConnection, id: CallId) -> Result<()> {
+    let delete = sqlx::query(
+        "DELETE FROM calls WHERE id = $1 AND state = 'reserved'
+         RETURNING run_id, game_id, side, started_at, reserved",
+    );
+    let Some(call) = delete.bind(id.0).fetch_optional(&mut *db).await? else { return Ok(()) };
+    let held = Usd::ZERO - call.usd("reserved")?.unwrap_or_default();
+    Payer::of(&call)?.charge(db, Account { held, ..Account::default() }).await
 }
 
 /// A dead owner's calls in flight may have been billed in full, so they go on counting.

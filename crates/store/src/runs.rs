@@ -113,6 +113,12 @@ impl Store {
         self.db.execute(release.bind(finished_at).bind(run.0).bind(owner.id)).await.map(drop)
     }
 
+    /// Deletes a run that came to nothing: no game of it is over, and every call was turned away.
+    /// Returns false, and changes nothing, for any other.
+    pub async fn discard_run(&self, run: RunId) -> Result<bool> {
+        self.db.write_alone(move |db| Box::pin(discard(db, run))).await
+    }
+
     pub async fn update_plan(&self, run: RunId, plan: &Value) -> Result<()> {
         let update =
             sqlx::query("UPDATE runs SET plan = $1, revision = revision + 1 WHERE id = $2");
@@ -194,6 +200,33 @@ impl Store {
         let select = name.into_iter().fold(select, |select, name| select.bind(storable(name)));
         select.fetch_all(self.db.pool()).await?.iter().map(run_record).collect()
     }
+}
+
+async fn discard(db: &mut AnyConnection, run: RunId) -> Result<bool> {
+    let games = "(SELECT id FROM games WHERE run_id = $1)";
+    let calls = format!("calls WHERE game_id IN {games} OR game_id IS NULL AND run_id = $1");
+    let work = format!(
+        "SELECT (SELECT count(*) FROM games WHERE run_id = $1 AND ending IS NOT NULL)
+              + (SELECT count(*) FROM steps WHERE run_id = $1)
+              + (SELECT count(*) FROM runs WHERE id = $1 AND (owner_id IS NOT NULL OR name IS NOT NULL))
+              + (SELECT count(CASE WHEN state <> 'failed' OR COALESCE(cost, 1) > 0 THEN 1 END) FROM {calls})"
+    );
+    let work: i64 = sqlx::query_scalar(AssertSqlSafe(work)).bind(run.0).fetch_one(&mut *db).await?;
+    if work > 0 {
+        return Ok(false);
+    }
+    let of_games = ["seat_totals", "event_blocks", "actions", "flags", "deltas"]
+        .map(|table| format!("{table} WHERE game_id IN {games}"));
+    let accounts =
+        format!("accounts WHERE scope = 'game' AND id IN {games} OR scope = 'run' AND id = $1");
+    let own = ["games WHERE run_id = $1", "entrants WHERE run_id = $1", "runs WHERE id = $1"];
+    for rows in of_games.into_iter().chain([calls, accounts]).chain(own.map(str::to_owned)) {
+        sqlx::query(AssertSqlSafe(format!("DELETE FROM {rows}")))
+            .bind(run.0)
+            .execute(&mut *db)
+            .await?;
+    }
+    Ok(true)
 }
 
 pub(crate) async fn insert_entrant(

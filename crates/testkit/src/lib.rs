@@ -12,7 +12,7 @@ use std::{
 
 pub use fuzz::mutants;
 pub use postgres::{Postgres, fresh_postgres_url, psql};
-pub use provider::{Act, Call, FakeProvider, Says, Wire, play_on};
+pub use provider::{Act, Call, FakeProvider, Says, Vendor, Wire, play_on};
 
 /// A shell script that speaks UCI, and misbehaves as its option `Fault` says.
 pub const FAKE_ENGINE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fake-engine.sh");

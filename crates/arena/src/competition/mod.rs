@@ -11,7 +11,7 @@ use std::{
 
 use async_trait::async_trait;
 use plyground_engine::{Opening, built_in_openings};
-use plyground_game::{BySide, GameResult, Setup, Side, Timing};
+use plyground_game::{BySide, GameResult, Setup, Side, TimeControl, Timing};
 use plyground_sandbox::Sandbox;
 use plyground_stats::Sprt;
 use plyground_store::GameId;
@@ -24,6 +24,10 @@ use field::{Competitor, Field};
 use pairings::Pairings;
 use sequential::SequentialTest;
 pub use sequential::SprtResult;
+
+/// For estimates: how many moves engines play, and how fast they search.
+const USUAL_MOVES: u64 = 60;
+const USUAL_NODES_PER_MS: u64 = 1_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CompetitionPlan {
@@ -69,6 +73,18 @@ pub(crate) struct Competition {
 }
 
 impl CompetitionPlan {
+    /// About how long so many games take, one after another.
+    pub fn usual_time(&self, games: usize) -> Duration {
+        let of_a_side = |timing: &Timing| match timing.control {
+            TimeControl::Movetime { ms } => USUAL_MOVES * ms,
+            TimeControl::Clock { ms, increment_ms } => ms + USUAL_MOVES * increment_ms,
+            TimeControl::Nodes(nodes) => USUAL_MOVES * nodes.div_ceil(USUAL_NODES_PER_MS),
+        };
+        let of_each_control =
+            Duration::from_millis(2 * self.timings.iter().map(of_a_side).sum::<u64>());
+        of_each_control.mul_f64(games as f64 / self.timings.len().max(1) as f64)
+    }
+
     pub fn is_endless(&self) -> bool {
         self.until == Until::Stopped && self.sprt.is_none()
     }

@@ -76,7 +76,7 @@ pub(crate) async fn write(
         compiler: plan.compiler(),
         workshop: Workshop::new(plan.brief.clone(), format!("generate-{:016x}", context.plan.seed)),
         steps: 0,
-        gate: LedgerGate::new(context.clone(), spender, stop.clone()),
+        gate: LedgerGate::new(context.clone(), spender, None, stop.clone()),
         context,
         updates,
         stop,

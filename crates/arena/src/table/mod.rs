@@ -16,8 +16,8 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use crate::{
-    ArenaError, Pause, Update, broadcast::BATCH_INTERVAL, gate::LedgerGate, pause::Consequence,
-    run::Context, worker::trouble,
+    ArenaError, Pause, Update, broadcast::BATCH_INTERVAL, forecast::Tab, gate::LedgerGate,
+    pause::Consequence, run::Context, worker::trouble,
 };
 
 /// Moves of engines and bots are free to play again, so they are saved in groups this far apart.
@@ -140,6 +140,9 @@ async fn sit(
         }
     };
     let result = game.outcome().map(|outcome| outcome.result).unwrap_or_default();
+    if result != GameResult::Open {
+        context.purse.finish(game.plies());
+    }
     table.save().await?;
     Ok(match pause {
         Some(pause) => {
@@ -158,14 +161,17 @@ impl Table {
             self.entrants[side].seat(lease.game.0, side, seed, &self.context.moderator)
         });
         let mut gates = BySide::from_fn(|side| {
-            let gate = LedgerGate::new(
-                self.context.clone(),
-                Spender::Seat(lease, side),
-                self.stop.clone(),
-            );
-            gate.cooling_with(self.context.plan.tournament().map(|_| self.leased.players[side]))
+            let (spender, player) = (Spender::Seat(lease, side), self.leased.players[side]);
+            LedgerGate::new(self.context.clone(), spender, Some(player), self.stop.clone())
         });
         let is_free = self.is_free();
+        if !is_free {
+            let (game, players) = (&self.leased.game, self.leased.players);
+            let seat = |side| (players[side], self.entrants[side].config());
+            self.context
+                .purse
+                .open(lease.game, Tab::new(seat, game.plies(), game.setup().max_plies));
+        }
         if !is_free && !self.leased.is_first_claim() {
             self.take_up_paid_work(&mut gates).await?;
         }

@@ -2,6 +2,7 @@
 
 mod openrouter;
 mod price_table;
+mod traits;
 
 use std::time::Duration;
 
@@ -14,8 +15,11 @@ use crate::{
     Effort, Failure, Model, Network, Secret,
     network::{Server, join},
 };
-pub use openrouter::{Endpoint, fetch_endpoints, fetch_models};
-pub use price_table::{DEFAULT_PRICE_TABLE, fetch_price_table};
+pub use openrouter::{
+    Endpoint, describe_endpoints, describe_models, fetch_endpoints, fetch_models,
+};
+pub use price_table::{DEFAULT_PRICE_TABLE, describe_price_table, fetch_price_table};
+pub use traits::{Described, Traits};
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(30);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);

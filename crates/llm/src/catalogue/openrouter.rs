@@ -3,8 +3,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use super::{FETCH_TIMEOUT, Listing, per_million, size};
-use crate::{Failure, FailureKind, Network, Pin, Secret, network::join};
+use super::{
+    Described, FETCH_TIMEOUT, Listing, Traits, per_million, size,
+    traits::{Temperature, entries_of},
+};
+use crate::{Effort, Failure, FailureKind, Network, Pin, Secret, network::join};
 
 /// Declared precisions, best first. An undeclared one comes after them all.
 const PRECISIONS: &[&str] =
@@ -55,26 +58,64 @@ impl Endpoint {
     }
 }
 
+/// OpenRouter's models.
+pub async fn describe_models(
+    network: &Network,
+    base_url: &Url,
+    key: Option<&Secret>,
+) -> Result<Vec<Described<Listing>>, Failure> {
+    let url = join(base_url, "models");
+    let document = network.server(base_url)?.get_json(&url, key, FETCH_TIMEOUT).await?;
+    let describe = |entry| Some(Described::new(listing(entry)?, traits(entry)));
+    Ok(entries(&document["data"])?.iter().filter_map(describe).collect())
+}
+
+/// One model's endpoints. `name` keeps any `:free`: without it, the paid hosts would be listed.
+pub async fn describe_endpoints(
+    network: &Network,
+    base_url: &Url,
+    key: Option<&Secret>,
+    name: &str,
+) -> Result<Vec<Described<Endpoint>>, Failure> {
+    let url = join(base_url, &format!("models/{name}/endpoints"));
+    let document = network.server(base_url)?.get_json(&url, key, FETCH_TIMEOUT).await?;
+    let describe = |entry| Some(Described::new(endpoint(entry)?, traits(entry)));
+    Ok(entries(&document["data"]["endpoints"])?.iter().filter_map(describe).collect())
+}
+
+/// [`describe_models`], without their traits.
 pub async fn fetch_models(
     network: &Network,
     base_url: &Url,
     key: Option<&Secret>,
 ) -> Result<Vec<Listing>, Failure> {
-    let url = join(base_url, "models");
-    let document = network.server(base_url)?.get_json(&url, key, FETCH_TIMEOUT).await?;
-    Ok(entries(&document["data"])?.iter().filter_map(listing).collect())
+    describe_models(network, base_url, key).await.map(entries_of)
 }
 
-/// `name` keeps any `:free`: without it, the paid hosts would be listed.
+/// [`describe_endpoints`], without their traits.
 pub async fn fetch_endpoints(
     network: &Network,
     base_url: &Url,
     key: Option<&Secret>,
     name: &str,
 ) -> Result<Vec<Endpoint>, Failure> {
-    let url = join(base_url, &format!("models/{name}/endpoints"));
-    let document = network.server(base_url)?.get_json(&url, key, FETCH_TIMEOUT).await?;
-    Ok(entries(&document["data"]["endpoints"])?.iter().filter_map(endpoint).collect())
+    describe_endpoints(network, base_url, key, name).await.map(entries_of)
+}
+
+fn traits(entry: &Value) -> Traits {
+    let (parameters, reasoning) = (&entry["supported_parameters"], &entry["reasoning"]);
+    let refuses_temperature = parameters.is_array() && !lists(parameters, "temperature");
+    let thinks_unasked = reasoning["mandatory"] == true || reasoning["default_enabled"] == true;
+    let default_effort =
+        reasoning["default_effort"].as_str().and_then(|effort| effort.parse().ok());
+    Traits {
+        temperature: if refuses_temperature { Temperature::Refused } else { Temperature::Any },
+        default_effort: thinks_unasked.then(|| default_effort.unwrap_or(Effort::Medium)),
+        shuts_down: entry["expiration_date"]
+            .as_str()
+            .and_then(|date| Some(date.get(..10)?.to_owned())),
+        ..Traits::default()
+    }
 }
 
 fn entries(list: &Value) -> Result<&Vec<Value>, Failure> {

@@ -24,7 +24,7 @@ impl Codec for Anthropic {
     }
 
     fn headers(&self, _model: &Model, key: Option<&Secret>) -> Vec<(&'static str, String)> {
-        let key = key.map(|key| ("x-api-key", key.expose().to_owned()));
+        let key = key.and_then(Secret::key).map(|key| ("x-api-key", key.to_owned()));
         key.into_iter().chain([("anthropic-version", API_VERSION.to_owned())]).collect()
     }
 

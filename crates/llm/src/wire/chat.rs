@@ -1,12 +1,12 @@
 //! Chat Completions, in the dialects of OpenRouter, DeepSeek, Kimi and local servers.
 
-use plyground_meter::{Usage, Usd};
-use serde::Deserialize;
+use plyground_meter::Usage;
 use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::{
-    Body, Codec, Decoder, Glimpse, Progress, Request, append, bearer, count, cut_short, items, text,
+    Body, Codec, Decoder, Glimpse, Progress, Request, append, bearer, billed, count, cut_short,
+    items, text, with_all_output,
 };
 use crate::{
     Answer, Effort, Failure, Message, Model, Provider, Secret, ToolCall, classify, network::join,
@@ -14,6 +14,31 @@ use crate::{
 
 /// The fields in which servers deliver reasoning. Each wants it back in the same one.
 const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning"];
+
+/// Finish reasons, in the spellings of the servers and of the gateways in front of them.
+const FINISHED: &[&str] = &[
+    "stop",
+    "stop_sequence",
+    "end_turn",
+    "eos",
+    "eos_token",
+    "complete",
+    "tool_calls",
+    "tool_call",
+    "tool_use",
+    "function_call",
+];
+const CUT_OFF: &[&str] = &["length", "max_tokens", "model_length", "model_context_window_exceeded"];
+const FILTERED: &[&str] = &[
+    "content_filter",
+    "content_filtered",
+    "refusal",
+    "safety",
+    "recitation",
+    "sensitive",
+    "prohibited_content",
+    "guardrail_intervened",
+];
 
 pub(super) struct Chat;
 
@@ -38,12 +63,13 @@ impl Codec for Chat {
             }
             system => json!(system),
         };
+        let needs_reasoning = needs_reasoning_back(request);
         let messages = std::iter::once(json!({"role": "system", "content": system}))
-            .chain(request.conversation.messages().iter().map(message));
+            .chain(request.conversation.messages().iter().map(|m| message(m, needs_reasoning)));
         let body = common_fields(request)
             .with("tools", request.tools(|tool| json!({"type": "function", "function": tool})))
             .with("messages", messages.collect::<Vec<_>>())
-            .with(request.quirks.output_field, request.output_limit);
+            .with(output_field(request), request.output_limit);
         with_effort(body, request)
     }
 
@@ -57,8 +83,36 @@ impl Codec for Chat {
         let mut reasoning =
             ["reasoning_content", "reasoning"].into_iter().map(|field| text(&delta[field]));
         glimpse.reasoning.extend(reasoning.find(|words| !words.is_empty()));
+        glimpse.reasoning.extend(thinking_in(&delta["content"]));
         glimpse.text += text(&delta["content"]);
+        glimpse.text.extend(items(&delta["content"]).iter().map(|part| text(&part["text"])));
     }
+}
+
+/// Servers take one of two spellings. A refusal of the first that we try switches to the other.
+fn output_field(request: &Request<'_>) -> &'static str {
+    let model = request.model;
+    let takes_the_newer = match model.provider {
+        // With `require_parameters`, no endpoint is found for a field that ours does not list.
+        Provider::OpenRouter => !model.pin.as_ref().is_some_and(|pin| pin.needs_max_tokens),
+        Provider::Kimi => !request.quirks.thinking_switch,
+        _ => false,
+    };
+    if takes_the_newer != request.mends.respells_limit {
+        "max_completion_tokens"
+    } else {
+        "max_tokens"
+    }
+}
+
+/// Whether an earlier reply with no `reasoning_content` would be refused. One that was cut off has
+/// none.
+fn needs_reasoning_back(request: &Request<'_>) -> bool {
+    let Request { model, conversation, .. } = request;
+    let insists = matches!(model.provider, Provider::DeepSeek | Provider::Kimi)
+        && model.effort != Some(Effort::None)
+        && !conversation.tools.is_empty();
+    insists || request.mends.fills_reasoning
 }
 
 /// What Chat Completions shares with plain Completions.
@@ -68,14 +122,16 @@ pub(super) fn common_fields(request: &Request<'_>) -> Body {
         .with("model", model.name.as_str())
         .with("stream", model.stream)
         .with("stream_options", model.stream.then(|| json!({"include_usage": true})))
+        .with("service_tier", request.service_tier())
         .with("temperature", model.temperature);
     let session = request.conversation.session.as_str();
     match model.provider {
         Provider::Kimi => body.with("prompt_cache_key", session),
         Provider::Scripted => body.with("session_id", session),
         Provider::OpenRouter => {
+            let flex = model.options.flex_endpoint.as_ref().filter(|_| model.options.is_flex());
             let routing = Body::default()
-                .with("only", model.pin.as_ref().map(|pin| vec![pin.tag.as_str()]))
+                .with("only", model.pin.as_ref().map(|pin| vec![flex.unwrap_or(&pin.tag).as_str()]))
                 .with("allow_fallbacks", model.pin.as_ref().map(|_| false))
                 .with(
                     "quantizations",
@@ -106,9 +162,7 @@ fn with_effort(body: Body, request: &Request<'_>) -> Body {
         Provider::DeepSeek => {
             body.with("thinking", switch).with("reasoning_effort", thinks.then_some(name))
         }
-        Provider::Kimi if request.quirks.output_field == "max_tokens" => {
-            body.with("thinking", switch)
-        }
+        Provider::Kimi if request.quirks.thinking_switch => body.with("thinking", switch),
         Provider::Vllm | Provider::LlamaCpp => body
             .with("chat_template_kwargs", json!({"enable_thinking": thinks}))
             .with("reasoning_effort", thinks.then_some(name)),
@@ -116,7 +170,7 @@ fn with_effort(body: Body, request: &Request<'_>) -> Body {
     }
 }
 
-fn message(message: &Message) -> Value {
+fn message(message: &Message, needs_reasoning: bool) -> Value {
     match message {
         Message::User { text, png_base64: None } => json!({"role": "user", "content": text}),
         Message::User { text, png_base64: Some(png) } => json!({"role": "user", "content": [
@@ -129,14 +183,24 @@ fn message(message: &Message) -> Value {
         Message::Assistant { text, tool_calls, native } => {
             let calls =
                 tool_calls.iter().map(|call| tool_call(call, &native["extra_content"][&call.id]));
+            let content = match &native["thinking"] {
+                Value::String(thought) => json!([
+                    {"type": "thinking", "thinking": [{"type": "text", "text": thought}]},
+                    {"type": "text", "text": text},
+                ]),
+                _ => json!(text),
+            };
             let mut body = Body::default()
                 .with("role", "assistant")
-                .with("content", text.as_str())
+                .with("content", content)
                 .with("tool_calls", (!tool_calls.is_empty()).then(|| calls.collect::<Vec<_>>()));
             for field in REASONING_FIELDS.into_iter().chain(["reasoning_details"]) {
                 body = body.with(field, native[field].clone());
             }
-            body.into()
+            // Some of these servers refuse an empty string too.
+            let lacks_reasoning = native["reasoning_content"].as_str().is_none_or(str::is_empty);
+            body.with("reasoning_content", (needs_reasoning && lacks_reasoning).then_some(" "))
+                .into()
         }
     }
 }
@@ -177,7 +241,7 @@ impl Decoder for ChatDecoder {
         let choice = &object["choices"][0];
         for usage in [&object["usage"], &choice["usage"]] {
             answer.usage = read_usage(usage).or(answer.usage);
-            answer.billed = read_cost(usage).or(answer.billed);
+            answer.billed = billed(usage).or(answer.billed);
         }
         let mut endpoints = items(&object["openrouter_metadata"]["endpoints"]["available"]).iter();
         let selected =
@@ -194,6 +258,10 @@ impl Decoder for ChatDecoder {
         answer.text += text(&choice["text"]);
         answer.text += text(&delta["content"]);
         answer.text.extend(items(&delta["content"]).iter().map(|part| text(&part["text"])));
+        for thought in thinking_in(&delta["content"]) {
+            self.reasoning_field = Some("thinking");
+            answer.reasoning += thought;
+        }
         self.refused |= !text(&delta["refusal"]).is_empty();
         // vLLM sends the same reasoning under both names; an empty one must still be echoed.
         let present = || REASONING_FIELDS.into_iter().filter(|field| delta[field].is_string());
@@ -239,15 +307,13 @@ impl Decoder for ChatDecoder {
         }
         .into();
 
-        match self.finish_reason.as_deref() {
+        match self.finish_reason.map(|reason| reason.to_lowercase()).as_deref() {
             _ if self.refused => return Err(Failure::filtered("refusal")),
             None if closed => {}
             None => return Err(cut_short()),
-            Some(
-                "stop" | "tool_calls" | "function_call" | "end_turn" | "eos" | "stop_sequence",
-            ) => {}
-            Some("length" | "max_tokens") => answer.truncated = true,
-            Some(reason @ "content_filter") => return Err(Failure::filtered(reason)),
+            Some(reason) if FINISHED.contains(&reason) => {}
+            Some(reason) if CUT_OFF.contains(&reason) => answer.truncated = true,
+            Some(reason) if FILTERED.contains(&reason) => return Err(Failure::filtered(reason)),
             Some(reason) => return Err(Failure::finished_badly(reason)),
         }
         Ok(())
@@ -309,20 +375,22 @@ fn read_usage(usage: &Value) -> Option<Usage> {
     let details = &usage["prompt_tokens_details"];
     let cached =
         [&details["cached_tokens"], &usage["prompt_cache_hit_tokens"], &usage["cached_tokens"]];
-    Some(Usage {
+    let reasoning =
+        [&usage["completion_tokens_details"]["reasoning_tokens"], &usage["reasoning_tokens"]];
+    let counted = Usage {
         input_tokens: count(&usage["prompt_tokens"])?,
         cache_read_tokens: cached.into_iter().find_map(count).unwrap_or(0),
         cache_write_tokens: count(&details["cache_write_tokens"]).unwrap_or(0),
         output_tokens: count(&usage["completion_tokens"])?,
-        reasoning_tokens: count(&usage["completion_tokens_details"]["reasoning_tokens"])
-            .unwrap_or(0),
-    })
+        reasoning_tokens: reasoning.into_iter().find_map(count).unwrap_or(0),
+    };
+    Some(with_all_output(counted, &usage["total_tokens"]))
 }
 
-/// With the user's own upstream key, OpenRouter's figure is only its fee.
-fn read_cost(usage: &Value) -> Option<Usd> {
-    let amount = |value: &Value| Usd::deserialize(value).ok();
-    let own_key = usage["is_byok"] == true;
-    let upstream = amount(&usage["cost_details"]["upstream_inference_cost"]).filter(|_| own_key);
-    Some(amount(&usage["cost"])? + upstream.unwrap_or_default())
+/// The reasoning in a message whose content is a list of parts, as Mistral's is.
+fn thinking_in(content: &Value) -> impl Iterator<Item = &str> {
+    items(content).iter().flat_map(|part| {
+        let pieces = items(&part["thinking"]).iter().map(|piece| text(&piece["text"]));
+        pieces.chain(part["thinking"].as_str())
+    })
 }

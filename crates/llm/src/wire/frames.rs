@@ -12,6 +12,14 @@ pub(super) enum Frame {
     Corrupt,
 }
 
+impl Frame {
+    /// Whether it is only sent to keep the connection open.
+    pub(super) fn is_keep_alive(&self) -> bool {
+        let Frame::Event(event) = self else { return false };
+        matches!(event["type"].as_str(), Some("ping" | "keepalive" | "keep_alive" | "heartbeat"))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Frames {
     /// A line whose end has not come. Only whole lines are decoded, so no character is split.

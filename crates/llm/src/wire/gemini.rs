@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{
     Body, Codec, Decoder, Glimpse, Progress, Request, append, count, cut_short, items,
-    push_user_parts, text, versioned,
+    push_user_parts, text, versioned, with_all_output,
 };
 use crate::{Answer, Effort, Failure, Message, Model, Secret, ToolCall};
 
@@ -27,7 +27,10 @@ impl Codec for Gemini {
     }
 
     fn headers(&self, _model: &Model, key: Option<&Secret>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("x-goog-api-key", key.expose().to_owned())).into_iter().collect()
+        key.and_then(Secret::key)
+            .map(|key| ("x-goog-api-key", key.to_owned()))
+            .into_iter()
+            .collect()
     }
 
     fn body(&self, request: &Request<'_>) -> Body {
@@ -49,6 +52,7 @@ impl Codec for Gemini {
             .with("thinkingConfig", thinking)
             .with("maxOutputTokens", request.output_limit);
         Body::default()
+            .with("serviceTier", request.service_tier())
             .with("systemInstruction", json!({"parts": [{"text": conversation.system}]}))
             .with("tools", declarations.map(|all| json!([{"functionDeclarations": all}])))
             .with("contents", turns(conversation.messages()))
@@ -181,11 +185,12 @@ impl GeminiDecoder {
 
 fn read_usage(usage: &Value) -> Option<Usage> {
     let or_zero = |field: &str| count(&usage[field]).unwrap_or(0);
-    Some(Usage {
+    let counted = Usage {
         input_tokens: count(&usage["promptTokenCount"])? + or_zero("toolUsePromptTokenCount"),
         cache_read_tokens: or_zero("cachedContentTokenCount"),
         cache_write_tokens: 0,
         output_tokens: or_zero("candidatesTokenCount") + or_zero("thoughtsTokenCount"),
         reasoning_tokens: or_zero("thoughtsTokenCount"),
-    })
+    };
+    Some(with_all_output(counted, &usage["totalTokenCount"]))
 }

@@ -7,12 +7,17 @@ mod completions;
 mod frames;
 mod gemini;
 mod responses;
+mod served;
 
+use plyground_meter::{Usage, Usd};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::{Answer, Conversation, Failure, Model, Secret, classify, quirks::Quirks};
+use crate::{
+    Answer, Conversation, Failure, Model, Secret, classify, mend::Mends, network::bearer, params,
+    quirks::Quirks,
+};
 use frames::{Frame, Frames};
 
 /// Tool calls that a host failed to parse out of the model's text.
@@ -92,6 +97,7 @@ enum Progress {
 pub(crate) struct Request<'a> {
     pub(crate) model: &'a Model,
     pub(crate) quirks: &'a Quirks,
+    pub(crate) mends: &'a Mends,
     pub(crate) conversation: &'a Conversation,
     pub(crate) output_limit: Option<u64>,
     pub(crate) continuation: Option<&'a str>,
@@ -107,8 +113,17 @@ impl Request<'_> {
     }
 
     pub(crate) fn body(&self) -> Vec<u8> {
-        let body = self.model.wire.codec().body(self);
-        serde_json::to_vec(&body.0).expect("JSON values serialize")
+        let Body(mut body) = self.model.wire.codec().body(self);
+        for field in &self.mends.left_out {
+            params::put(&mut body, field, Value::Null);
+        }
+        self.model.options.params.apply(&mut body);
+        serde_json::to_vec(&body).expect("JSON values serialize")
+    }
+
+    /// The tier to ask for, unless it is the usual one.
+    fn service_tier(&self) -> Option<&'static str> {
+        self.model.options.is_flex().then_some("flex")
     }
 
     /// The tools in a wire's shape, or nothing if there are none.
@@ -168,10 +183,21 @@ impl ResponseReader {
         }
     }
 
-    pub(crate) fn push(&mut self, bytes: &[u8]) {
+    /// Of a response that has come whole.
+    pub(crate) fn read(wire: Wire, conversation: &Conversation, response: &[u8]) -> Reading {
+        let mut reader = ResponseReader::new(wire, conversation);
+        reader.push(response);
+        reader.finish(None)
+    }
+
+    /// Returns whether the bytes held news. What only keeps the connection alive is none.
+    pub(crate) fn push(&mut self, bytes: &[u8]) -> bool {
+        let mut has_news = false;
         for frame in self.frames.push(bytes) {
+            has_news |= !frame.is_keep_alive();
             self.take(frame);
         }
+        has_news
     }
 
     pub(crate) fn is_done(&self) -> bool {
@@ -199,6 +225,9 @@ impl ResponseReader {
         }
         if let Frame::Event(event) = &frame {
             self.wire.codec().glimpse(event, &mut self.glimpse);
+        }
+        if let Frame::Event(object) | Frame::Whole(object) = &frame {
+            served::note(object, &mut self.answer.served);
         }
         let mut decode = |object: Value| match object.get("error").filter(|error| !error.is_null())
         {
@@ -237,10 +266,6 @@ fn cut_short() -> Failure {
     Failure::transient("the reply stopped before its end")
 }
 
-fn bearer(key: Option<&Secret>) -> Vec<(&'static str, String)> {
-    key.map(|key| ("authorization", format!("Bearer {}", key.expose()))).into_iter().collect()
-}
-
 /// `base` with `path` appended, and `version` between them unless `base` ends in one: vendors'
 /// own SDKs take base URLs without it.
 fn versioned(base: &Url, version: &str, path: &str) -> Url {
@@ -251,9 +276,12 @@ fn versioned(base: &Url, version: &str, path: &str) -> Url {
     )
 }
 
-/// Adds `parts` to the last turn if it is the user's: some wires want roles to alternate.
+/// Adds `parts` to the last turn if it is the user's: some wires want roles to alternate. Gemini
+/// refuses text after a function's response, so there each kind has a turn of its own.
 fn push_user_parts(turns: &mut Vec<Value>, field: &str, mut parts: Vec<Value>) {
-    let last = turns.last_mut().filter(|turn| turn["role"] == "user");
+    let is_response = |part: &Value| part.get("functionResponse").is_some();
+    let fits = |turn: &Value| is_response(&turn[field][0]) == parts.iter().any(is_response);
+    let last = turns.last_mut().filter(|turn| turn["role"] == "user" && fits(turn));
     match last.and_then(|turn| turn[field].as_array_mut()) {
         Some(existing) => existing.append(&mut parts),
         None => turns.push(Body::default().with("role", "user").with(field, parts).into()),
@@ -270,6 +298,28 @@ fn items(value: &Value) -> &[Value] {
 
 fn count(value: &Value) -> Option<u64> {
     value.as_u64().filter(|count| *count < LARGEST_TOKEN_COUNT)
+}
+
+/// Counts all that was generated as output. Some servers leave reasoning out of their own count,
+/// and bill it all the same.
+fn with_all_output(usage: Usage, total: &Value) -> Usage {
+    let Usage { input_tokens, output_tokens, reasoning_tokens, .. } = usage;
+    let by_parts =
+        output_tokens + if reasoning_tokens > output_tokens { reasoning_tokens } else { 0 };
+    let by_total = count(total).unwrap_or(0).saturating_sub(input_tokens);
+    Usage { output_tokens: by_parts.max(by_total), ..usage }
+}
+
+/// The provider's own figure for a call. With the user's own upstream key, OpenRouter's is only its
+/// fee. xAI's is in ten-billionths of a dollar.
+fn billed(usage: &Value) -> Option<Usd> {
+    if let Some(ticks) = usage["cost_in_usd_ticks"].as_u64() {
+        return Some(Usd::from_picos(100).scaled(ticks, 1));
+    }
+    let amount = |value: &Value| Usd::deserialize(value).ok();
+    let own_key = usage["is_byok"] == true;
+    let upstream = amount(&usage["cost_details"]["upstream_inference_cost"]).filter(|_| own_key);
+    Some(amount(&usage["cost"])? + upstream.unwrap_or_default())
 }
 
 /// Appends to a string field of an object.
@@ -308,7 +358,7 @@ mod tests {
             {
                 let read = |size| {
                     let mut reader = ResponseReader::new(wire, &Conversation::default());
-                    mutant.chunks(size).for_each(|chunk| reader.push(chunk));
+                    mutant.chunks(size).for_each(|chunk| _ = reader.push(chunk));
                     format!("{:?}", reader.finish(None))
                 };
                 assert_eq!(read(usize::MAX), read(7), "{}", String::from_utf8_lossy(&mutant));

@@ -4,7 +4,10 @@ use plyground_meter::Usage;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Body, Codec, Decoder, Glimpse, Progress, Request, count, cut_short, items, text};
+use super::{
+    Body, Codec, Decoder, Glimpse, Progress, Request, billed, count, cut_short, items, text,
+    with_all_output,
+};
 use crate::{Answer, Effort, Failure, Message, Model, ToolCall, classify, network::join};
 
 pub(super) struct Responses;
@@ -24,12 +27,14 @@ impl Codec for Responses {
             json!({"type": "function", "name": tool.name, "description": tool.description,
                    "parameters": tool.parameters, "strict": false})
         });
-        let include =
-            request.quirks.encrypted_reasoning.then(|| vec!["reasoning.encrypted_content"]);
+        // Asking a model that does not reason for its reasoning is an error.
+        let may_reason = reasoning.is_some() || model.options.default_effort != Some(Effort::None);
+        let include = may_reason.then(|| vec!["reasoning.encrypted_content"]);
         Body::default()
             .with("model", model.name.as_str())
             .with("stream", model.stream)
             .with("store", false)
+            .with("service_tier", request.service_tier())
             .with("include", include)
             .with("temperature", model.temperature)
             .with("reasoning", reasoning)
@@ -93,6 +98,7 @@ impl Decoder for ResponsesDecoder {
             _ => return Ok(Progress::More),
         };
         answer.usage = read_usage(&response["usage"]);
+        answer.billed = billed(&response["usage"]);
         self.response = Some(response);
         Ok(Progress::Done)
     }
@@ -166,11 +172,12 @@ fn add_paragraph(whole: &mut String, paragraph: &str) {
 
 fn read_usage(usage: &Value) -> Option<Usage> {
     let details = &usage["input_tokens_details"];
-    Some(Usage {
+    let counted = Usage {
         input_tokens: count(&usage["input_tokens"])?,
         cache_read_tokens: count(&details["cached_tokens"]).unwrap_or(0),
         cache_write_tokens: count(&details["cache_write_tokens"]).unwrap_or(0),
         output_tokens: count(&usage["output_tokens"])?,
         reasoning_tokens: count(&usage["output_tokens_details"]["reasoning_tokens"]).unwrap_or(0),
-    })
+    };
+    Some(with_all_output(counted, &usage["total_tokens"]))
 }

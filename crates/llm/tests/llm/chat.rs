@@ -170,10 +170,10 @@ async fn settings_that_a_model_refuses_are_changed_with_a_warning() {
     assert_eq!(kimi.request().await.get("temperature"), None);
 
     let mut deepseek = Chat::new(Provider::DeepSeek, "deepseek-flash", vec![]);
-    deepseek.model.effort = Some(Effort::Low);
+    deepseek.model.effort = Some(Effort::XHigh);
     assert_eq!(
         deepseek.model.apply_quirks(),
-        ["deepseek-flash has no effort 'low'; it gets 'high'"]
+        ["deepseek-flash has no effort 'xhigh'; it gets 'high'"]
     );
     assert_eq!(deepseek.request().await["reasoning_effort"], "high");
 }

@@ -24,7 +24,7 @@ const LOG_DIR: &str = "logs";
   plyground eval --model scripted --stockfish-levels 1,5 --epochs 2")]
 pub(crate) struct Args {
     /// The player to evaluate
-    #[arg(long, value_name = "SPEC", default_value = "gpt-4o-mini")]
+    #[arg(long, value_name = "SPEC", default_value = "gpt-6-luna")]
     model: String,
 
     /// Stockfish's strength; one outside its range is moved to the nearest [default: its lowest]

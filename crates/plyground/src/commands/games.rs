@@ -94,8 +94,9 @@ async fn show_one(app: &App, id: GameId, with_calls: bool, transcript: bool) -> 
     let (events, game) = load_game(store, &record).await?;
     let calls = if with_calls { Some(store.calls(id).await?) } else { None };
     if app.json {
+        let served = store.served(id).await?;
         let calls = calls
-            .map(|calls| calls.map(|call| Ok(CallView::from(call?))).collect::<Result<_>>())
+            .map(|calls| calls.map(|call| Ok(CallView::new(call?, &served))).collect::<Result<_>>())
             .transpose()?;
         return show::json(&Details {
             game: (&record).into(),

@@ -88,7 +88,8 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
 
     app.catalogue().await?.equip(&mut author).await?;
     let earlier = unfinished_run(app, &generation.folder, &author).await?;
-    let mut plan = args.run.plan(&app.settings, Purpose::Match);
+    let players = [PlayerConfig::Model(Box::new(author.clone()))];
+    let mut plan = args.run.plan(&app.settings, &players, Purpose::Match);
     if let Some((id, Plan { seed, own_caps, purpose: Purpose::Generation(began), .. })) = &earlier {
         if args.max_turns.is_some_and(|turns| turns != began.brief.max_turns) {
             return Err(Error::BadInput(format!(

@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, stream};
-use plyground_arena::{Catalogue, CatalogueEntry, CatalogueError};
+use plyground_arena::{Catalogue, CatalogueEntry, CatalogueError, shutdown_notice};
 use plyground_llm::{
     Network, Provider,
-    catalogue::{Endpoint, Listing, fetch_served},
+    catalogue::{Endpoint, Listing, Traits, fetch_served},
     parse_base_url,
 };
 use plyground_meter::{Price, Usd};
@@ -94,6 +94,11 @@ struct ModelView {
     tool_play: bool,
     why_not_tool_play: Option<&'static str>,
     endpoints: Option<Vec<Endpoint>>,
+    shutdown_date: Option<String>,
+    is_shut_down: bool,
+    successor: Option<String>,
+    #[serde(skip)]
+    shutdown_notice: Option<String>,
 }
 
 pub(crate) async fn run(app: &App, command: Command) -> Result {
@@ -233,7 +238,9 @@ fn endpoint_row(model: &str, endpoint: &Endpoint) -> Vec<String> {
 
 async fn list(app: &App, args: ListArgs) -> Result {
     let mut entries = served(app, &args).await?;
-    entries.extend(app.catalogue().await?.entries().await?);
+    let catalogue = app.catalogue().await?;
+    entries.extend(catalogue.entries().await?);
+    let mut traits = catalogue.traits().await?;
     let is_empty = entries.is_empty();
     let search = args.search.unwrap_or_default().to_lowercase();
     entries.retain(|entry| {
@@ -242,7 +249,10 @@ async fn list(app: &App, args: ListArgs) -> Result {
             && (!args.free || entry.listing.price.as_ref().is_some_and(Price::is_free))
             && (!args.tools || entry.why_not_tool_play().is_none())
     });
-    let models: Vec<_> = entries.into_iter().map(model_view).collect();
+    let models: Vec<_> = entries
+        .into_iter()
+        .map(|entry| model_view(traits.remove(&entry.listing.id).unwrap_or_default(), entry))
+        .collect();
     match models.as_slice() {
         _ if app.json => show::json(&json!({"models": models})),
         [] if !is_empty => show::line("No model passes those filters."),
@@ -251,7 +261,16 @@ async fn list(app: &App, args: ListArgs) -> Result {
             app.command_line("models sync")
         )),
         _ => show::table(
-            &["Model", ">$/M in", ">$/M out", ">Window", "Tool play", "Vision", "Reasoning"],
+            &[
+                "Model",
+                ">$/M in",
+                ">$/M out",
+                ">Window",
+                "Tool play",
+                "Vision",
+                "Reasoning",
+                "Note",
+            ],
             models.iter().map(model_row),
         ),
     }
@@ -310,7 +329,8 @@ async fn served(app: &App, args: &ListArgs) -> Result<Vec<CatalogueEntry>> {
     Ok(entries)
 }
 
-fn model_view(entry: CatalogueEntry) -> ModelView {
+fn model_view(traits: Traits, entry: CatalogueEntry) -> ModelView {
+    let (is_shut_down, shutdown_notice) = shutdown_notice(&traits).unzip();
     let why_not_tool_play = entry.why_not_tool_play();
     let Listing { id, name, price, window, tools, vision, reasoning, .. } = entry.listing;
     ModelView {
@@ -326,6 +346,10 @@ fn model_view(entry: CatalogueEntry) -> ModelView {
         tool_play: why_not_tool_play.is_none(),
         why_not_tool_play,
         endpoints: entry.endpoints,
+        shutdown_date: traits.shuts_down,
+        is_shut_down: is_shut_down.unwrap_or(false),
+        successor: traits.successor,
+        shutdown_notice,
     }
 }
 
@@ -340,6 +364,7 @@ fn model_row(model: &ModelView) -> Vec<String> {
             .map_or_else(|| yes_or_no(model.tools), |reason| format!("no: {reason}")),
         yes_or_no(model.vision),
         yes_or_no(model.reasoning),
+        model.shutdown_notice.clone().unwrap_or_default(),
     ]
 }
 

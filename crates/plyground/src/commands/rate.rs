@@ -11,6 +11,9 @@ use crate::{
     launch::{self, NewRun},
 };
 
+pub(super) const DEFAULT_PRECISION: f64 = 100.0;
+pub(super) const DEFAULT_MAX_GAMES: u32 = 200;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   plyground rate --model scripted
@@ -22,11 +25,11 @@ pub(crate) struct Args {
     model: Vec<String>,
 
     /// Stop when the 95% interval is within this many Elo either way
-    #[arg(long, value_name = "ELO", default_value_t = 100.0, value_parser = precision)]
+    #[arg(long, value_name = "ELO", default_value_t = DEFAULT_PRECISION, value_parser = precision)]
     precision: f64,
 
     /// The most games for each player
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = up_to::<MOST_GAMES>)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_GAMES, value_parser = up_to::<MOST_GAMES>)]
     max_games: u32,
 
     #[command(flatten)]

@@ -2,9 +2,10 @@ use std::{collections::BTreeMap, io};
 
 use plyground_arena::{Arena, Tally};
 use plyground_game::Side;
-use plyground_store::{GameFilter, Import};
+use plyground_store::{GameFilter, Import, RunRecord};
 use serde_json::{Value, json};
 
+use super::doctor;
 use crate::{app::App, error::Result, show};
 
 const HEADINGS: [&str; 10] = [
@@ -43,7 +44,10 @@ enum Format {
 pub(crate) async fn run(app: &App, args: Args) -> Result {
     let store = app.store().await?;
     let mut tallies: BTreeMap<(String, Option<String>, String, String), Tally> = BTreeMap::new();
-    for run in store.runs().await?.iter().filter(|run| run.command != Import::COMMAND) {
+    let mut caveats = Vec::new();
+    let is_reported =
+        |run: &&RunRecord| ![Import::COMMAND, doctor::COMMAND].contains(&run.command.as_str());
+    for run in store.runs().await?.iter().filter(is_reported) {
         let (_, configs) = Arena::recall(store, run).await?;
         let entrants = store.entrants(run.id).await?;
         let models: Vec<_> = entrants
@@ -56,6 +60,10 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         } else {
             store.games(&GameFilter::of_run(run.id)).await?
         };
+        if games.iter().any(|game| game.totals().unpriced_calls() > 0) {
+            let unknown = show::unknown_costs(&store.unknown_costs_of(run.id).await?);
+            caveats.extend(unknown.iter().map(|more| format!("Run {} also spent {more}.", run.id)));
+        }
         for game in games.iter().filter(|game| game.started_at.is_some()) {
             for side in Side::BOTH {
                 let Some((_, config)) =
@@ -97,11 +105,15 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     });
     match args.format {
         _ if app.json => {
-            let rows: Vec<Value> =
-                values.map(|row| FIELDS.into_iter().zip(row).collect()).collect();
-            show::json(&json!({"rows": rows}))
+            let with_unpriced = |(row, tally): (_, &Tally)| {
+                let unpriced = ("unpriced_calls", json!(tally.totals.unpriced_calls()));
+                FIELDS.into_iter().zip::<[Value; 10]>(row).chain([unpriced]).collect()
+            };
+            let rows: Vec<Value> = values.zip(tallies.values()).map(with_unpriced).collect();
+            show::json(&json!({"rows": rows, "caveats": caveats}))
         }
         Format::Csv => {
+            caveats.iter().for_each(show::note);
             show::csv_row(&mut io::stdout(), FIELDS.map(Value::from).iter())?;
             Ok(values
                 .into_iter()
@@ -116,7 +128,8 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
                     show::or_dash(win_rate(tally).map(|rate| format!("{:.1}%", 100.0 * rate)));
                 plain.chain([rate, show::cost(tally.totals.cost())]).collect()
             });
-            show::line(show::markdown_table(&HEADINGS, rows).trim_end())
+            show::line(show::markdown_table(&HEADINGS, rows).trim_end())?;
+            caveats.iter().try_for_each(|caveat| show::line(format!("\n{caveat}")))
         }
     }
 }

@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use plyground_arena::{Arena, Cast, Fixture, Lobby, Plan, Purpose, Until};
 use plyground_game::{BySide, Setup};
 use plyground_llm::Provider;
+use plyground_meter::Usd;
 use plyground_players::{ModelConfig, ModelDefaults, PlayerConfig};
 use plyground_store::{GameFilter, Import, RunId, RunRecord, RunStatus};
 use tokio_util::sync::CancellationToken;
@@ -20,8 +21,8 @@ use crate::{
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "A run goes on as it was planned. Keys, addresses, prices, budgets, concurrency and patience
-may change; a flag that would change the players or the rules is refused.
+    after_help = "A run goes on as it was planned. Keys, addresses, prices, the tier, timeouts, budgets, concurrency
+and patience may change; a flag that would change the players or the rules is refused.
 
 Examples:
   plyground resume
@@ -161,7 +162,10 @@ impl Resumption {
 
 /// Shows all that is left as one plan.
 async fn dry_run(app: &App, resumptions: Vec<Resumption>) -> Result {
-    let plan = resumptions[0].plan.clone();
+    let mut plan = resumptions[0].plan.clone();
+    let spent = app.store().await?.spent_by(resumptions[0].id).await?;
+    plan.own_caps.run =
+        plan.caps().run.map(|cap| (cap - spent.spent - spent.assumed).max(Usd::ZERO));
     let (mut players, mut fixtures) = (Vec::new(), Vec::new());
     for run in resumptions {
         fixtures.extend(run.unfinished.into_iter().map(|fixture| Fixture {
@@ -228,10 +232,9 @@ fn amend(
         drop(changed);
 
         plan.concurrency = flags.concurrency.map_or(plan.concurrency, |games| games as usize);
-        plan.patience = flags.run.patience.unwrap_or(plan.patience);
         plan.own_caps = flags.run.caps().or(plan.own_caps);
         plan.default_caps = app.settings.caps().or(plan.default_caps);
-        for player in players {
+        for player in &mut *players {
             match player {
                 PlayerConfig::Model(config) if config.model.provider != Provider::Scripted => {
                     amend_model(&given, config);
@@ -246,12 +249,14 @@ fn amend(
                 _ => {}
             }
         }
+        let newly_flex = if given.options.is_flex() { players.as_slice() } else { &[] };
+        plan.patience = flags.run.patience_with(newly_flex, plan.patience);
     }
     Ok(())
 }
 
 /// The flags that define a contestant, and whether each was given another value than it has.
-fn contradictions(given: &ModelDefaults, config: &ModelConfig) -> [(&'static str, bool); 6] {
+fn contradictions(given: &ModelDefaults, config: &ModelConfig) -> [(&'static str, bool); 7] {
     fn differs<T: PartialEq>(given: &Option<T>, stored: &Option<T>) -> bool {
         given.is_some() && given != stored
     }
@@ -259,6 +264,7 @@ fn contradictions(given: &ModelDefaults, config: &ModelConfig) -> [(&'static str
     let mut asked = config.model.clone();
     (asked.effort, asked.temperature) = (given.effort, given.temperature);
     asked.apply_quirks();
+    let stored_params: Vec<_> = config.model.options.params.iter().collect();
     [
         (
             "--provider",
@@ -269,6 +275,7 @@ fn contradictions(given: &ModelDefaults, config: &ModelConfig) -> [(&'static str
         ("--reasoning-effort", differs(&asked.effort, &config.model.effort)),
         ("--temperature", differs(&asked.temperature, &config.model.temperature)),
         ("--max-tokens", differs(&given.max_tokens, &config.model.max_tokens)),
+        ("--param", given.options.params.iter().any(|param| !stored_params.contains(&param))),
         ("--prompt-file", differs(&given.custom_prompt, &config.custom_prompt)),
     ]
 }
@@ -276,7 +283,13 @@ fn contradictions(given: &ModelDefaults, config: &ModelConfig) -> [(&'static str
 fn amend_model(given: &ModelDefaults, config: &mut ModelConfig) {
     let model = &mut config.model;
     model.base_url = given.base_url.clone().unwrap_or(model.base_url.clone());
-    model.price = given.price.clone().or(model.price.take());
+    if given.price.is_some() {
+        model.price = given.price.clone();
+        model.options.tier_prices.clear();
+    }
+    let tier = given.options.tier.filter(|_| model.provider.may_have_flex());
+    model.options.tier = tier.or(model.options.tier);
+    model.options.idle_timeout = given.options.idle_timeout.or(model.options.idle_timeout);
     model.window = given.context_window.or(model.window);
     model.timeout_seconds = given.timeout_seconds.unwrap_or(model.timeout_seconds);
     model.stream &= !given.no_stream;

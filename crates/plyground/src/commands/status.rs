@@ -4,7 +4,7 @@ use plyground_arena::{Blueprint, Lobby, TotalsView, timestamp};
 use plyground_meter::{Totals, Usd};
 use plyground_store::{
     Cooldown, GameFilter, GameId, GameRecord, GameStatus, Import, RunId, RunRecord, RunStatus,
-    RunSummary, Store,
+    RunSummary, Store, UnknownCosts,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -16,8 +16,10 @@ struct Status {
     runs: Vec<RunView>,
     /// `None` if only calls of unknown price were made.
     spent_today_usd: Option<Usd>,
-    /// The most that calls which broke off can have cost. It counts against the day's budget too.
-    assumed_today_usd: Usd,
+    /// The most that calls of unknown cost can have cost, or `None` if nothing bounds that.
+    assumed_today_usd: Option<Usd>,
+    #[serde(skip)]
+    unknown_today: UnknownCosts,
     reserved_usd: Usd,
     unpriced_calls_today: i64,
     day_budget_usd: Option<Usd>,
@@ -63,6 +65,7 @@ pub(crate) async fn run(app: &App) -> Result {
     }
     let (today, unpriced_calls_today) =
         (store.spent_today().await?, store.unpriced_calls_today().await?);
+    let unknown_today = store.unknown_costs_today().await?;
     let cooldown = |Cooldown { endpoint, left, reason }| json!({"endpoint": endpoint, "seconds_left": left.as_secs(), "reason": reason});
     let worker = |(host, pid, games)| json!({"host": host, "pid": pid, "games": games});
     let status = Status {
@@ -71,7 +74,8 @@ pub(crate) async fn run(app: &App) -> Result {
         runs,
         spent_today_usd: Some(today.spent)
             .filter(|spent| *spent > Usd::ZERO || unpriced_calls_today == 0),
-        assumed_today_usd: today.assumed,
+        assumed_today_usd: unknown_today.at_most(),
+        unknown_today,
         reserved_usd: today.held,
         unpriced_calls_today,
         day_budget_usd: app.settings.caps().day,
@@ -165,12 +169,14 @@ fn print(app: &App, status: &Status) -> Result {
     }
     let extras = [
         status.day_budget_usd.map(|cap| format!(" of {cap}")),
-        (status.assumed_today_usd > Usd::ZERO)
-            .then(|| format!(", and up to {} on calls that broke off", status.assumed_today_usd)),
+        Some(
+            show::unknown_costs(&status.unknown_today)
+                .iter()
+                .map(|more| format!(", and {more}"))
+                .collect(),
+        ),
         (status.reserved_usd > Usd::ZERO)
             .then(|| format!(", with {} reserved", status.reserved_usd)),
-        (status.unpriced_calls_today > 0)
-            .then(|| format!(" ({} calls had no known price)", status.unpriced_calls_today)),
     ];
     let extras: String = extras.into_iter().flatten().collect();
     show::line(format!("Spent today (UTC): {}{extras}", show::cost(status.spent_today_usd)))

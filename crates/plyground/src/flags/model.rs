@@ -1,9 +1,10 @@
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
-use plyground_llm::{Effort, Provider, parse_base_url};
+use plyground_llm::{CallOptions, Effort, Provider, ServiceTier, parse_base_url};
 use plyground_meter::Price;
 use plyground_players::{
     ModelDefaults, Protocol, parse_effort, parse_protocol, parse_provider, parse_temperature,
+    parse_tier,
 };
 
 use super::{all_of, up_to};
@@ -56,9 +57,25 @@ pub(crate) struct ModelFlags {
     #[arg(long)]
     no_stream: bool,
 
-    /// How long one call may take [default: 600]
+    /// A field of every request, like top_p=0.9; JSON or text, and dots nest; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    param: Vec<String>,
+
+    /// A header of every request; it is never stored; may be repeated
+    #[arg(long, value_name = "NAME: VALUE")]
+    pub(crate) header: Vec<String>,
+
+    /// flex is slower and about half the price, at OpenAI, Gemini and OpenRouter
+    #[arg(long, value_name = "TIER", value_parser = parse_tier)]
+    service_tier: Option<ServiceTier>,
+
+    /// How long one call may take in all [default: about seven hours]
     #[arg(long, value_name = "N", value_parser = up_to::<86_400>)]
     timeout_seconds: Option<u32>,
+
+    /// The longest silence in a call [default: 1800, or 3600 under flex or --no-stream]
+    #[arg(long, value_name = "N", value_parser = up_to::<86_400>)]
+    idle_timeout_seconds: Option<u32>,
 
     /// Dollars per million input and output tokens; cache reads and writes may follow
     #[arg(long, value_name = "IN,OUT", allow_hyphen_values = true)]
@@ -98,6 +115,22 @@ impl ModelFlags {
                 .map_err(|problem| Error::BadInput(format!("--prompt-file: {problem}")))?,
             chat: false,
             key_variable: self.api_key_env.clone(),
+            options: self.call_options()?,
         })
+    }
+
+    fn call_options(&self) -> Result<CallOptions> {
+        let mut options = CallOptions::default();
+        options.tier = self.service_tier;
+        options.idle_timeout =
+            self.idle_timeout_seconds.map(|seconds| Duration::from_secs(seconds.into()));
+        for param in &self.param {
+            let set = match param.split_once('=') {
+                Some((path, value)) => options.params.set(path.trim(), value),
+                None => Err("write it as KEY=VALUE, like top_p=0.9".to_owned()),
+            };
+            set.map_err(|fix| Error::BadInput(format!("--param {param}: {fix}")))?;
+        }
+        Ok(options)
     }
 }

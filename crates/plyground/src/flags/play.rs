@@ -50,7 +50,7 @@ impl PlayFlags {
         players: &[PlayerConfig],
         purpose: Purpose,
     ) -> Plan {
-        let plan = self.run.plan(settings, purpose);
+        let plan = self.run.plan(settings, players, purpose);
         let concurrency = self.concurrency.map(|games| games as usize);
         Plan {
             seed: self.seed.unwrap_or(plan.seed),

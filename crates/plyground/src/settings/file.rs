@@ -56,6 +56,9 @@ impl Default for BackupSection {
 pub(super) struct ProviderSection {
     pub(super) base_url: Option<BaseUrl>,
     pub(super) api_key_env: Option<String>,
+    /// Each header's name, and the variable that holds its value.
+    #[serde(default)]
+    pub(super) headers: HashMap<String, String>,
 }
 
 #[derive(Clone, Deserialize)]

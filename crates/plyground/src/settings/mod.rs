@@ -73,6 +73,19 @@ impl Settings {
         configured.or(provider.key_variable())
     }
 
+    /// The headers under a provider's section. No error quotes a value, in case it is the secret itself.
+    pub(crate) fn headers(&self, provider: Provider) -> std::result::Result<Secret, String> {
+        let mut named =
+            self.file.providers.get(&provider).into_iter().flat_map(|section| &section.headers);
+        named.try_fold(Secret::default(), |headers, (name, variable)| {
+            let value = self.variable(variable.trim_matches(['$', '{', '}']));
+            let value =
+                value.ok_or("give the name of a variable that is set, and put the value there");
+            let added = value.and_then(|value| headers.with_header(name, &value));
+            added.map_err(|fix| format!("the header {name} under [providers.{provider}]: {fix}"))
+        })
+    }
+
     pub(crate) fn backup(&self) -> &BackupSection {
         &self.file.backup
     }

@@ -78,6 +78,8 @@ pub(crate) fn competition_dry_run(
     };
     let controls: Vec<_> =
         competition.timings.iter().map(|timing| timing.control.to_string()).collect();
+    let time = games
+        .map(|games| competition.usual_time(games) / plan.concurrency.min(games).max(1) as u32);
     if app.json {
         return super::json(&json!({
             "dry_run": true,
@@ -87,12 +89,14 @@ pub(crate) fn competition_dry_run(
             "time_controls": controls,
             "concurrency": plan.concurrency,
             "estimated_cost_usd": 0.0,
+            "estimated_seconds": time.map(|time| time.as_secs_f64().ceil()),
         }));
     }
     let games = games.map_or("no set number of games".to_owned(), |games| plural(games, "game"));
     line(format!("Dry run: {games}, {} at once. Nothing was played.", plan.concurrency))?;
     line(format!("Engines: {}", engines.join(", ")))?;
-    line(format!("Time control: {}\nEstimated cost: $0.00", controls.join(", ")))
+    line(format!("Time control: {}\nEstimated cost: $0.00", controls.join(", ")))?;
+    time.map_or(Ok(()), |time| line(format!("Estimated time: {}", super::rough_time(time))))
 }
 
 fn score(results: &EntrantResults) -> Score {

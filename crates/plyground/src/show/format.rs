@@ -1,6 +1,10 @@
 //! Numbers for people.
 
-use plyground_meter::{Totals, Usd};
+use std::time::Duration;
+
+use plyground_arena::Tally;
+use plyground_meter::{Price, Totals, Usd};
+use plyground_store::{Unbilled, UnknownCosts};
 
 /// With thousands separated: `12,345`.
 pub(crate) fn count(number: u64) -> String {
@@ -17,6 +21,44 @@ pub(crate) fn plural(number: impl TryInto<u64>, noun: &str) -> String {
 
 pub(crate) fn cost(amount: Option<Usd>) -> String {
     amount.map_or_else(|| "unknown".to_owned(), |amount| amount.to_string())
+}
+
+/// `40 s`, `12 min`, `3.5 h`.
+pub(crate) fn rough_time(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds @ ..90.0 => format!("{:.0} s", seconds.ceil()),
+        seconds @ ..5_400.0 => format!("{:.0} min", seconds / 60.0),
+        seconds => format!("{:.1} h", seconds / 3_600.0),
+    }
+}
+
+/// `$1.20 of that (4%) went on games with no result`, if any did.
+pub(super) fn unfinished_cost(tally: &Tally) -> Option<String> {
+    let amount = tally.unfinished_cost().filter(|amount| *amount > Usd::ZERO)?;
+    let percent = 100.0 * amount.as_f64() / tally.totals.known_cost.as_f64();
+    Some(format!("{amount} of that ({percent:.0}%) went on games with no result"))
+}
+
+/// What calls of unknown cost may add to a bill, each as the end of a sentence.
+pub(crate) fn unknown_costs(unknown: &UnknownCosts) -> Vec<String> {
+    let kinds = [
+        (unknown.broken, "call", "that broke off"),
+        (unknown.answered, "answered call", "with no usage or no price"),
+    ];
+    let describe = |(Unbilled { calls, at_most, .. }, noun, kind)| {
+        let amount = at_most.map_or("an unknown amount".to_owned(), |most: Usd| {
+            format!("up to {}", most.rounded_up())
+        });
+        format!("{amount} on {} {kind}", plural(calls, noun))
+    };
+    kinds.into_iter().filter(|(unbilled, ..)| unbilled.calls > 0).map(describe).collect()
+}
+
+/// `$5.00 in and $30.00 out per million tokens`
+pub(crate) fn price_text(price: Option<&Price>) -> String {
+    price.map_or("price unknown (give --price IN,OUT)".to_owned(), |Price { rates, .. }| {
+        format!("{} in and {} out per million tokens", rates.input, rates.output)
+    })
 }
 
 pub(crate) fn or_dash(value: Option<impl ToString>) -> String {

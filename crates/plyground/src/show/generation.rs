@@ -1,6 +1,6 @@
 //! How the writing of an engine goes, and went.
 
-use plyground_arena::{GenerationPlan, Manifest};
+use plyground_arena::{GenerationPlan, Manifest, UsualGame};
 use plyground_forge::Step;
 use plyground_meter::Usage;
 use plyground_players::ModelConfig;
@@ -77,7 +77,8 @@ pub(crate) fn generation_dry_run(app: &App, plan: &GenerationPlan, author: &Mode
         ..Usage::default()
     };
     let estimate =
-        author.model.price.as_ref().map(|price| price.cost(&usage, std::time::SystemTime::now()));
+        author.model.expected_price().map(|price| price.cost(&usage, std::time::SystemTime::now()));
+    let time = UsualGame::time_to_write(&author.model, TOKENS_A_TURN) * plan.brief.max_turns;
     if app.json {
         return super::json(&json!({
             "dry_run": true,
@@ -86,6 +87,7 @@ pub(crate) fn generation_dry_run(app: &App, plan: &GenerationPlan, author: &Mode
             "estimated_input_tokens": usage.input_tokens,
             "estimated_output_tokens": usage.output_tokens,
             "estimated_cost_usd": estimate,
+            "estimated_seconds": time.as_secs_f64().ceil(),
         }));
     }
     line(format!(
@@ -93,7 +95,11 @@ pub(crate) fn generation_dry_run(app: &App, plan: &GenerationPlan, author: &Mode
         author.name,
         plan.folder.display()
     ))?;
-    line(format!("Estimated cost: {}", cost(estimate)))?;
+    line(format!(
+        "Estimated cost: {}\nEstimated time: {}",
+        cost(estimate),
+        super::rough_time(time)
+    ))?;
     line(format!(
         "That is a guess: all {turns} turns, each adding {} tokens, and no caching.",
         count(TOKENS_A_TURN)

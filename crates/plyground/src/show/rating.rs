@@ -7,7 +7,7 @@ use plyground_stats::{Rating, Stop};
 use plyground_store::{GameRecord, RunId};
 use serde::Serialize;
 
-use super::{cost, line, or_dash, plural, totals_line};
+use super::{cost, format::unfinished_cost, line, or_dash, plural, totals_line};
 use crate::{app::App, error::Result, launch::Played};
 
 /// With this share of its games forfeited, a player's rating is mostly a measure of that.
@@ -38,6 +38,7 @@ enum Ratings<'a> {
     One(Box<RatingView<'a>>),
     Several {
         ratings: Vec<RatingView<'a>>,
+        unfinished_cost_usd: Option<Usd>,
         #[serde(flatten)]
         totals: TotalsView,
         games: Vec<GameView<'a>>,
@@ -79,14 +80,20 @@ pub(super) fn print(
             1 => Ratings::One(Box::new(views.remove(0))),
             _ => Ratings::Several {
                 ratings: views,
+                unfinished_cost_usd: standings
+                    .iter()
+                    .map(|standing| standing.tally.unfinished_cost())
+                    .sum(),
                 totals,
                 games: games.iter().map(GameView::from).collect(),
             },
         };
         return super::json(&Document { run: played.id, seed, ratings });
     }
-    if standings.iter().all(|standing| standing.tally.score.games() + standing.tally.unscored == 0)
-    {
+    let has_nothing = |Standing { tally, .. }: &Standing| {
+        tally.score.games() + tally.unscored == 0 && tally.totals.known_cost == Usd::ZERO
+    };
+    if standings.iter().all(has_nothing) {
         return Ok(());
     }
 
@@ -171,6 +178,7 @@ fn notes(standing: &Standing, view: &RatingView<'_>) -> Vec<String> {
         standing.cost_to_finish.map(|amount| format!(" and {amount}")).unwrap_or_default();
     let notes = [
         (tally.totals.calls > 0).then(|| totals_line(&tally.totals)),
+        unfinished_cost(tally),
         view.mostly_forfeits.then(|| {
             format!(
                 "it lost {} of {} games by forfeit, so this rating mostly measures that",

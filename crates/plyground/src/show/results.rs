@@ -8,7 +8,7 @@ use plyground_players::{PlayerConfig, Strength};
 use plyground_store::{EntrantRecord, GameFilter, GameRecord, RunId, Store};
 use serde::Serialize;
 
-use super::{cost, count, line, or_dash, totals_line};
+use super::{cost, count, format::unfinished_cost, line, or_dash, totals_line};
 use crate::{
     app::App,
     error::{Error, Result},
@@ -233,7 +233,8 @@ impl<'a> Summary<'a> {
                 .map(|reason| format!("Unranked: {}, because {reason}.", unranked.len())),
         );
         for (at, entrant) in self.entrants.iter().enumerate() {
-            let totals = Tally::of(entrant.id, games).totals;
+            let tally = Tally::of(entrant.id, games);
+            let totals = tally.totals;
             if totals.calls > 0 {
                 let fix =
                     if totals.unpriced_answers > 0 { " (--price IN,OUT sets a price)" } else { "" };
@@ -243,6 +244,7 @@ impl<'a> Summary<'a> {
                     &entrant.name
                 };
                 notes.push(format!("{name}: {}{fix}.", totals_line(&totals)));
+                notes.extend(unfinished_cost(&tally).map(|note| format!("{name}: {note}.")));
             }
         }
         notes.extend(self.pgn_dir.as_ref().map(|folder| format!("PGN files are in {folder}/.")));

@@ -7,7 +7,7 @@ use std::{
     process::{Child, Command, Output, Stdio},
 };
 
-use plyground_testkit::FakeProvider;
+use plyground_testkit::{FakeProvider, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -132,6 +132,13 @@ impl Running {
 
     pub(crate) fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
+    }
+
+    /// Fails the test if the command hangs. Its output must fit in a pipe.
+    #[track_caller]
+    pub(crate) fn ends(mut self) -> Ran {
+        wait_until("the command ends", || self.0.as_mut().unwrap().try_wait().unwrap().is_some());
+        self.wait()
     }
 
     pub(crate) fn wait(mut self) -> Ran {

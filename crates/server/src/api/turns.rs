@@ -50,7 +50,7 @@ pub(super) async fn call(
         found.ok_or_else(|| ApiError::not_found(format!("game {id} has no call {wanted}")))??;
     match Veil::for_visitors(&record).why_hidden(&call, &site.store.events(record.id).await?) {
         Some(reason) => Err(ApiError::forbidden(format!("this call is not shown: {reason}"))),
-        None => Ok(Json(call.into())),
+        None => Ok(Json(CallView::new(call, &site.store.served(record.id).await?))),
     }
 }
 
@@ -87,9 +87,10 @@ async fn turns(site: &Site, id: i64) -> Result<Vec<Turn>> {
         turns[at].events.push(entry);
     }
     if !veil.withholds_thoughts {
+        let served = site.store.served(record.id).await?;
         for call in site.store.call_summaries(record.id).await? {
             if let Some(turn) = turns.get_mut(call.ply as usize) {
-                turn.calls.push(call.into());
+                turn.calls.push(CallView::new(call, &served));
             }
         }
     }

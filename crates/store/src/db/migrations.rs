@@ -4,7 +4,10 @@ use super::Location;
 use crate::{Result, StoreError};
 
 /// In order. A database's format version is how many of these it has had.
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_initial.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../migrations/0001_initial.sql"),
+    include_str!("../../migrations/0002_provenance.sql"),
+];
 
 /// How one database spells what the migrations and the shared queries leave open.
 pub(crate) struct Dialect {

@@ -1,6 +1,7 @@
 //! An LLM provider on a real loopback socket, which does whatever a test says.
 
 mod player;
+mod vendors;
 mod wires;
 
 use std::{
@@ -22,6 +23,7 @@ use serde_json::Value;
 use tokio::{net::TcpSocket, sync::oneshot};
 
 pub use player::play_on;
+pub use vendors::Vendor;
 pub use wires::{Says, Wire};
 
 /// A request as the provider received it.
@@ -106,6 +108,14 @@ impl Act {
 
 impl FakeProvider {
     pub fn start(brain: impl Fn(&Call) -> Act + Send + Sync + 'static) -> FakeProvider {
+        FakeProvider::paced(Duration::ZERO, brain)
+    }
+
+    /// One that takes this long over each event of a stream.
+    pub fn paced(
+        pace: Duration,
+        brain: impl Fn(&Call) -> Act + Send + Sync + 'static,
+    ) -> FakeProvider {
         let calls = Arc::new(Mutex::new(Vec::new()));
         let (brain, log): (Arc<Brain>, _) = (Arc::new(brain), calls.clone());
         let (stop, stopped) = oneshot::channel();
@@ -115,8 +125,8 @@ impl FakeProvider {
         let listener = (runtime.enter(), socket.listen(4_096).unwrap()).1;
         let origin = format!("http://{}", listener.local_addr().unwrap());
         std::thread::spawn(move || {
-            let app =
-                Router::new().fallback(move |request| handle(request, brain.clone(), log.clone()));
+            let app = Router::new()
+                .fallback(move |request| handle(request, pace, brain.clone(), log.clone()));
             runtime.spawn(async {
                 axum::serve(listener.tap_io(|tcp| drop(tcp.set_nodelay(true))), app).await
             });
@@ -152,7 +162,12 @@ impl FakeProvider {
     }
 }
 
-async fn handle(request: Request, brain: Arc<Brain>, log: Arc<Mutex<Vec<Call>>>) -> Response<Body> {
+async fn handle(
+    request: Request,
+    pace: Duration,
+    brain: Arc<Brain>,
+    log: Arc<Mutex<Vec<Call>>>,
+) -> Response<Body> {
     let (head, body) = request.into_parts();
     let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
     let mut call = Call {
@@ -205,7 +220,15 @@ async fn handle(request: Request, brain: Arc<Brain>, log: Arc<Mutex<Vec<Call>>>)
     let body = match act {
         Act::Disconnect(_) => Body::from_stream(start(sent).chain(stream::once(broken))),
         Act::Stall(_) => Body::from_stream(start(sent).chain(stream::pending())),
-        _ => Body::from(sent),
+        _ if pace.is_zero() => Body::from(sent),
+        _ => {
+            let events: Vec<_> =
+                String::from_utf8_lossy(&sent).split_inclusive("\n\n").map(str::to_owned).collect();
+            Body::from_stream(stream::iter(events).then(move |event| async move {
+                tokio::time::sleep(pace).await;
+                Ok::<_, io::Error>(event)
+            }))
+        }
     };
     response.body(body).unwrap()
 }

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use plyground_arena::{
-    Blueprint, Cast, Cron, Estimate, FieldFilter, Format, Plan, Purpose, TournamentPlan, timestamp,
+    Blueprint, Cast, Cron, FieldFilter, Format, Outlook, Plan, Purpose, TournamentPlan, UsualGame,
+    timestamp,
 };
 use plyground_meter::Usd;
 use plyground_players::{PlayerConfig, Protocol, did_you_mean};
@@ -104,7 +105,7 @@ pub(super) async fn run(app: &App, Args { name, schedule, description }: Args) -
         .check_size(field.len())
         .map_err(|problem| Error::BadInput(format!("{name}: {problem}")))?;
     if description.play.run.dry_run {
-        return show_field(app, &blueprint.plan, &rules, field);
+        return show_field(app, &blueprint.plan, &rules, field).await;
     }
     require_budget(&blueprint.plan, &rules, &field)?;
     Cast::new(field.clone(), &blueprint.plan, &|_| Ok(None))?.check_caps(&blueprint.plan.caps())?;
@@ -155,7 +156,7 @@ pub(super) async fn run(app: &App, Args { name, schedule, description }: Args) -
 
 pub(super) async fn preview(app: &App, description: &Description) -> Result {
     let (blueprint, rules, field) = description.read(app).await?;
-    show_field(app, &blueprint.plan, &rules, field)
+    show_field(app, &blueprint.plan, &rules, field).await
 }
 
 impl FilterFlags {
@@ -176,12 +177,7 @@ impl Description {
         let mut players = self.player.iter().map(resolve).collect::<Result<Vec<_>>>()?;
         self.refuse_twins(&players)?;
         let recruiter = app.recruiter().await?;
-        for player in &mut players {
-            if let PlayerConfig::Model(config) = player {
-                recruiter.catalogue.equip(config).await?;
-            }
-        }
-        launch::tell_apart(&mut players);
+        launch::equip(app, &mut players).await?;
         launch::name_engines_apart(&mut players, &self.player).await;
         let names: Vec<_> = players.iter().map(PlayerConfig::name).collect();
         self.refuse_twins(&names)?;
@@ -256,25 +252,37 @@ fn require_budget(plan: &Plan, rules: &TournamentPlan, field: &[PlayerConfig]) -
     }
 }
 
-fn show_field(app: &App, plan: &Plan, rules: &TournamentPlan, field: Vec<PlayerConfig>) -> Result {
+async fn show_field(
+    app: &App,
+    plan: &Plan,
+    rules: &TournamentPlan,
+    field: Vec<PlayerConfig>,
+) -> Result {
     // An endless pool is priced by the round.
     let priced =
         TournamentPlan { games_per_pair: rules.games_per_pair.or(Some(2)), ..rules.clone() };
     let games = priced.games_of(field.len()).unwrap_or_default();
     let (cast, size) = (Cast::new(field.clone(), plan, &|_| Ok(None))?, field.len() as u64);
-    let costs: Vec<_> = cast
-        .entrants()
-        .iter()
-        .map(|entrant| Estimate::of_a_game(entrant, &rules.setup).cost)
-        .collect();
-    let share = |(at, cost): (usize, &Option<Usd>)| {
-        Some(match (rules.format, at) {
-            (Format::Gauntlet, 0) => (*cost)?.scaled(games as u64, 1),
-            (Format::Gauntlet, _) => (*cost)?.scaled(games as u64, size - 1),
-            _ => (*cost)?.scaled(2 * games as u64, size),
-        })
+    let mut usual = Vec::new();
+    for entrant in cast.entrants() {
+        usual.push(UsualGame::of(app.store().await?, entrant, &rules.setup).await?);
+    }
+    let costs: Vec<_> = usual.iter().map(|usual| usual.estimate().cost).collect();
+    // The games of the player at this place in the field, as a fraction.
+    let games_of = |at: usize| match (rules.format, at) {
+        (Format::Gauntlet, 0) => (games as u64, 1),
+        (Format::Gauntlet, _) => (games as u64, size - 1),
+        _ => (2 * games as u64, size),
     };
+    let share =
+        |(at, cost): (usize, &Option<Usd>)| Some((*cost)?.scaled(games_of(at).0, games_of(at).1));
     let total: Option<Usd> = costs.iter().enumerate().map(share).sum();
+    let time_of = |(at, usual): (usize, &UsualGame)| {
+        usual.time.mul_f64(games_of(at).0 as f64 / games_of(at).1 as f64)
+    };
+    let time = usual.iter().enumerate().map(time_of).sum::<Duration>()
+        / plan.concurrency.min(games).max(1) as u32;
+    let within_budget = Outlook::games_within(plan, games, total);
 
     let facts = |player: &PlayerConfig| {
         let model = player.as_model().map(|config| &config.model);
@@ -292,7 +300,7 @@ fn show_field(app: &App, plan: &Plan, rules: &TournamentPlan, field: Vec<PlayerC
         };
         let players: Vec<_> = field.iter().zip(&costs).map(view).collect();
         return show::json(
-            &json!({"dry_run": true, "players": players, "games": [], "planned_games": games, "estimated_cost_usd": total}),
+            &json!({"dry_run": true, "players": players, "games": [], "planned_games": games, "estimated_cost_usd": total, "estimated_seconds": time.as_secs_f64().ceil(), "games_within_budget": within_budget}),
         );
     }
     if field.is_empty() {
@@ -318,10 +326,11 @@ fn show_field(app: &App, plan: &Plan, rules: &TournamentPlan, field: Vec<PlayerC
         format!("the {}", rules.format)
     };
     show::line(format!(
-        "\n{}, and {} in {what}. Estimated cost: {}",
+        "\n{}, and {} in {what}. Estimated cost: {}, in {} on one worker",
         show::plural(field.len(), "player"),
         show::plural(games, "game"),
-        show::cost(total)
+        show::cost(total),
+        show::rough_time(time),
     ))
 }
 

@@ -1,17 +1,20 @@
 //! Keeps the stored catalogue, and fills in a seat's price, window and endpoint from it.
 
+mod fit;
+
 use std::{collections::HashMap, time::Duration};
 
 use plyground_llm::{
-    Failure, Network, Pin, Provider, Secret,
-    catalogue::{self, Endpoint, Listing},
+    Failure, Network, Provider, Secret,
+    catalogue::{self, Described, Endpoint, Listing, Traits},
 };
 use plyground_meter::Price;
-use plyground_players::{ModelConfig, did_you_mean, nearest};
+use plyground_players::{ModelConfig, nearest};
 use plyground_store::{Shelved, Store, StoreError, SyncReport};
 use url::Url;
 
 use crate::ArenaError;
+pub use fit::shutdown_notice;
 
 const OPENROUTER_SHELF: &str = "openrouter";
 const PRICE_SHELF: &str = "prices";
@@ -72,7 +75,7 @@ impl Catalogue {
     pub async fn sync_models(&self, disable_missing: bool) -> Result<SyncReport, CatalogueError> {
         let Sources { openrouter, openrouter_key, .. } = &self.sources;
         let fetched =
-            catalogue::fetch_models(&self.network, openrouter, openrouter_key.as_ref()).await;
+            catalogue::describe_models(&self.network, openrouter, openrouter_key.as_ref()).await;
         let listings = fetched.map_err(fetch_error("the models", openrouter))?;
         Ok(self.store.sync_shelf(OPENROUTER_SHELF, by_id(listings), disable_missing).await?)
     }
@@ -96,7 +99,7 @@ impl Catalogue {
     pub async fn sync_prices(&self) -> Result<SyncReport, CatalogueError> {
         let public = || catalogue::DEFAULT_PRICE_TABLE.parse().expect("the built-in URL is valid");
         let url = self.sources.price_table.clone().unwrap_or_else(public);
-        let fetched = catalogue::fetch_price_table(&self.network, &url).await;
+        let fetched = catalogue::describe_price_table(&self.network, &url).await;
         let listings = fetched.map_err(fetch_error("the price table", &url))?;
         Ok(self.store.sync_shelf(PRICE_SHELF, by_id(listings), false).await?)
     }
@@ -129,7 +132,31 @@ impl Catalogue {
 
     /// The endpoints that served a model when last fetched, or `None` if that never happened.
     pub async fn endpoints(&self, name: &str) -> Result<Option<Vec<Endpoint>>, StoreError> {
-        let shelf = self.store.shelf::<Endpoint>(&endpoint_shelf(name)).await?;
+        Ok(self
+            .described_endpoints(name)
+            .await?
+            .map(|all| all.into_iter().map(|e| e.entry).collect()))
+    }
+
+    /// The traits of every stored model that has them, by its id.
+    pub async fn traits(&self) -> Result<HashMap<String, Traits>, StoreError> {
+        let mut all = HashMap::new();
+        for shelf in [OPENROUTER_SHELF, PRICE_SHELF] {
+            let shelved = self.store.shelf::<Described<Listing>>(shelf).await?.unwrap_or_default();
+            all.extend(
+                shelved
+                    .into_iter()
+                    .filter_map(|Shelved { data, .. }| Some((data.entry.id, data.traits?))),
+            );
+        }
+        Ok(all)
+    }
+
+    async fn described_endpoints(
+        &self,
+        name: &str,
+    ) -> Result<Option<Vec<Described<Endpoint>>>, StoreError> {
+        let shelf = self.store.shelf(&endpoint_shelf(name)).await?;
         Ok(shelf
             .map(|all| all.into_iter().filter(|e| e.listed && e.enabled).map(|e| e.data).collect()))
     }
@@ -152,12 +179,12 @@ impl Catalogue {
         if shelved.is_none() {
             self.suggest_another(&config.id()).await?;
         }
-        let unlisted = || Listing { id: config.id(), ..Listing::default() };
-        let (listing, enabled) =
-            shelved.map_or_else(|| (unlisted(), true), |found| (found.data, found.enabled));
-        let entry = CatalogueEntry { listing, enabled, listed: true, endpoints };
+        let unlisted = || (Listing { id: config.id(), ..Listing::default() }, None, true);
+        let (listing, traits, enabled) = shelved
+            .map_or_else(unlisted, |found| (found.data.entry, found.data.traits, found.enabled));
         let name = config.name.clone();
-        fit(config, entry)
+        let known = fit::Known { listing, traits: traits.unwrap_or_default(), enabled, endpoints };
+        fit::fit(config, known)
             .map_err(|problem| ArenaError::Setup(format!("player '{name}': {problem}")))
     }
 
@@ -205,12 +232,12 @@ impl Catalogue {
     async fn fresh_endpoints(
         &self,
         config: &ModelConfig,
-    ) -> Result<Option<Vec<Endpoint>>, StoreError> {
+    ) -> Result<Option<Vec<Described<Endpoint>>>, StoreError> {
         let name = &config.model.name;
         if self.is_older_than(&endpoint_shelf(name), ENDPOINTS_KEEP_FOR).await? {
             warn_if_unfetched(self.sync_endpoints_at(&config.model.base_url, name, false).await)?;
         }
-        let endpoints = self.endpoints(name).await?;
+        let endpoints = self.described_endpoints(name).await?;
         if endpoints.is_none() && config.wanted_endpoint.is_none() {
             tracing::warn!(
                 "{name} is pinned to no endpoint; a game that two hosts serve will be unranked"
@@ -222,9 +249,10 @@ impl Catalogue {
     async fn fresh_price_listing(
         &self,
         config: &ModelConfig,
-    ) -> Result<Option<Shelved<Listing>>, StoreError> {
-        let stored = self.store.shelved(PRICE_SHELF, &config.id()).await?;
-        let keeps_for = if stored.is_some() { PRICES_KEEP_FOR } else { MISSING_PRICE_KEEPS_FOR };
+    ) -> Result<Option<Shelved<Described<Listing>>>, StoreError> {
+        let stored = self.store.shelved::<Described<Listing>>(PRICE_SHELF, &config.id()).await?;
+        let is_complete = stored.as_ref().is_some_and(|stored| stored.data.traits.is_some());
+        let keeps_for = if is_complete { PRICES_KEEP_FOR } else { MISSING_PRICE_KEEPS_FOR };
         // Somebody who points a provider at a server of their own may well be offline.
         let is_elsewhere =
             config.model.provider.default_base_url() != Some(config.model.base_url.clone());
@@ -243,17 +271,11 @@ impl Catalogue {
         disable_missing: bool,
     ) -> Result<SyncReport, CatalogueError> {
         let key = self.sources.openrouter_key.as_ref().filter(|_| *url == self.sources.openrouter);
-        let fetched = catalogue::fetch_endpoints(&self.network, url, key, name).await;
+        let fetched = catalogue::describe_endpoints(&self.network, url, key, name).await;
         let endpoints = fetched.map_err(fetch_error(&format!("the endpoints of {name}"), url))?;
-        let by_tag = endpoints.into_iter().map(|endpoint| {
-            (
-                format!(
-                    "{} {}",
-                    endpoint.tag,
-                    endpoint.quantization.as_deref().unwrap_or_default()
-                ),
-                endpoint,
-            )
+        let by_tag = endpoints.into_iter().map(|described| {
+            let Endpoint { tag, quantization, .. } = &described.entry;
+            (format!("{tag} {}", quantization.as_deref().unwrap_or_default()), described)
         });
         Ok(self.store.sync_shelf(&endpoint_shelf(name), by_tag, disable_missing).await?)
     }
@@ -263,78 +285,6 @@ impl Catalogue {
             (self.store.shelf_fetched_at(shelf).await?, self.store.now().await?);
         Ok(fetched_at.is_none_or(|at| now - at > age.as_millis() as i64))
     }
-}
-
-/// Checks a seat against its model's entry, pins an endpoint, and fills in what the user left open.
-fn fit(config: &mut ModelConfig, entry: CatalogueEntry) -> Result<(), String> {
-    if let Some(reason) = entry.why_not_tool_play().filter(|_| config.protocol.uses_tools()) {
-        let fix = if entry.enabled {
-            "use --protocol board".to_owned()
-        } else {
-            format!("see: plyground models enable {}", entry.listing.id)
-        };
-        return Err(format!("it is not offered for tool play, because {reason}; {fix}"));
-    }
-    let CatalogueEntry { listing, endpoints, .. } = entry;
-    if config.protocol.shows_pictures() && listing.vision == Some(false) {
-        return Err("it takes no images; use --protocol conversation".to_owned());
-    }
-    if let Some(effort) = config.model.effort
-        && !(listing.efforts.is_empty() || listing.efforts.contains(&effort))
-    {
-        let known: Vec<_> = listing.efforts.iter().map(ToString::to_string).collect();
-        return Err(format!("it has no effort '{effort}'; choose from {}", known.join(", ")));
-    }
-
-    let endpoint = match &endpoints {
-        Some(endpoints) => choose_endpoint(config, endpoints)?.clone(),
-        None => Endpoint::default(),
-    };
-    if endpoints.is_some() {
-        config.model.pin = Some(endpoint.pin());
-        config.quantization = endpoint.quantization;
-    } else if let Some(tag) = config.wanted_endpoint.clone() {
-        config.model.pin = Some(Pin {
-            host: tag.clone(),
-            tag,
-            quantization: config.quantization.clone(),
-            ..Pin::default()
-        });
-    } else if config.model.provider == Provider::OpenRouter && config.quantization.is_some() {
-        return Err(
-            "its endpoints are unknown, so quantization= cannot be kept; add endpoint=".to_owned()
-        );
-    }
-    let model = &mut config.model;
-    model.price = model.price.take().or(endpoint.price).or(listing.price);
-    model.window = model.window.or(endpoint.window).or(listing.window);
-    model.output_ceiling = endpoint.output_ceiling.or(listing.output_ceiling);
-    Ok(())
-}
-
-fn choose_endpoint<'a>(
-    config: &ModelConfig,
-    endpoints: &'a [Endpoint],
-) -> Result<&'a Endpoint, String> {
-    let is_named = |endpoint: &Endpoint| {
-        config.wanted_endpoint.as_ref().is_none_or(|name| endpoint.pin().is_served_by(name))
-    };
-    let suits = |endpoint: &&Endpoint| {
-        is_named(endpoint)
-            && (config.quantization.is_none() || config.quantization == endpoint.quantization)
-            && (endpoint.tools || !config.protocol.uses_tools())
-            && (endpoint.reasoning || config.model.effort.is_none())
-    };
-    Endpoint::best(endpoints.iter().filter(suits)).ok_or_else(|| match &config.wanted_endpoint {
-        Some(name) if !endpoints.iter().any(is_named) => {
-            let tags: Vec<_> = endpoints.iter().map(|endpoint| &endpoint.tag).collect();
-            format!("it has no endpoint '{name}'; {}", did_you_mean(name, &tags))
-        }
-        _ => format!(
-            "no endpoint offers that quantization, protocol and effort; see: plyground models endpoints {}",
-            config.id()
-        ),
-    })
 }
 
 /// A game can go ahead without the catalogue: its price is then unknown, and it pins no endpoint.
@@ -352,8 +302,8 @@ fn fetch_error(what: &str, url: &Url) -> impl FnOnce(Failure) -> CatalogueError 
     |failure| CatalogueError::Fetch { what, host, failure }
 }
 
-fn by_id(listings: Vec<Listing>) -> impl Iterator<Item = (String, Listing)> {
-    listings.into_iter().map(|listing| (listing.id.clone(), listing))
+fn by_id(listings: Vec<Described<Listing>>) -> impl Iterator<Item = (String, Described<Listing>)> {
+    listings.into_iter().map(|listing| (listing.entry.id.clone(), listing))
 }
 
 fn endpoint_shelf(name: &str) -> String {

@@ -1,3 +1,5 @@
+mod trial;
+
 use std::{
     path::{Path, PathBuf},
     time::Duration,
@@ -16,17 +18,39 @@ use crate::{
     app::App,
     error::{Error, Result},
     files::writable_folder,
+    flags::{ModelFlags, RunFlags},
     show,
 };
 
+/// The command of the run in which a model is tried.
+pub(crate) const COMMAND: &str = "doctor";
+
 #[derive(clap::Args)]
-#[command(
-    after_help = "No model is called, and nothing is created.\n\nExample:\n  plyground doctor"
-)]
+#[command(mut_arg("no_tui", |flag| flag.hide(true)))]
+#[command(mut_arg("patience", |flag| flag.help("How long to wait for a failing provider [default: 5s]")))]
+#[command(after_help = "Without --model, no model is called and nothing is created.
+
+Examples:
+  plyground doctor
+  plyground doctor --model openai/gpt-5.5 --reasoning-effort low --output exchange.json")]
 pub(crate) struct Args {
+    /// Have this model play two moves, and say what they and a rating cost
+    #[arg(long, value_name = "SPEC")]
+    model: Option<String>,
+
+    /// Save the model's requests and responses, free of keys, for a bug report
+    #[arg(long, value_name = "FILE", requires = "model")]
+    output: Option<PathBuf>,
+
     /// Stockfish's program [env: STOCKFISH_PATH]
     #[arg(long, value_name = "PATH")]
     stockfish: Option<PathBuf>,
+
+    #[command(flatten)]
+    run: RunFlags,
+
+    #[command(flatten)]
+    models: ModelFlags,
 }
 
 #[derive(Serialize)]
@@ -37,6 +61,11 @@ struct Check {
 }
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
+    let trial = match &args.model {
+        Some(spec) if args.run.dry_run => return trial::dry_run(app, spec, &args).await,
+        Some(spec) => Some(trial::play(app, spec, &args).await?),
+        None => None,
+    };
     let findings = [
         ("database", database(app).await),
         ("stockfish", stockfish(app, args.stockfish).await),
@@ -48,18 +77,21 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
                 .map(|_| "writable".to_owned()),
         ),
     ];
-    let checks = findings.map(|(name, found)| Check {
+    let of_model = trial.as_ref().map(|trial| ("model", trial.verdict()));
+    let check = |(name, found): (_, Result<String>)| Check {
         name,
         ok: found.is_ok(),
         detail: found.unwrap_or_else(|e| e.to_string()),
-    });
+    };
+    let checks: Vec<_> = findings.into_iter().chain(of_model).map(check).collect();
     let failed: Vec<_> = checks.iter().filter(|check| !check.ok).map(|check| check.name).collect();
     if app.json {
-        show::json(&json!({"ok": failed.is_empty(), "checks": checks}))?;
+        show::json(&json!({"ok": failed.is_empty(), "checks": checks, "model": trial}))?;
     } else {
         for Check { name, ok, detail } in &checks {
             show::line(format!("{:<5} {name:<10} {detail}", if *ok { "ok" } else { "FAIL" }))?;
         }
+        trial.iter().flat_map(trial::Trial::lines).try_for_each(show::line)?;
     }
     if failed.is_empty() {
         Ok(())
