@@ -1,4 +1,4 @@
-# make run [MODEL=openai/gpt-5.5] [ARGS='--budget 1']   rate a model
+# make run [MODEL=SPEC] [ARGS='--budget 10']            rate a model
 # make serve                                            watch scripted games in a browser
 # make test                                             install what is missing, lint and test
 # make bench [ORDO=PATH] [FASTCHESS=PATH]               measure the figures of docs/performance.md

@@ -98,8 +98,12 @@ impl Client {
         drop(permit);
         self.note_response(&received, failure.is_none() && !interrupted, &answer);
 
+        // An overflow may be reported within a stream. One that came after a reply began was paid
+        // for, and is not bought again with less room.
+        let overflows =
+            failure.as_ref().is_some_and(|f| matches!(f.kind, FailureKind::Overflow { .. }));
         let is_refused = received.status.is_some_and(|status| status >= 400)
-            || failure.as_ref().is_some_and(|f| matches!(f.kind, FailureKind::Overflow { .. }));
+            || overflows && !received.has_words && answer.usage.is_none();
         let sent = is_refused.then(|| Sent {
             body: serde_json::from_slice(&body).unwrap_or_default(),
             has_history: conversation.has_history(),
@@ -125,11 +129,10 @@ impl Client {
         match (failure, sent) {
             _ if interrupted => Err(AskError::Interrupted),
             (None, _) => Ok(Ok(Answer { call, latency, ..answer })),
-            // A reply that ran out of room was paid for, so it is not bought again with less.
-            (Some(failure), Some(sent)) if !received.has_words => {
+            (Some(failure), Some(sent)) => {
                 Ok(Err(Miss::Refused(Box::new(Refused { failure, refusal, sent }))))
             }
-            (Some(failure), _) => Ok(Err(Miss::Failed(failure))),
+            (Some(failure), None) => Ok(Err(Miss::Failed(failure))),
         }
     }
 

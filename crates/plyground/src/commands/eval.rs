@@ -19,7 +19,7 @@ const LOG_DIR: &str = "logs";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  plyground eval --model openai/gpt-5.5 --elo 1500 --color both --games 10 --budget 5
+  plyground eval --model openai/gpt-6-luna --elo 1500 --color both --games 10 --budget 5
   plyground eval --model smollm2 --base-url http://127.0.0.1:8080/v1 --games 2
   plyground eval --model scripted --stockfish-levels 1,5 --epochs 2")]
 pub(crate) struct Args {

@@ -17,7 +17,7 @@ pub(super) const DEFAULT_MAX_GAMES: u32 = 200;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   plyground rate --model scripted
-  plyground rate --model openai/gpt-5.5 --reasoning-effort low,high --budget 20
+  plyground rate --model openai/gpt-6-luna --reasoning-effort low,high --budget 20
   plyground rate --model ollama/qwen3 --model stockfish,skill=0 --precision 50")]
 pub(crate) struct Args {
     /// A player to rate; repeat it to rate several under one budget

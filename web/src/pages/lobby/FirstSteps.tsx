@@ -7,7 +7,7 @@ plyground serve --demo
 plyground play --scripted
 
 # A rating for a real model
-plyground rate --model openai/gpt-4o-mini`;
+plyground rate --model openai/gpt-6-luna --budget 10`;
 
 export function FirstSteps() {
   return (
