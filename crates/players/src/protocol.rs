@@ -64,12 +64,12 @@ impl Protocol {
     fn facts(self) -> ([u32; 2], (&'static str, &'static str), Answering, Memory) {
         use Answering::*;
         match self {
-            Protocol::Board => ([1, 0], template!("turn_board.txt"), Text, Memory::None),
-            Protocol::Pgn => ([1, 0], template!("pgn.txt"), Text, Memory::None),
-            Protocol::Conversation => ([1, 0], template!("turn_conversation.txt"), Text, Memory::Words),
-            Protocol::Image => ([1, 0], template!("turn_conversation.txt"), Text, Memory::WordsAndPictures),
-            Protocol::Completion => ([1, 0], template!("turn_completion.txt"), Continuation, Memory::None),
-            Protocol::Tools => ([1, 0], template!("turn_tools.txt"), Tools, Memory::Words),
+            Protocol::Board => ([1, 1], template!("turn_board.txt"), Text, Memory::None),
+            Protocol::Pgn => ([1, 1], template!("pgn.txt"), Text, Memory::None),
+            Protocol::Conversation => ([1, 1], template!("turn_conversation.txt"), Text, Memory::Words),
+            Protocol::Image => ([1, 1], template!("turn_conversation.txt"), Text, Memory::WordsAndPictures),
+            Protocol::Completion => ([1, 1], template!("turn_completion.txt"), Continuation, Memory::None),
+            Protocol::Tools => ([1, 1], template!("turn_tools.txt"), Tools, Memory::Words),
         }
     }
 

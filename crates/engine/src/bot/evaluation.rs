@@ -26,7 +26,7 @@ pub(super) fn evaluate(position: &Chess) -> i32 {
     lead + placed + king_hunt(board, us, lead, theirs) - king_hunt(board, !us, -lead, ours)
 }
 
-fn pieces(board: &Board, color: Color) -> i32 {
+pub(super) fn pieces(board: &Board, color: Color) -> i32 {
     let worth = |role| value(role) * (board.by_role(role) & board.by_color(color)).count() as i32;
     [Role::Knight, Role::Bishop, Role::Rook, Role::Queen].into_iter().map(worth).sum()
 }
@@ -50,7 +50,7 @@ fn placement(board: &Board, color: Color, enemy_pieces: i32) -> i32 {
 }
 
 /// Drives a beaten king to the edge, or a shallow search would never find the mate.
-fn king_hunt(board: &Board, hunter: Color, lead: i32, enemy_pieces: i32) -> i32 {
+pub(super) fn king_hunt(board: &Board, hunter: Color, lead: i32, enemy_pieces: i32) -> i32 {
     match (board.king_of(hunter), board.king_of(!hunter)) {
         (Some(ours), Some(theirs)) if lead >= WINNING_LEAD && enemy_pieces <= value(Role::Rook) => {
             let apart = ours.file().distance(theirs.file()) + ours.rank().distance(theirs.rank());
@@ -61,7 +61,7 @@ fn king_hunt(board: &Board, hunter: Color, lead: i32, enemy_pieces: i32) -> i32 
 }
 
 /// 0 in a corner, 6 in the centre.
-fn centrality(square: Square) -> i32 {
+pub(super) fn centrality(square: Square) -> i32 {
     let from_edge = |line: u32| line.min(7 - line) as i32;
     from_edge(square.file().to_u32()) + from_edge(square.rank().to_u32())
 }

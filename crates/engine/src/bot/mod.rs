@@ -2,6 +2,7 @@
 
 mod evaluation;
 mod search;
+mod selective;
 
 use plyground_game::Game;
 use rand_chacha::{
@@ -13,7 +14,10 @@ use shakmaty::{Chess, Move, MoveList, Position};
 
 pub use search::appraise;
 
-/// A shallow search that is sometimes replaced by a random move.
+/// No exact search could go deeper in time.
+const DEEPEST_EXACT_SEARCH: u8 = 8;
+
+/// A search that is sometimes replaced by a random move.
 ///
 /// ```
 /// use plyground_engine::Bot;
@@ -23,7 +27,7 @@ pub use search::appraise;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bot {
-    /// In plies, before captures are played out.
+    /// In plies, before captures are played out. Beyond 8 it sets [`Bot::positions`] instead.
     pub depth: u8,
     /// How many moves in a thousand are random.
     pub random_per_mille: u32,
@@ -47,9 +51,14 @@ impl Bot {
     pub fn choose(&self, game: &Game, seed: u64) -> Move {
         let moves = ordered_moves(game.position());
         let (is_random, pick) = self.roll(game.position(), seed);
-        let candidates =
-            if is_random { moves } else { search::best_moves(game, &moves, self.depth) };
+        let candidates = if is_random { moves } else { self.best_moves(game, &moves, pick) };
         candidates[pick % candidates.len()]
+    }
+
+    /// How many positions a selective search may visit for each move. `None` for an exact search.
+    pub fn positions(&self) -> Option<u32> {
+        let level = self.depth.checked_sub(DEEPEST_EXACT_SEARCH).filter(|level| *level > 0)?;
+        Some(100 * u32::from(level).pow(2))
     }
 
     /// The same move as [`Bot::choose`], with its luck.
@@ -57,13 +66,12 @@ impl Bot {
         let position = game.position();
         let moves = ordered_moves(position);
         let (is_random, pick) = self.roll(position, seed);
-        let best = if *self == Bot::RANDOM {
-            moves.clone()
-        } else {
-            search::best_moves(game, &moves, self.depth)
-        };
+        let best = if *self == Bot::RANDOM { moves.clone() } else { self.best_moves(game, &moves, pick) };
         let candidates = if is_random { &moves } else { &best };
         let chosen = candidates[pick % candidates.len()];
+        if *self == Bot::RANDOM || self.random_per_mille == 0 && best.len() == 1 {
+            return Choice { chosen, luck: 0.0 };
+        }
 
         // The more a bot blunders, the less a lead is worth and the less one move decides. Both
         // lines were fitted to games between rungs. A poor fit would cost precision, not truth.
@@ -75,6 +83,14 @@ impl Bot {
             |list: &MoveList| list.iter().copied().map(chances).sum::<f64>() / list.len() as f64;
         let expected = random_share * mean(&moves) + (1.0 - random_share) * mean(&best);
         Choice { chosen, luck: weight * (chances(chosen) - expected) }
+    }
+
+    /// Those of `moves` that its search likes best.
+    fn best_moves(&self, game: &Game, moves: &MoveList, pick: usize) -> MoveList {
+        match self.positions() {
+            Some(positions) => MoveList::from_iter([selective::best_move(game, positions, pick as u64)]),
+            None => search::best_moves(game, moves, self.depth),
+        }
     }
 
     /// Whether to move at random, and a number with which to pick among equals.

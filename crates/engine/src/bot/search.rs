@@ -103,7 +103,7 @@ fn gain(candidate: Move) -> i32 {
     taken + candidate.promotion().map_or(0, value)
 }
 
-fn after(position: &Chess, played: Move) -> Chess {
+pub(super) fn after(position: &Chess, played: Move) -> Chess {
     let mut next = position.clone();
     next.play_unchecked(played);
     next

@@ -1,16 +1,22 @@
 //! Reading a move from text: generous about form, and never guessing at meaning.
 
 mod answer;
+mod marked;
 mod notation;
+mod unmarked;
 mod words;
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 use shakmaty::{Chess, Move, san::SanPlus, uci::UciMove};
 
 use crate::InvalidMove;
 
 /// Reads the move that a reply gives as its answer.
 ///
-/// The last marked answer wins. An illegal one is never replaced by a move that the prose mentions.
+/// `MOVE:` beats everything, and otherwise the end of a reply beats its middle. An illegal answer is
+/// never replaced by a move that the prose mentions, nor by a legal move that is spelt like it.
 ///
 /// ```
 /// use plyground_game::{Chess, InvalidCause, read_move};
@@ -39,7 +45,13 @@ pub fn read_move(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
 /// assert_eq!(read_continuation(" e4 e5 2. Nf3", &start), read_move("e4", &start));
 /// ```
 pub fn read_continuation(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
+    static COMMENT: LazyLock<Regex> = LazyLock::new(|| words::regex(r"\{[^}]*\}|\$\d+"));
+    static SPLIT_MOVE: LazyLock<Regex> = LazyLock::new(|| words::regex(r"\b([KQRBN]) +([a-hx])"));
+
     let text = words::normalize(text);
+    let text = COMMENT.replace_all(&text, " ");
+    let text = SPLIT_MOVE.replace_all(&text, "$1$2");
+    // Word by word, because `e4 e5` is two moves here, and never one from e4 to e5.
     let first = text.split_whitespace().find_map(|word| words::split(word, position).pop());
     match first {
         Some(words::Word::Move { notation, .. }) => notation::resolve(&notation, position),

@@ -12,22 +12,28 @@ struct Pattern {
     rank: Option<Rank>,
     to: Square,
     promotion: Option<Role>,
+    /// A pawn's capture and its push are different moves, whereas a piece's `x` is only a remark.
+    must_capture: bool,
 }
 
 /// Several notations are one answer only if they all mean the same move, as in `Nf3 (g1f3)`.
 pub(super) fn resolve_all(notations: &[String], position: &Chess) -> Result<Move, InvalidMove> {
     let first = &notations[0];
-    let meant = resolve(first, position);
-    let differs =
-        |other: &&String| *other != first && (meant.is_err() || resolve(other, position) != meant);
-    match notations.iter().find(differs) {
-        None => meant,
+    match rival(notations, position) {
+        None => resolve(first, position),
         Some(other) => Err(InvalidMove::new(
             &format!("{first} {other}"),
             InvalidCause::Ambiguous,
             format!("The answer names more than one move ({first}, {other}); give exactly one."),
         )),
     }
+}
+
+/// The first of `notations` that does not mean what the ones before it do.
+pub(super) fn rival<'a>(notations: &'a [String], position: &Chess) -> Option<&'a String> {
+    let (first, others) = notations.split_first()?;
+    let meant = resolve(first, position);
+    others.iter().find(|other| *other != first && (meant.is_err() || resolve(other, position) != meant))
 }
 
 pub(super) fn resolve(notation: &str, position: &Chess) -> Result<Move, InvalidMove> {
@@ -41,17 +47,11 @@ pub(super) fn resolve(notation: &str, position: &Chess) -> Result<Move, InvalidM
             .ok_or_else(|| refuse(InvalidCause::CannotCastle, why_not_castle(side, position)));
     }
 
-    let readings = readings(notation);
+    let readings = readings(notation, position);
     let Some(as_written) = readings.first() else {
         return Err(InvalidMove::unreadable(notation));
     };
-    // In capitals throughout, BXC4 says nothing about whether B is a bishop or a file.
-    let case_is_meaningful = notation.contains(|c: char| c.is_ascii_lowercase());
-    let mut fits = as_written.fits(position);
-    if fits.is_empty() || !case_is_meaningful {
-        fits = readings.iter().flat_map(|reading| reading.fits(position)).collect();
-        fits.dedup();
-    }
+    let fits: Vec<Move> = readings.iter().flat_map(|reading| reading.fits(position)).collect();
     match fits.as_slice() {
         [only] => Ok(*only),
         [] => {
@@ -86,15 +86,36 @@ fn why_not_castle(side: CastlingSide, position: &Chess) -> &'static str {
     }
 }
 
-/// The ways to read a notation, the one that respects its letter case first. Only `b` has two.
-fn readings(notation: &str) -> Vec<Pattern> {
+/// The ways to read a notation. Only a first `b` can have two, as a bishop and as a file. Which was
+/// meant never depends on which is legal, or an illegal move would be played as another.
+fn readings(notation: &str, position: &Chess) -> Vec<Pattern> {
     let lowercase = notation.to_ascii_lowercase();
     let as_piece = lowercase.split_at_checked(1).and_then(|(letter, rest)| {
         Pattern::parse(Some(Role::from_char(letter.chars().next()?)?), rest)
     });
     let as_file = Pattern::parse(None, &lowercase);
-    let ordered = if notation.starts_with('B') { [as_piece, as_file] } else { [as_file, as_piece] };
-    ordered.into_iter().flatten().collect()
+    let (Some(bishop), Some(file)) = (as_piece, as_file) else {
+        return as_piece.or(as_file).into_iter().collect();
+    };
+
+    let is_capital = notation.starts_with('B');
+    let is_pawn_capture = file.to.file().distance(File::B) == 1;
+    let attacks_it = |from| attacks::pawn_attacks(position.turn(), from).contains(file.to);
+    let has_such_a_pawn = file.origins(position).into_iter().any(attacks_it);
+    if file.promotion.is_some() {
+        vec![file]
+    } else if is_capital && notation.contains(|c: char| c.is_ascii_lowercase() && c != 'x') {
+        vec![bishop]
+    } else if file.rank.is_some() {
+        vec![file]
+    } else if has_such_a_pawn {
+        // In capitals throughout, BXC4 does not say.
+        if is_capital { vec![bishop, file] } else { vec![file] }
+    } else if is_pawn_capture && notation.starts_with("bx") && position.our(Role::Pawn).any() {
+        vec![file]
+    } else {
+        vec![bishop]
+    }
 }
 
 impl Pattern {
@@ -116,9 +137,10 @@ impl Pattern {
         };
         // With no letter, a whole origin square is UCI and may hold any piece; less means a pawn.
         let role = role.or(rank.is_none().then_some(Role::Pawn));
-        let is_push = role == Some(Role::Pawn) && file.is_none() && !text.contains('x');
+        let must_capture = role == Some(Role::Pawn) && text.contains('x');
+        let is_push = role == Some(Role::Pawn) && file.is_none() && !must_capture;
         let file = if is_push { Some(to.file()) } else { file };
-        Some(Pattern { role, file, rank, to, promotion })
+        Some(Pattern { role, file, rank, to, promotion, must_capture })
     }
 
     fn origins(&self, position: &Chess) -> Bitboard {
@@ -138,6 +160,7 @@ impl Pattern {
                 None => candidate.to() == self.to,
             };
             arrives
+                && (candidate.is_capture() || !self.must_capture)
                 && candidate.from().is_some_and(|from| origins.contains(from))
                 && self.promotion.is_none_or(|role| candidate.promotion() == Some(role))
         };
@@ -199,7 +222,7 @@ impl Pattern {
         let ranks = [from, self.to].map(|square| piece.color.relative_rank(square.rank()).to_u32());
         let in_range = ranks[1] == ranks[0] + 1 || ranks == [1, 3];
         let path = attacks::between(from, self.to).with(self.to);
-        from.file() == self.to.file() && in_range && (path & occupied).is_empty()
+        !self.must_capture && from.file() == self.to.file() && in_range && (path & occupied).is_empty()
     }
 }
 

@@ -21,6 +21,26 @@ pub(super) enum Word {
     Other(String),
 }
 
+impl Word {
+    pub(super) fn notation(&self) -> Option<&String> {
+        match self {
+            Word::Move { notation, .. } => Some(notation),
+            Word::Other(_) => None,
+        }
+    }
+
+    pub(super) fn ply(&self) -> Option<u64> {
+        match self {
+            Word::Move { ply, .. } => *ply,
+            Word::Other(_) => None,
+        }
+    }
+
+    pub(super) fn is_any(&self, list: &[&str]) -> bool {
+        matches!(self, Word::Other(text) if list.contains(&text.as_str()))
+    }
+}
+
 /// Rewrites figurines, typographic signs, LaTeX and HTML as plain ASCII notation.
 pub(super) fn normalize(text: &str) -> String {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
@@ -97,8 +117,47 @@ pub(super) fn split(line: &str, position: &Chess) -> Vec<Word> {
     words
 }
 
+/// A text's lines and sentences. The dot of a move number ends none.
+pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    static END: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:[^\d.]|[a-h][1-8])[.!?]+[*_]* +|\n"));
+    let mut start = 0;
+    let ends = END.find_iter(text).map(|end| end.end()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end]).filter(|sentence| has_words(sentence))
+}
+
+pub(super) fn has_words(line: &str) -> bool {
+    line.contains(char::is_alphanumeric)
+}
+
+/// The moves of a line that holds nothing else.
+pub(super) fn only_moves(line: &str, position: &Chess) -> Option<Vec<String>> {
+    let words = split(line, position);
+    words.iter().all(|word| word.notation().is_some()).then(|| leading(&words, position))?
+}
+
+/// The move that a line starts with, and any alternatives offered beside it.
+pub(super) fn leading(words: &[Word], position: &Chess) -> Option<Vec<String>> {
+    words.first()?.notation()?;
+    let listed = words.iter().take_while(|word| word.notation().is_some() || word.is_any(&["or"]));
+    let listed = &words[..listed.count()];
+    if let Some(numbered) = numbered_for_this_ply(listed, position) {
+        return Some(vec![numbered]);
+    }
+    let prose_follows = listed.len() < words.len() && !listed.iter().any(|word| word.is_any(&["or"]));
+    let offered = if prose_follows { &listed[..1] } else { listed };
+    Some(offered.iter().filter_map(Word::notation).cloned().collect())
+}
+
+/// In movetext such as `1. e4 e5 2. Nf3`, the move whose number is this ply's.
+pub(super) fn numbered_for_this_ply(words: &[Word], position: &Chess) -> Option<String> {
+    let mut numbered = words.iter().filter(|word| word.ply() == Some(current_ply(position)));
+    let first = numbered.next()?;
+    let has_rival = numbered.next().is_some() || words.iter().any(|word| word.is_any(&["or"]));
+    first.notation().filter(|_| !has_rival).cloned()
+}
+
 /// The ply about to be played, counted as in [`Word::Move`].
-pub(super) fn current_ply(position: &Chess) -> u64 {
+fn current_ply(position: &Chess) -> u64 {
     2 * u64::from(position.fullmoves().get() - 1) + u64::from(position.turn() == Color::Black)
 }
 

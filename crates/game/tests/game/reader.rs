@@ -1,6 +1,6 @@
 use plyground_game::{Game, InvalidCause, InvalidCause::*, read_continuation, read_move, read_uci};
 use proptest::{prelude::*, test_runner::RngSeed};
-use shakmaty::{Position, san::SanPlus, uci::UciMove};
+use shakmaty::{File, Position, Role, Square, san::SanPlus, uci::UciMove};
 
 use crate::{game_from, opening};
 
@@ -93,6 +93,60 @@ fn the_last_marked_answer_wins() {
 }
 
 #[test]
+fn the_requested_format_beats_everything() {
+    #[rustfmt::skip]
+    check(&opening(""), Ok("e2e4"), &[
+        "MOVE: e4\nAgainst e5, my move is Nf3.", "MOVE: e4\nBest move: d4", "MOVE: e4\n<move>d4</move>",
+        "MOVE: e4\nFinal answer: d4", "MOVE: e4\nWait for e5, and my move is Nf3 next.",
+        "MOVE: e4 MOVE:", "MOVE: e4\n\n**MOVE:**\n", "MOVE: MOVE: e4",
+    ]);
+}
+
+#[test]
+fn the_end_of_a_reply_beats_its_middle() {
+    #[rustfmt::skip]
+    check(&opening(""), Ok("e2e4"), &[
+        "**Best move:**\n- d4 is tempting, but slow.\nI prefer the king pawn.\ne4",
+        "**Best move:**\n- d4 is tempting, but slow.\nI play e4.\nIt is sharper.",
+        "### Move: e4\nStrong.\n### Move: a3\nWeak.\nI play e4.\ne4",
+        "### Move: e4\nStrong.\n### Move: a3\nWeak.\nI play e4.\nGood luck!",
+        "<rationale>I will play g1h3. No, that is bad.</rationale> <uci_move>e2e4</uci_move>",
+        "I will play d4. No, too slow. e4", "d4\nSlow.\nc4\nSlower.\ne4",
+    ]);
+    let settled = "Candidates:\nd4\nI settle on the knight.\n**Nf3**";
+    check(&opening(""), Ok("g1f3"), &[settled, &format!("{settled}\n```\ng1f3\n```")]);
+    check(&opening("e4 e5 Nf3"), Ok("b8c6"), &["1. e4 e5\n2. Nf3 Nc6", "1. e4 e5\n2. Nf3\nNc6"]);
+    check(&opening(""), Err(Ambiguous), &["1. e4\n2. d4\n3. Nf3"]);
+}
+
+#[test]
+fn any_wrapper_may_hold_the_last_move() {
+    #[rustfmt::skip]
+    let wrapped = [
+        "[RESULT]e2e4[/RESULT]", "<choice>e4</choice>", "<|begin_of_box|>e4<|end_of_box|>", "[[e4]]",
+        "{{e2e4}}", "<<e4>>", "@@e4@@", "|e4|", "~e4~", "【e4】", "play(\"e4\")", "FINAL(e4)", "#### e4",
+        "=> e4", "RESULT: e4", "<out>\ne4\n</out>", "e4<|im_end|>", "[FINAL ANSWER] e4",
+    ];
+    for text in wrapped {
+        let [below, beside] = ["\n", " "].map(|gap| format!("The pawn would eye **d5**.{gap}{text}"));
+        check(&opening(""), Ok("e2e4"), &[text, &below, &beside]);
+    }
+    check(&opening(""), Ok("e2e4"), &["I will play d4, or rather [[e4]]"]);
+}
+
+#[test]
+fn plans_and_asides_do_not_replace_the_answer() {
+    #[rustfmt::skip]
+    check(&opening(""), Ok("e2e4"), &[
+        "Move: e4\nAgainst e5, my move is Nf3.", "Move: e4\nNext I will play d4.",
+        "I play e4. I will play Nf3 next.", "I play e4, eyeing **d5**", "I play e4 (not d4)",
+        "Best move: e4\nExpected reply:\ne5", "Best move: e4\nExpected reply: e5",
+        "Move: e4\nThe rest:\nd4\nc4", r#"{"move": "e4", "why": "I play d4 too often"}"#,
+        "e4\nIt eyes **d5**.", "After long thought, I play e4.\nd4\nwas the other idea.",
+    ]);
+}
+
+#[test]
 fn never_guesses() {
     let start = opening("");
     check(
@@ -131,6 +185,21 @@ fn b_is_a_bishop_or_a_file_by_its_case_when_both_fit() {
 }
 
 #[test]
+fn an_illegal_move_is_not_played_as_one_that_is_spelt_like_it() {
+    check(&opening(""), Err(Unreachable), &["MOVE: Bb4", "BB4", "Bb3", "exe4", "Pxe4"]);
+    let game = opening("d4 d5 Nc3 Nf6");
+    check(&game, Err(NoSuchPiece), &["MOVE: b1d2", "B1D2", "b1-d2"]);
+    check(&game, Ok("c1d2"), &["Bd2", "B1d2", "bd2"]);
+    assert!(read_uci("b1d2", game.position()).is_err());
+
+    let spanish = opening("e4 e5 Nf3 Nc6 Bb5 a6");
+    check(&spanish, Err(Unreachable), &["bxc6"]);
+    check(&spanish, Ok("b5c6"), &["Bxc6", "BXC6", "bc6"]);
+    check(&opening("e4 b5 a4 bxa4 b3 e6"), Err(Unreachable), &["Bxa4"]);
+    assert!(read_continuation("e4 e5", opening("e4 a6").position()).is_err());
+}
+
+#[test]
 fn each_illegal_move_has_its_cause() {
     check(&opening(""), Err(Blocked), &["Bc4", "Nd2", "Ra3", "Qd2"]);
     check(&opening("e4 e5"), Err(Blocked), &["e5"]);
@@ -153,6 +222,38 @@ fn engines_and_base_models() {
     }
     assert_eq!(read_continuation("1. O-O Rh1", position), read_move("O-O", position));
     assert!(read_continuation("The game O-O", position).is_err());
+
+    let start = opening("");
+    for (text, meant) in [(" N f3", "Nf3"), ("1.N f3 d5", "Nf3"), ("{a comment} e4", "e4"), ("$1 e4", "e4")] {
+        assert_eq!(read_continuation(text, start.position()), read_move(meant, start.position()));
+    }
+}
+
+fn wander(choices: &[usize]) -> Game {
+    let mut game = opening("");
+    for choice in choices {
+        let legal = game.position().legal_moves();
+        game.play(legal[choice % legal.len()], 0);
+        if game.outcome().is_some() {
+            break;
+        }
+    }
+    game
+}
+
+/// The standard ways to write that a piece goes from one square to another.
+fn spellings(role: Role, from: Square, to: Square) -> Vec<String> {
+    let (letter, file, rank) = (role.upper_char(), from.file(), from.rank());
+    let origins = match role {
+        Role::Pawn if file == to.file() => vec![String::new()],
+        Role::Pawn if file.distance(to.file()) == 1 => vec![format!("{file}x")],
+        Role::Pawn => vec![],
+        _ => ["".into(), "x".into(), file.to_string(), rank.to_string(), format!("{from}-")]
+            .map(|origin: String| format!("{letter}{origin}"))
+            .into(),
+    };
+    let origins = origins.into_iter().chain([from.to_string(), format!("{from}-")]);
+    origins.map(|origin| format!("{origin}{to}")).collect()
 }
 
 proptest! {
@@ -160,19 +261,32 @@ proptest! {
 
     #[test]
     fn every_legal_move_reads_back(choices in prop::collection::vec(any::<usize>(), 0..160)) {
-        let mut game = opening("");
-        for choice in choices {
-            let legal = game.position().legal_moves();
-            game.play(legal[choice % legal.len()], 0);
-            if game.outcome().is_some() {
-                break;
-            }
-        }
+        let game = wander(&choices);
         let position = game.position();
         for legal in position.legal_moves() {
             let san = SanPlus::from_move(position.clone(), legal);
             for text in [format!("MOVE: {san}"), UciMove::from_standard(legal).to_string()] {
                 prop_assert_eq!(read_move(&text, position), Ok(legal));
+            }
+        }
+    }
+
+    #[test]
+    fn no_spelling_of_an_illegal_move_is_played(choices in prop::collection::vec(any::<usize>(), 0..100)) {
+        let game = wander(&choices);
+        let position = game.position();
+        // Where pieces stand, and on the b-file also where they do not, since `b` has two meanings.
+        let standing = position.us().into_iter().flat_map(|from| Some((position.board().role_at(from)?, from)));
+        let imagined = [(Role::Bishop, Square::B2), (Role::Knight, Square::B1), (Role::Knight, Square::B8)];
+        for (role, from) in standing.chain(imagined) {
+            for to in Square::ALL.into_iter().filter(|to| to.file() <= File::D || position.them().contains(*to)) {
+                for text in spellings(role, from, to) {
+                    if let Ok(played) = read_continuation(&text, position) {
+                        let (from, to) = (played.from().unwrap(), UciMove::from_standard(played).to().unwrap());
+                        let own = [to, played.to()].map(|to| spellings(played.role(), from, to)).concat();
+                        prop_assert!(own.contains(&text), "{text} was played as {played}");
+                    }
+                }
             }
         }
     }
