@@ -57,12 +57,15 @@ impl Iterator for Book {
     fn next(&mut self) -> Option<Vec<String>> {
         match &mut self.source {
             Source::Search(reached) => (0..).find_map(|repeats| {
-                let (line, placement) = quiet_line(&mut self.dice, PLIES + 2 * (repeats / REPEATS_TO_LENGTHEN))?;
+                let (line, placement) =
+                    quiet_line(&mut self.dice, PLIES + 2 * (repeats / REPEATS_TO_LENGTHEN))?;
                 reached.insert(placement).then_some(line)
             }),
             Source::List(left) => {
                 if left.is_empty() {
-                    left.extend(include_str!("../book.txt").lines().filter(|line| !line.starts_with('#')));
+                    left.extend(
+                        include_str!("../book.txt").lines().filter(|line| !line.starts_with('#')),
+                    );
                 }
                 let line = left.swap_remove(self.dice.next_u32() as usize % left.len());
                 Some(line.split(' ').map(str::to_owned).collect())

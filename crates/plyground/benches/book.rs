@@ -22,7 +22,9 @@ async fn main() {
 }
 
 async fn make() {
-    println!("# The first {LINES} lines of four plies from Book::new(1) that Stockfish 15.1 puts within");
+    println!(
+        "# The first {LINES} lines of four plies from Book::new(1) that Stockfish 15.1 puts within"
+    );
     println!("# {LARGEST_LEAD_CP} centipawns of level, at {NODES_TO_MAKE} nodes.");
     let mut judge = Judge::new(NODES_TO_MAKE);
     let mut kept = 0;

@@ -66,7 +66,8 @@ impl Bot {
         let position = game.position();
         let moves = ordered_moves(position);
         let (is_random, pick) = self.roll(position, seed);
-        let best = if *self == Bot::RANDOM { moves.clone() } else { self.best_moves(game, &moves, pick) };
+        let best =
+            if *self == Bot::RANDOM { moves.clone() } else { self.best_moves(game, &moves, pick) };
         let candidates = if is_random { &moves } else { &best };
         let chosen = candidates[pick % candidates.len()];
         if *self == Bot::RANDOM || self.random_per_mille == 0 && best.len() == 1 {
@@ -88,7 +89,9 @@ impl Bot {
     /// Those of `moves` that its search likes best.
     fn best_moves(&self, game: &Game, moves: &MoveList, pick: usize) -> MoveList {
         match self.positions() {
-            Some(positions) => MoveList::from_iter([selective::best_move(game, positions, pick as u64)]),
+            Some(positions) => {
+                MoveList::from_iter([selective::best_move(game, positions, pick as u64)])
+            }
             None => search::best_moves(game, moves, self.depth),
         }
     }

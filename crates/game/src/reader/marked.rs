@@ -53,8 +53,8 @@ pub(super) fn as_requested(text: &str, position: &Chess) -> Option<Claim> {
     latest(REQUESTED.find_iter(text)).find_map(|marker| {
         let line = line_after(text, marker.end());
         let says_nothing = !has_words(line) || line.trim_start().starts_with("<move>");
-        let notations =
-            after_label(line, position).or_else(|| (!says_nothing).then(|| mentioned(line, position)))?;
+        let notations = after_label(line, position)
+            .or_else(|| (!says_nothing).then(|| mentioned(line, position)))?;
         Some(Claim { weight: Weight::Stated, at: marker.end(), notations })
     })
 }
@@ -75,8 +75,9 @@ pub(super) fn claims(text: &str, position: &Chess) -> impl Iterator<Item = Claim
     let labels = latest(LABEL.find_iter(text)).filter_map(move |marker| {
         Some(in_prose(marker, after_label(line_after(text, marker.end()), position)?))
     });
-    let declarations = latest(DECLARATION.find_iter(text))
-        .filter_map(move |marker| Some(in_prose(marker, after_declaration(text, marker, position)?)));
+    let declarations = latest(DECLARATION.find_iter(text)).filter_map(move |marker| {
+        Some(in_prose(marker, after_declaration(text, marker, position)?))
+    });
     field.into_iter().chain(labels).chain(declarations)
 }
 
@@ -94,14 +95,20 @@ fn outermost_fields(text: &str) -> impl Iterator<Item = Match<'_>> {
     });
     let fields: Vec<_> = with_depth.collect();
     let outermost = fields.iter().filter_map(|(_, depth)| *depth).min();
-    fields.into_iter().filter(move |(_, depth)| depth.is_none() || *depth == outermost).map(|(field, _)| field)
+    fields
+        .into_iter()
+        .filter(move |(_, depth)| depth.is_none() || *depth == outermost)
+        .map(|(field, _)| field)
 }
 
 fn after_label(line: &str, position: &Chess) -> Option<Vec<String>> {
     let words = words::split(line, position);
     leading(&words, position)
         .or_else(|| botched(&words))
-        .or_else(|| latest(DECLARATION.find_iter(line)).find_map(|marker| after_declaration(line, marker, position)))
+        .or_else(|| {
+            latest(DECLARATION.find_iter(line))
+                .find_map(|marker| after_declaration(line, marker, position))
+        })
         .or_else(|| Some(stressed(line, position)?.notations))
 }
 
@@ -131,7 +138,8 @@ fn is_hedged(text: &str, marker: Match<'_>, position: &Chess) -> bool {
     const LATER: &[&str] = &["next", "then", "later", "afterwards", "eventually"];
     const CONDITIONS: &[&str] = &["if", "when", "after", "against", "should", "once"];
 
-    let before = &text[text.ceil_char_boundary(marker.start().saturating_sub(NEARBY_BYTES))..marker.end()];
+    let before =
+        &text[text.ceil_char_boundary(marker.start().saturating_sub(NEARBY_BYTES))..marker.end()];
     let before = words::split(words::sentences(before).last().unwrap_or_default(), position);
     let line = line_after(text, marker.end());
     let after = words::split(line, position);

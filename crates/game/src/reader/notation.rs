@@ -33,7 +33,9 @@ pub(super) fn resolve_all(notations: &[String], position: &Chess) -> Result<Move
 pub(super) fn rival<'a>(notations: &'a [String], position: &Chess) -> Option<&'a String> {
     let (first, others) = notations.split_first()?;
     let meant = resolve(first, position);
-    others.iter().find(|other| *other != first && (meant.is_err() || resolve(other, position) != meant))
+    others
+        .iter()
+        .find(|other| *other != first && (meant.is_err() || resolve(other, position) != meant))
 }
 
 pub(super) fn resolve(notation: &str, position: &Chess) -> Result<Move, InvalidMove> {
@@ -222,7 +224,10 @@ impl Pattern {
         let ranks = [from, self.to].map(|square| piece.color.relative_rank(square.rank()).to_u32());
         let in_range = ranks[1] == ranks[0] + 1 || ranks == [1, 3];
         let path = attacks::between(from, self.to).with(self.to);
-        !self.must_capture && from.file() == self.to.file() && in_range && (path & occupied).is_empty()
+        !self.must_capture
+            && from.file() == self.to.file()
+            && in_range
+            && (path & occupied).is_empty()
     }
 }
 

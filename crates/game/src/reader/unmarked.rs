@@ -18,7 +18,9 @@ pub(super) fn claims(text: &str, position: &Chess) -> impl Iterator<Item = Claim
     let blocks = blocks(&lines, position);
 
     let closing = match blocks.last() {
-        Some(last) if last.end == lines.len() => Some(last.notations.clone()).filter(|_| !last.is_aside),
+        Some(last) if last.end == lines.len() => {
+            Some(last.notations.clone()).filter(|_| !last.is_aside)
+        }
         _ => lines.last().and_then(|line| only_moves(words::sentences(line).last()?, position)),
     };
     let closing = closing.filter(|notations| rival(notations, position).is_none());
@@ -73,30 +75,36 @@ fn blocks(lines: &[&str], position: &Chess) -> Vec<Block> {
 /// This ply's move in a game's score. A numbered list of options skips Black's plies, and is none.
 fn movetext(text: &str, position: &Chess) -> Option<String> {
     let words = words::split(text, position);
-    let is_unbroken = words.windows(2).all(|pair| pair[0].ply().map(|ply| ply + 1) == pair[1].ply());
+    let is_unbroken =
+        words.windows(2).all(|pair| pair[0].ply().map(|ply| ply + 1) == pair[1].ply());
     numbered_for_this_ply(&words, position).filter(|_| is_unbroken)
 }
 
 /// Turns tags into line ends, and puts on a line of its own a last word that is wrapped in signs,
 /// as in `[[e4]]` or `play("e4")`. Bold, quotes and plain brackets are prose, and wrap nothing.
 fn unwrap(text: &str, position: &Chess) -> String {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| regex(r"<[/|]*[A-Za-z_][-\w:|/]{0,40}>|\[/?[A-Za-z_ ]{2,24}\]"));
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"<[/|]*[A-Za-z_][-\w:|/]{0,40}>|\[/?[A-Za-z_ ]{2,24}\]"));
     static WRAPPED: LazyLock<Regex> = LazyLock::new(|| {
         regex(r#"(?:\w\(|[^\w\s*`"'(.,;:=-])["' ]*(\w[-\w=+#]{1,8})["' ]*[^\w\s*`"'.,;:!?][^\w]*$"#)
     });
 
-    let untagged = TAG.replace_all(text, |tag: &Captures<'_>| match only_moves(&tag[0], position) {
-        Some(_) => tag[0].to_owned(),
-        None => "\n".to_owned(),
-    });
-    let (earlier, last) = untagged.trim_end().rsplit_once('\n').unwrap_or(("", untagged.trim_end()));
+    let untagged =
+        TAG.replace_all(text, |tag: &Captures<'_>| match only_moves(&tag[0], position) {
+            Some(_) => tag[0].to_owned(),
+            None => "\n".to_owned(),
+        });
+    let (earlier, last) =
+        untagged.trim_end().rsplit_once('\n').unwrap_or(("", untagged.trim_end()));
     format!("{earlier}\n{}", WRAPPED.replace(last, "\n$1"))
 }
 
 /// The last move that is in bold or in quotes, or that ends the text after a colon.
 pub(super) fn stressed(text: &str, position: &Chess) -> Option<Claim> {
     static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| {
-        regex(r#"\*\*[^*\n]{2,24}\*\*|`[^`\n]{2,24}`|"[^"\n]{2,24}"|\$[^$\n]{2,24}\$|: [^\s:]{2,12}\s*$"#)
+        regex(
+            r#"\*\*[^*\n]{2,24}\*\*|`[^`\n]{2,24}`|"[^"\n]{2,24}"|\$[^$\n]{2,24}\$|: [^\s:]{2,12}\s*$"#,
+        )
     });
 
     // JSON quotes every string, which stresses none.

@@ -122,7 +122,8 @@ pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
     static END: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:[^\d.]|[a-h][1-8])[.!?]+[*_]* +|\n"));
     let mut start = 0;
     let ends = END.find_iter(text).map(|end| end.end()).chain([text.len()]);
-    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end]).filter(|sentence| has_words(sentence))
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end])
+        .filter(|sentence| has_words(sentence))
 }
 
 pub(super) fn has_words(line: &str) -> bool {
@@ -143,7 +144,8 @@ pub(super) fn leading(words: &[Word], position: &Chess) -> Option<Vec<String>> {
     if let Some(numbered) = numbered_for_this_ply(listed, position) {
         return Some(vec![numbered]);
     }
-    let prose_follows = listed.len() < words.len() && !listed.iter().any(|word| word.is_any(&["or"]));
+    let prose_follows =
+        listed.len() < words.len() && !listed.iter().any(|word| word.is_any(&["or"]));
     let offered = if prose_follows { &listed[..1] } else { listed };
     Some(offered.iter().filter_map(Word::notation).cloned().collect())
 }

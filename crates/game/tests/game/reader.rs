@@ -128,7 +128,8 @@ fn any_wrapper_may_hold_the_last_move() {
         "=> e4", "RESULT: e4", "<out>\ne4\n</out>", "e4<|im_end|>", "[FINAL ANSWER] e4",
     ];
     for text in wrapped {
-        let [below, beside] = ["\n", " "].map(|gap| format!("The pawn would eye **d5**.{gap}{text}"));
+        let [below, beside] =
+            ["\n", " "].map(|gap| format!("The pawn would eye **d5**.{gap}{text}"));
         check(&opening(""), Ok("e2e4"), &[text, &below, &beside]);
     }
     check(&opening(""), Ok("e2e4"), &["I will play d4, or rather [[e4]]"]);
@@ -224,7 +225,9 @@ fn engines_and_base_models() {
     assert!(read_continuation("The game O-O", position).is_err());
 
     let start = opening("");
-    for (text, meant) in [(" N f3", "Nf3"), ("1.N f3 d5", "Nf3"), ("{a comment} e4", "e4"), ("$1 e4", "e4")] {
+    for (text, meant) in
+        [(" N f3", "Nf3"), ("1.N f3 d5", "Nf3"), ("{a comment} e4", "e4"), ("$1 e4", "e4")]
+    {
         assert_eq!(read_continuation(text, start.position()), read_move(meant, start.position()));
     }
 }

@@ -30,7 +30,9 @@ struct Camp<'a> {
 /// From the view of the side to move. `salt` moves it by a few centipawns.
 pub(super) fn judge(position: &Chess, salt: u64) -> i32 {
     let (board, us) = (position.board(), position.turn());
-    let [Some(ours), Some(theirs)] = [us, !us].map(|color| Camp::of(board, color)) else { return 0 };
+    let [Some(ours), Some(theirs)] = [us, !us].map(|color| Camp::of(board, color)) else {
+        return 0;
+    };
     let mut worth = ours.worth();
     worth += theirs.worth() * -1;
     let phase = phase(board);
@@ -52,7 +54,8 @@ pub(super) fn judge(position: &Chess, salt: u64) -> i32 {
 
 fn phase(board: &Board) -> i32 {
     let minors = board.knights() | board.bishops();
-    ((minors.count() + 2 * board.rooks().count() + 4 * board.queens().count()) as i32).min(OPENING_PHASE)
+    ((minors.count() + 2 * board.rooks().count() + 4 * board.queens().count()) as i32)
+        .min(OPENING_PHASE)
 }
 
 impl Camp<'_> {
@@ -95,8 +98,10 @@ impl Camp<'_> {
                 worth += reach_worth * count(attacked & !own & !guarded);
                 worth += centre_worth * centrality(square);
                 worth += self.post(role, square, supported);
-                let dearer = if role < Role::Rook { board.rooks_and_queens() } else { board.queens() };
-                worth += Worth(28, 22) * (i32::from(role != Role::Queen) * count(attacked & enemy & dearer));
+                let dearer =
+                    if role < Role::Rook { board.rooks_and_queens() } else { board.queens() };
+                worth += Worth(28, 22)
+                    * (i32::from(role != Role::Queen) * count(attacked & enemy & dearer));
                 attackers += i32::from((attacked & around_king).any());
                 pressure += menace * count(attacked & around_king);
             }
@@ -129,7 +134,8 @@ impl Camp<'_> {
         let (file, ahead) = (Bitboard::from_file(square.file()), self.ahead_of(square));
         let advance = self.rank_of(square) - 1;
         let from_edge = square.file().to_u32().min(7 - square.file().to_u32()) as i32;
-        let mut worth = Worth(76 + 2 * from_edge * from_edge.min(2) * advance.min(2), 104 + 2 * advance);
+        let mut worth =
+            Worth(76 + 2 * from_edge * from_edge.min(2) * advance.min(2), 104 + 2 * advance);
         let neighbours = self.pawns & beside(file);
         if neighbours.is_empty() {
             worth += Worth(-10, -12);
@@ -142,7 +148,8 @@ impl Camp<'_> {
             && let Some(next) = square.offset(self.color.fold_wb(8, -8))
         {
             let passed = PASSED_PAWN[advance as usize];
-            let escort = 5 * self.enemy_king.distance(next) as i32 - 3 * self.king.distance(next) as i32;
+            let escort =
+                5 * self.enemy_king.distance(next) as i32 - 3 * self.king.distance(next) as i32;
             let is_blocked = self.board.occupied().contains(next);
             worth += if is_blocked { Worth(passed.0 * 2 / 3, passed.1 / 2) } else { passed };
             worth.1 += escort * (advance - 1).max(0);

@@ -59,7 +59,8 @@ pub(super) fn best_move(game: &Game, positions: u32, salt: u64) -> Move {
     search.deepen(&mut moves, 1);
     search.positions_left = i64::from(positions) - (i64::MAX - search.positions_left);
     for depth in 2..MOST_PLIES as i32 {
-        if search.is_spent() || moves.len() == 1 || search.deepen(&mut moves, depth) > MATE - depth {
+        if search.is_spent() || moves.len() == 1 || search.deepen(&mut moves, depth) > MATE - depth
+        {
             break;
         }
     }
@@ -72,8 +73,10 @@ impl Search<'_> {
         let mut best = -INFINITY;
         for at in 0..moves.len() {
             let next = after(self.game.position(), moves[at]);
-            let reduction = i32::from(at >= 4 && depth >= 3 && is_quiet(moves[at]) && !next.is_check());
-            let value = self.try_move(&next, depth - 1, (at > 0).then_some(reduction), best, INFINITY);
+            let reduction =
+                i32::from(at >= 4 && depth >= 3 && is_quiet(moves[at]) && !next.is_check());
+            let value =
+                self.try_move(&next, depth - 1, (at > 0).then_some(reduction), best, INFINITY);
             if self.is_spent() {
                 break;
             }
@@ -87,7 +90,14 @@ impl Search<'_> {
 
     /// The value of the move that led to `next`. With a `reduction` it is expected to be no better
     /// than `alpha`, and is searched in full only if a cheap look says otherwise.
-    fn try_move(&mut self, next: &Chess, depth: i32, reduction: Option<i32>, alpha: i32, beta: i32) -> i32 {
+    fn try_move(
+        &mut self,
+        next: &Chess,
+        depth: i32,
+        reduction: Option<i32>,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
         if let Some(reduction) = reduction {
             let value = -self.value(next, depth - reduction, -alpha - 1, -alpha, true);
             if value <= alpha || reduction == 0 && value >= beta {
@@ -97,7 +107,14 @@ impl Search<'_> {
         -self.value(next, depth, -beta, -alpha, true)
     }
 
-    fn value(&mut self, position: &Chess, depth: i32, alpha: i32, beta: i32, may_pass: bool) -> i32 {
+    fn value(
+        &mut self,
+        position: &Chess,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+        may_pass: bool,
+    ) -> i32 {
         let (hash, ply) = (hash_of(position), self.path.len());
         if self.is_drawn(position, hash) {
             return 0;
@@ -147,7 +164,10 @@ impl Search<'_> {
         let ply = self.path.len() - 1;
         let may_prune = beta - alpha == 1 && !position.is_check() && beta.abs() < DECISIVE;
         let standing = if may_prune { judge(position, self.salt) } else { 0 };
-        if may_prune && standing >= beta && self.holds_anyway(position, depth, standing, beta, may_pass) {
+        if may_prune
+            && standing >= beta
+            && self.holds_anyway(position, depth, standing, beta, may_pass)
+        {
             return (beta.midpoint(standing), None);
         }
         let mut moves = self.memory.ranked(position, position.legal_moves(), favourite, ply);
@@ -162,13 +182,16 @@ impl Search<'_> {
             let is_dull = tried > 0 && !is_likely && !next.is_check();
             if is_dull && may_prune && best_value > -DECISIVE && depth <= 5 {
                 let is_hopeless = standing + MARGIN_PER_PLY * depth + 40 <= alpha;
-                let loses_material = || exchange_value(position, candidate) < -MARGIN_PER_PLY * (depth - 1);
+                let loses_material =
+                    || exchange_value(position, candidate) < -MARGIN_PER_PLY * (depth - 1);
                 if tried >= 3 + depth * depth || is_hopeless || loses_material() {
                     continue;
                 }
             }
             let reduction = match is_dull && depth >= 3 && !position.is_check() {
-                true => (depth.ilog2() * (tried as u32 + 1).ilog2() / 3) as i32 + i32::from(may_prune),
+                true => {
+                    (depth.ilog2() * (tried as u32 + 1).ilog2() / 3) as i32 + i32::from(may_prune)
+                }
                 false => 0,
             };
             let reduction = (tried > 0).then_some(reduction.min(depth - 2).max(0));
@@ -187,13 +210,21 @@ impl Search<'_> {
     }
 
     /// Whether a position that stands above `beta` is so far ahead, or can even afford to pass.
-    fn holds_anyway(&mut self, position: &Chess, depth: i32, standing: i32, beta: i32, may_pass: bool) -> bool {
+    fn holds_anyway(
+        &mut self,
+        position: &Chess,
+        depth: i32,
+        standing: i32,
+        beta: i32,
+        may_pass: bool,
+    ) -> bool {
         if depth <= 6 && standing - MARGIN_PER_PLY * depth >= beta {
             return true;
         }
         // With only pawns, having to move can be the whole trouble.
         let has_pieces = (position.us() & !position.board().pawns()).more_than_one();
-        let passed = (may_pass && has_pieces && depth >= 2).then(|| position.clone().swap_turn().ok());
+        let passed =
+            (may_pass && has_pieces && depth >= 2).then(|| position.clone().swap_turn().ok());
         passed.flatten().is_some_and(|passed| {
             -self.value(&passed, depth - 4 - depth / 4, -beta, 1 - beta, false) >= beta
         })
@@ -219,7 +250,9 @@ impl Search<'_> {
             if alpha >= beta || !is_likely && best > -DECISIVE {
                 break;
             }
-            if is_check || standing + exchange_value(position, candidate) + 2 * MARGIN_PER_PLY > alpha {
+            if is_check
+                || standing + exchange_value(position, candidate) + 2 * MARGIN_PER_PLY > alpha
+            {
                 best = best.max(-self.settle(&after(position, candidate), ply + 1, -beta, -alpha));
             }
         }

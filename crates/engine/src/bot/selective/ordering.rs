@@ -29,7 +29,13 @@ impl Default for Memory {
 }
 
 impl Memory {
-    pub(super) fn ranked(&mut self, position: &Chess, moves: MoveList, favourite: Option<Move>, ply: usize) -> Ranked {
+    pub(super) fn ranked(
+        &mut self,
+        position: &Chess,
+        moves: MoveList,
+        favourite: Option<Move>,
+        ply: usize,
+    ) -> Ranked {
         let rank = |candidate: Move| match candidate {
             _ if Some(candidate) == favourite => FAVOURITE,
             _ if !is_quiet(candidate) => match exchange_value(position, candidate) {
@@ -43,7 +49,14 @@ impl Memory {
     }
 
     /// Notes whether a move refuted the one before it.
-    pub(super) fn learn(&mut self, position: &Chess, tried: Move, depth: i32, ply: usize, refuted: bool) {
+    pub(super) fn learn(
+        &mut self,
+        position: &Chess,
+        tried: Move,
+        depth: i32,
+        ply: usize,
+        refuted: bool,
+    ) {
         if !is_quiet(tried) {
             return;
         }
@@ -82,7 +95,8 @@ pub(super) fn is_quiet(candidate: Move) -> bool {
 }
 
 fn material_won(candidate: Move) -> i32 {
-    candidate.capture().map_or(0, value) + candidate.promotion().map_or(0, |role| value(role) - value(Role::Pawn))
+    candidate.capture().map_or(0, value)
+        + candidate.promotion().map_or(0, |role| value(role) - value(Role::Pawn))
 }
 
 /// What a move wins once both sides have captured on its square for as long as that pays.
@@ -90,19 +104,28 @@ pub(super) fn exchange_value(position: &Chess, candidate: Move) -> i32 {
     let Some(from) = candidate.from().filter(|_| !candidate.is_castle()) else { return 0 };
     let standing = candidate.promotion().unwrap_or(candidate.role());
     let occupied = position.board().occupied().without(from);
-    material_won(candidate) - recapture(position, candidate.to(), standing, !position.turn(), occupied)
+    material_won(candidate)
+        - recapture(position, candidate.to(), standing, !position.turn(), occupied)
 }
 
 /// What `side` gains by taking the `victim` on `square` with its least piece, if it should.
-fn recapture(position: &Chess, square: Square, victim: Role, side: Color, occupied: Bitboard) -> i32 {
+fn recapture(
+    position: &Chess,
+    square: Square,
+    victim: Role,
+    side: Color,
+    occupied: Bitboard,
+) -> i32 {
     let board = position.board();
     let attackers = board.attacks_to(square, side, occupied) & occupied;
-    let least = Role::ALL.into_iter().find_map(|role| Some((role, (attackers & board.by_role(role)).first()?)));
+    let least = Role::ALL
+        .into_iter()
+        .find_map(|role| Some((role, (attackers & board.by_role(role)).first()?)));
     match least {
         None => 0,
         Some(_) if victim == Role::King => 10 * value(Role::Queen),
-        Some((role, from)) => {
-            (value(victim) - recapture(position, square, role, !side, occupied.without(from))).max(0)
-        }
+        Some((role, from)) => (value(victim)
+            - recapture(position, square, role, !side, occupied.without(from)))
+        .max(0),
     }
 }
