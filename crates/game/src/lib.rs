@@ -25,6 +25,7 @@ pub mod rules;
 mod setup;
 mod side;
 mod time_control;
+mod termination;
 mod view;
 
 pub use adjudication::Adjudication;

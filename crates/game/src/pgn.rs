@@ -1,4 +1,4 @@
-use crate::{Game, GameResult, PlayedMove, Side, view};
+use crate::{Event, Game, GameResult, PlayedMove, Side, view};
 
 /// The tags that [`pgn`] writes from the game itself.
 pub const DERIVED_TAGS: &[&str] = &["Result", "SetUp", "FEN", "Termination", "PlyCount"];
@@ -24,6 +24,7 @@ pub fn pgn(
         own.extend([("SetUp", "1".to_owned()), ("FEN", view::fen(&game.setup().position()))]);
     }
     let ending = game.outcome().map_or("unterminated", |outcome| outcome.ending.into());
+    let ending = original_termination(game).unwrap_or(ending);
     own.extend([("Termination", ending.to_owned()), ("PlyCount", game.plies().to_string())]);
 
     let mut text = String::new();
@@ -42,6 +43,13 @@ pub fn pgn(
         text += word;
     }
     text + "\n\n"
+}
+
+/// What an imported game's own tag said.
+fn original_termination(game: &Game) -> Option<&str> {
+    let Event::Source { tags, .. } = game.events().first()? else { return None };
+    let (_, value) = tags.iter().find(|(name, _)| name.eq_ignore_ascii_case("Termination"))?;
+    Some(value)
 }
 
 /// The pieces between which a line may break.

@@ -5,7 +5,7 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use crate::{Event, Game, GameResult, Setup, reader::read_word};
+use crate::{Event, Game, GameResult, Setup, reader::read_word, termination};
 
 const MOST_PLIES: usize = 10_000;
 const MOST_NESTING: usize = 1_000;
@@ -41,6 +41,8 @@ pub struct PgnReader {
     /// The text so far of a `{` comment that is open.
     comment: Option<String>,
     done: Vec<PgnGame>,
+    /// How many tags were dropped as malformed, and the line of the first.
+    dropped_tags: Option<(u64, usize)>,
 }
 
 #[derive(Default)]
@@ -56,6 +58,7 @@ struct Draft {
     problem: Option<String>,
     /// Its last word was a move number, with no move after it.
     awaits_move: bool,
+    has_dropped_tag: bool,
     /// These moves belong to the game before, whose result came too early.
     is_leftover: bool,
 }
@@ -85,6 +88,11 @@ impl PgnReader {
         self.done.drain(..self.done.len() - held).collect()
     }
 
+    /// How many tags have been dropped as malformed, and the line of the first. `None` if none.
+    pub fn dropped_tags(&self) -> Option<(u64, usize)> {
+        self.dropped_tags
+    }
+
     pub fn finish(mut self) -> Vec<PgnGame> {
         self.end_game(None);
         self.done
@@ -110,6 +118,7 @@ impl PgnReader {
         let depth = &mut self.draft.variation_depth;
         match text.as_bytes()[0] {
             b';' => return "",
+            b'[' if self.draft.board.is_none() => return self.drop_tag(&text[1..]),
             b'{' => self.comment = Some(String::new()),
             b'(' if *depth == MOST_NESTING => {
                 self.draft.fail(format!("its variations are nested over {MOST_NESTING} deep"))
@@ -156,6 +165,21 @@ impl PgnReader {
         } else {
             self.draft.fail(format!("it has more than {MOST_TAGS} tags"));
         }
+    }
+
+    /// Passes over a malformed tag, and returns what follows. It costs the game only if the moves
+    /// cannot be understood without it.
+    fn drop_tag<'a>(&mut self, text: &'a str) -> &'a str {
+        self.begin();
+        self.draft.has_dropped_tag = true;
+        self.dropped_tags.get_or_insert((0, self.lines_read)).0 += 1;
+        let name = text.trim_start().split(|c: char| !c.is_alphanumeric()).next();
+        let is_named = |tag: &&str| name.is_some_and(|name| name.eq_ignore_ascii_case(tag));
+        if let Some(name) = ["FEN", "Variant"].into_iter().find(is_named) {
+            self.draft.fail(format!("its {name} tag on line {} is malformed", self.lines_read));
+        }
+        let mut ends = text.match_indices(']').map(|(at, _)| text.split_at(at + 1));
+        ends.find(|(inside, _)| inside.matches('"').count() % 2 == 0).map_or("", |(_, rest)| rest)
     }
 
     fn add_word(&mut self, word: &str) {
@@ -269,6 +293,9 @@ impl Draft {
         if marker.is_none() && self.awaits_move {
             self.fail("it is cut short after a move number".to_owned());
         }
+        if marker.is_none() && self.moves.is_empty() && self.has_dropped_tag {
+            self.fail("it is cut short in its tags".to_owned());
+        }
         if self.variation_depth > 0 {
             self.fail("a variation is never closed".to_owned());
         }
@@ -302,6 +329,7 @@ impl Draft {
             Event::Source { tags: self.tags.clone(), clocks },
             &self.moves,
             result,
+            termination::ending(tag(&self.tags, "Termination").unwrap_or_default(), result),
         ))
     }
 }

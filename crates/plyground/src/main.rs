@@ -16,6 +16,7 @@ mod settings;
 mod show;
 mod text;
 mod tui;
+mod unpack;
 mod watcher;
 
 use std::process::ExitCode;

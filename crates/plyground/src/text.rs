@@ -41,7 +41,8 @@ pub(crate) fn lines(path: &Path) -> Box<dyn Iterator<Item = io::Result<String>>>
     }
 }
 
-fn decode(bytes: impl Read) -> io::Result<impl Iterator<Item = io::Result<String>>> {
+/// The lines of a stream. Stop at the first error.
+pub(crate) fn decode(bytes: impl Read) -> io::Result<impl Iterator<Item = io::Result<String>>> {
     let mut bytes = BufReader::new(bytes);
     // A byte order mark overrides this guess.
     let utf16 = match bytes.fill_buf()? {

@@ -71,11 +71,13 @@ impl Game {
     }
 
     /// A game that was played elsewhere, where a draw may have gone unclaimed. Its moves are legal.
+    /// It has the `stated` ending unless the board shows one.
     pub(crate) fn imported(
         setup: Setup,
         source: Event,
         moves: &[Move],
         result: GameResult,
+        stated: Ending,
     ) -> Game {
         let mut game = Game::before_any_move(setup);
         game.push(source);
@@ -88,7 +90,7 @@ impl Game {
             None if result == GameResult::Open => {
                 game.abandon(Ending::Cancelled, "imported with no result".to_owned())
             }
-            None => game.end(result, Ending::Imported, None),
+            None => game.end(result, stated, None),
         }
         game
     }

@@ -1,16 +1,14 @@
 pub(crate) mod chessbench;
+mod files;
 mod pgn;
 
-use std::{
-    collections::HashSet,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, path::PathBuf};
 
 use plyground_store::{ChessBench, Import, ImportedGame, Store};
 use serde::Serialize;
 use serde_json::json;
 
+use self::files::Files;
 use crate::{
     app::App,
     error::{Error, Result},
@@ -23,10 +21,10 @@ use crate::{
 Imported games are rated on a board of their own.
 
 Example:
-  plyground import old_games/ tournament.pgn"
+  plyground import old_games/ tournament.pgn lichess.pgn.zst"
 )]
 pub(crate) struct Args {
-    /// PGN files, folders in which to find them, or a ChessBench competition.sqlite3
+    /// PGN files (also .zst, .gz, .bz2 and .zip), folders of them, - for standard input, or a ChessBench competition.sqlite3
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -45,86 +43,87 @@ struct Importer<'a> {
     batch: Vec<ImportedGame>,
     skipped: Vec<Skipped>,
     found_any_game: bool,
+    /// How often each game has come up, in whatever file: two that are alike are two games.
+    seen: HashMap<[u8; 16], u32>,
+    passed_over: u64,
 }
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
-    let (mut files, mut folders) = (Vec::new(), HashSet::new());
+    let mut files = Files::default();
     for path in &args.paths {
-        find_files(path, &mut files, &mut folders).map_err(|error| {
+        files.add(path).map_err(|error| {
             Error::BadInput(format!("cannot read '{}': {error}", path.display()))
         })?;
     }
-    let (import, batch, skipped) = Default::default();
-    let mut importer =
-        Importer { store: app.store().await?, import, batch, skipped, found_any_game: false };
-    for file in &files {
-        match ChessBench::open(file).await {
+    let mut importer = Importer {
+        store: app.store().await?,
+        import: Import::default(),
+        batch: Vec::new(),
+        skipped: Vec::new(),
+        found_any_game: false,
+        seen: HashMap::new(),
+        passed_over: files.passed_over,
+    };
+    for file in &files.found {
+        // A look at the start of a pipe would take it away.
+        let database = if file.is_file() { ChessBench::open(file).await } else { Ok(None) };
+        match database {
             Ok(Some(database)) => importer.read_chessbench(file, database).await?,
-            Ok(None) => importer.read_pgn(file).await?,
-            Err(error) => importer.skipped.push(Skipped {
-                file: file.display().to_string(),
-                game: None,
-                reason: format!("it cannot be read: {error}"),
-            }),
+            Ok(None) => importer.read_file(file).await?,
+            Err(error) => importer.skip_file(file.display(), format!("it cannot be read: {error}")),
         }
     }
     importer.flush().await?;
-
-    let Importer { import: Import { imported, duplicates, .. }, skipped, found_any_game, .. } =
-        importer;
-    if app.json {
-        show::json(&json!({"imported": imported, "duplicates": duplicates, "skipped": skipped}))?;
-    } else if found_any_game {
-        for Skipped { file, game, reason } in &skipped {
-            show::line(format!(
-                "Skipped {file}{}: {reason}",
-                game.map(|game| format!(", game {game}")).unwrap_or_default()
-            ))?;
-        }
-        let imported = show::plural(imported, "game");
-        show::line(format!(
-            "Imported {imported}; {duplicates} already there, {} skipped.",
-            skipped.len()
-        ))?;
+    importer.report(app)?;
+    if importer.found_any_game {
+        return Ok(());
     }
-    let why = skipped.first().map(|first| format!(" ({})", first.reason)).unwrap_or_default();
-    let nothing = || {
-        Error::BadInput(format!(
-            "no game was found in '{}'{why}; give PGN files or a ChessBench database",
-            args.paths[0].display()
-        ))
-    };
-    if found_any_game { Ok(()) } else { Err(nothing()) }
-}
-
-/// A file is taken whatever its name. In a folder, only `.pgn` files are.
-fn find_files(
-    path: &Path,
-    files: &mut Vec<PathBuf>,
-    folders: &mut HashSet<PathBuf>,
-) -> std::io::Result<()> {
-    if !fs::metadata(path)?.is_dir() {
-        files.push(path.to_owned());
-    } else if folders.insert(path.canonicalize()?) {
-        let mut entries = fs::read_dir(path)?
-            .map(|entry| Ok(entry?.path()))
-            .collect::<std::io::Result<Vec<_>>>()?;
-        entries.sort();
-        for entry in entries {
-            if entry.is_dir() {
-                find_files(&entry, files, folders)?;
-            } else if entry
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("pgn"))
-            {
-                files.push(entry);
-            }
-        }
-    }
-    Ok(())
+    let why = importer.skipped.first().map(|first| format!(" ({})", first.reason));
+    Err(Error::BadInput(format!(
+        "no game was found in '{}'{}; give PGN files or a ChessBench database",
+        args.paths[0].display(),
+        why.unwrap_or_default()
+    )))
 }
 
 impl Importer<'_> {
+    fn report(&self, app: &App) -> Result {
+        let Importer { import: Import { imported, duplicates, .. }, skipped, .. } = self;
+        let alike: u64 = self.seen.values().copied().map(u64::from).sum();
+        if self.passed_over > 0 {
+            tracing::warn!(
+                "passed over {} not named as PGN, or unpacked already; name a file to import it",
+                show::plural(self.passed_over, "file")
+            );
+        }
+        if app.json {
+            let mut report = json!({"imported": imported, "duplicates": duplicates, "skipped": skipped});
+            if alike > 0 {
+                report["alike"] = alike.into();
+            }
+            return show::json(&report);
+        } else if !self.found_any_game {
+            return Ok(());
+        }
+        for Skipped { file, game, reason } in skipped {
+            let game = game.map(|game| format!(", game {game}")).unwrap_or_default();
+            show::line(format!("Skipped {file}{game}: {reason}"))?;
+        }
+        let (imported, skipped) = (show::plural(*imported, "game"), skipped.len());
+        show::line(format!("Imported {imported}; {duplicates} already there, {skipped} skipped."))?;
+        if alike > 0 {
+            show::line(format!(
+                "Alike: {} with the tags and moves of an earlier one. Each counts as a game of its own.",
+                show::plural(alike, "game")
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn skip_file(&mut self, file: impl ToString, reason: String) {
+        self.skipped.push(Skipped { file: file.to_string(), game: None, reason });
+    }
+
     async fn flush_if_full(&mut self, games: usize) -> Result {
         if self.batch.len() >= games { self.flush().await } else { Ok(()) }
     }

@@ -1,12 +1,12 @@
-use std::{collections::HashMap, path::Path};
+use std::{fs::File, io::{self, Read}, path::Path};
 
 use jiff::{civil::Date, tz::TimeZone};
 use plyground_game::{BySide, DERIVED_TAGS, Game, PgnGame, PgnReader};
 use plyground_store::{ImportedGame, now_ms};
 use sha2::{Digest, Sha256};
 
-use super::{Importer, Skipped};
-use crate::{error::Result, text};
+use super::{Importer, Skipped, files::{STANDARD_INPUT, is_pgn}};
+use crate::{error::Result, show, text, unpack};
 
 const GAMES_PER_TRANSACTION: usize = 2_000;
 
@@ -14,37 +14,71 @@ const GAMES_PER_TRANSACTION: usize = 2_000;
 struct Source {
     name: String,
     games: u64,
-    /// How often each game has come up: two alike in one file are two games.
-    seen: HashMap<[u8; 16], u32>,
 }
 
 impl Importer<'_> {
-    pub(super) async fn read_pgn(&mut self, path: &Path) -> Result {
-        let mut source =
-            Source { name: path.display().to_string(), games: 0, seen: HashMap::new() };
+    pub(super) async fn read_file(&mut self, path: &Path) -> Result {
+        if path == Path::new(STANDARD_INPUT) {
+            self.read_pgn("standard input".to_owned(), Ok(io::stdin())).await
+        } else if unpack::ends_in(path, &["zip"]) {
+            self.read_zip(path).await
+        } else {
+            self.read_pgn(path.display().to_string(), File::open(path)).await
+        }
+    }
+
+    async fn read_zip(&mut self, path: &Path) -> Result {
+        let mut archive = match unpack::zip(path) {
+            Ok(archive) => archive,
+            Err(error) => {
+                self.skip_file(path.display(), format!("it cannot be read: {error}"));
+                return Ok(());
+            }
+        };
+        for index in 0..archive.len() {
+            let name = archive.name_for_index(index).and_then(|name| name.ok()).unwrap_or_default().into_owned();
+            if is_pgn(Path::new(&name)) {
+                let member = archive.by_index(index).map_err(io::Error::from);
+                self.read_pgn(format!("{}/{name}", path.display()), member).await?;
+            } else if !name.ends_with('/') {
+                self.passed_over += 1;
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_pgn(&mut self, name: String, bytes: io::Result<impl Read>) -> Result {
+        let mut source = Source { name, games: 0 };
+        let lines = match bytes.and_then(unpack::stream).and_then(text::decode) {
+            Ok(lines) => lines,
+            Err(error) => {
+                self.skip_rest(source, &error);
+                return Ok(());
+            }
+        };
         let mut reader = PgnReader::default();
-        for line in text::lines(path) {
-            let games = match line {
-                Ok(line) => reader.push_line(&line),
+        for line in lines {
+            match line {
+                Ok(line) => reader.push_line(&line).into_iter().for_each(|game| self.take(game, &mut source)),
                 Err(error) => {
-                    let read = if source.games > 0 {
-                        format!(" after game {}", source.games)
-                    } else {
-                        String::new()
-                    };
-                    self.skipped.push(Skipped {
-                        file: source.name,
-                        game: None,
-                        reason: format!("it cannot be read{read}: {error}"),
-                    });
+                    self.skip_rest(source, &error);
                     return Ok(());
                 }
-            };
-            games.into_iter().for_each(|game| self.take(game, &mut source));
+            }
             self.flush_if_full(GAMES_PER_TRANSACTION).await?;
         }
+        let dropped_tags = reader.dropped_tags();
         reader.finish().into_iter().for_each(|game| self.take(game, &mut source));
+        if let Some((count, line)) = dropped_tags.filter(|_| self.found_any_game) {
+            let tags = show::plural(count, "malformed tag");
+            tracing::warn!("{}: dropped {tags}, the first on line {line}", source.name);
+        }
         Ok(())
+    }
+
+    fn skip_rest(&mut self, Source { name, games }: Source, error: &io::Error) {
+        let read = if games > 0 { format!(" after game {games}") } else { String::new() };
+        self.skip_file(name, format!("it cannot be read{read}: {error}"));
     }
 
     fn take(&mut self, read: PgnGame, source: &mut Source) {
@@ -65,7 +99,7 @@ impl Importer<'_> {
                     );
                 }
                 let content = fingerprint(&read, game);
-                let times = source.seen.entry(content).and_modify(|times| *times += 1).or_default();
+                let times = self.seen.entry(content).and_modify(|times| *times += 1).or_default();
                 let fingerprint = [&content[..], &times.to_le_bytes()].concat();
                 self.batch.extend(ImportedGame::new(
                     fingerprint,
