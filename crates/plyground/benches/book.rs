@@ -2,49 +2,36 @@
 //!
 //! The check searches deeper than the making does, so it can fail.
 
-use plyground_engine::{Book, EngineConfig, Limit, Pool, Program, find_stockfish};
-use plyground_game::{Game, Setup};
+mod support;
 
-const LINES: usize = 1_200;
-const NODES_TO_MAKE: u64 = 60_000;
+use plyground_engine::{Book, Limit, find_stockfish};
+use plyground_game::{Game, Setup};
+use support::{Uci, in_parallel};
+
+const LINES_TRIED: usize = 2_000;
+const NODES_TO_MAKE: u64 = 50_000;
 const LARGEST_LEAD_CP: i32 = 50;
 const LINES_CHECKED: usize = 1_000;
-const NODES_TO_CHECK: u64 = 300_000;
+const NODES_TO_CHECK: u64 = 200_000;
 
-struct Judge {
-    pool: Pool,
-    searches: i64,
+fn main() {
+    if std::env::args().any(|argument| argument == "make") { make() } else { check() }
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
-    if std::env::args().any(|argument| argument == "make") { make().await } else { check().await }
-}
-
-async fn make() {
-    println!(
-        "# The first {LINES} lines of four plies from Book::new(1) that Stockfish 15.1 puts within"
-    );
+fn make() {
+    println!("# Of the first {LINES_TRIED} lines of Book::new(1), those that Stockfish 15.1 puts within");
     println!("# {LARGEST_LEAD_CP} centipawns of level, at {NODES_TO_MAKE} nodes.");
-    let mut judge = Judge::new(NODES_TO_MAKE);
-    let mut kept = 0;
-    for line in Book::new(1).filter(|line| line.len() == 4) {
-        if judge.lead(&line).await <= LARGEST_LEAD_CP {
+    let lines: Vec<_> = Book::new(1).take(LINES_TRIED).collect();
+    for (line, lead) in lines.iter().zip(leads(&lines, NODES_TO_MAKE)) {
+        if lead <= LARGEST_LEAD_CP {
             println!("{}", line.join(" "));
-            kept += 1;
-        }
-        if kept == LINES {
-            break;
         }
     }
 }
 
-async fn check() {
-    let mut judge = Judge::new(NODES_TO_CHECK);
-    let mut leads = Vec::new();
-    for line in Book::balanced(1).take(LINES_CHECKED) {
-        leads.push(judge.lead(&line).await);
-    }
+fn check() {
+    let lines: Vec<_> = Book::balanced(1).take(LINES_CHECKED).collect();
+    let leads = leads(&lines, NODES_TO_CHECK);
     let beyond = |cp| leads.iter().filter(|lead| **lead > cp).count();
     println!(
         "{LINES_CHECKED} lines at {NODES_TO_CHECK} nodes: {} beyond 100 cp, {} beyond 150, the largest {}",
@@ -54,21 +41,12 @@ async fn check() {
     );
 }
 
-impl Judge {
-    fn new(nodes: u64) -> Judge {
-        let config = EngineConfig {
-            program: Program::at(find_stockfish(None).expect("Stockfish is installed")),
-            options: Vec::new(),
-            limit: Limit { nodes: Some(nodes), ..Limit::default() },
-            is_fluent: true,
-        };
-        Judge { pool: Pool::new(config, 1), searches: 0 }
-    }
-
-    /// How far either side is ahead after a line, in centipawns.
-    async fn lead(&mut self, line: &[String]) -> i32 {
-        self.searches += 1;
-        let game = Game::new(Setup { opening: line.to_vec(), ..Setup::default() });
-        self.pool.search(self.searches, &game).await.score_cp().map_or(i32::MAX, i32::abs)
-    }
+/// How far either side is ahead after each line, in centipawns.
+fn leads(lines: &[Vec<String>], nodes: u64) -> Vec<i32> {
+    let stockfish = find_stockfish(None).expect("Stockfish is installed");
+    let judge = Uci::new(stockfish, Limit { nodes: Some(nodes), ..Limit::default() });
+    in_parallel(lines.len() as u64, |n| {
+        let game = Game::new(Setup { opening: lines[n as usize].clone(), ..Setup::default() });
+        judge.search(n, &game).score_cp().map_or(i32::MAX, i32::abs)
+    })
 }
