@@ -58,7 +58,7 @@ static STOCKFISH_DEPTH_1: LazyLock<Uci> = LazyLock::new(|| stockfish(1));
 static STOCKFISH_DEPTH_6: LazyLock<Uci> = LazyLock::new(|| stockfish(6));
 static TOGA_DEPTH_1: LazyLock<Uci> = LazyLock::new(|| {
     let path = std::env::var("TOGA").unwrap_or("toga2".to_owned());
-    Uci::new(find_program(&path).expect("TOGA is the path of Toga II"), to_depth(1))
+    Uci::new(find_program(path.as_ref()).expect("TOGA is the path of Toga II"), to_depth(1))
 });
 
 fn stockfish(depth: u64) -> Uci {
