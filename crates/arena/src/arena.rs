@@ -103,6 +103,7 @@ impl Arena {
         if !self.store.claim_run(self.owner, id).await? {
             return Ok(None);
         }
+        self.store.note_resumed(id).await?;
         self.store.update_plan(id, &serde_json::to_value(&plan).map_err(StoreError::from)?).await?;
         Run::open(self, id, plan, cast, false).await.map(Some)
     }

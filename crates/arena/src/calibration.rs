@@ -60,7 +60,7 @@ impl Calibration {
         let steps = (1..reference).map(|upper| ([upper - 1, upper], games_per_step));
 
         // Each line is played with both colours. Stockfish at fixed nodes would repeat itself without them.
-        let openings: Vec<_> = Book::new(seed).take(games_per_step.div_ceil(2)).collect();
+        let openings: Vec<_> = Book::balanced(seed).take(games_per_step.div_ceil(2)).collect();
         let fixture = |pair: [usize; 2], game: usize| Fixture {
             players: BySide { white: pair[game % 2], black: pair[1 - game % 2] },
             setup: Setup { opening: openings[game / 2].clone(), ..setup.clone() },

@@ -32,6 +32,7 @@ mod scheduler;
 mod table;
 mod tally;
 mod tournament;
+mod undecided;
 mod veil;
 mod verify;
 mod worker;
@@ -53,13 +54,14 @@ pub use pgn::pgn_of;
 pub use plan::{Fixture, GameFiles, Plan, Purpose};
 pub use profile::Profile;
 pub use ranking::ENGINES_BOARD;
-pub use rating::{Rater, RatingPlan, Standing};
+pub use rating::{EarlierGames, Rater, RatingPlan, Standing};
 pub use record::{CallView, GameView, TotalsView, load_game, timestamp};
 pub use run::{Run, RunEnd, Update};
 pub use tally::Tally;
 pub use tournament::{
     Blueprint, FieldFilter, Format, Placing, Recruiter, Standings, Tournament, TournamentPlan,
 };
+pub use undecided::{Errors, Undecided};
 pub use veil::Veil;
 pub use verify::{Verification, verify};
 pub use worker::{Shift, Worker, WorkerOptions};

@@ -8,7 +8,7 @@ use plyground_store::{GameFilter, GameRecord, IMPORTED_BOARD, Store, StoreError}
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Analysis, ByPhase, Row, tally::half_points_of_white, timestamp};
+use crate::{Analysis, ByPhase, Row, Undecided, tally::half_points_of_white, timestamp};
 
 const MOST_GAMES: u32 = 2_000;
 /// Of those, so many of the latest have their logs and analyses read.
@@ -23,6 +23,8 @@ pub struct Profile {
     history: Vec<RatingThen>,
     head_to_head: Vec<HeadToHead>,
     accuracy_by_phase: ByPhase,
+    /// Its errors in positions that either side could still win.
+    undecided: Undecided,
     invalid_moves_by_cause: BTreeMap<String, u32>,
     /// At each move number from 1.
     invalid_moves_by_number: Vec<u32>,
@@ -79,17 +81,16 @@ impl Profile {
             history: history(&games, rows),
             head_to_head: head_to_head(&games, rows),
             accuracy_by_phase: ByPhase { opening: None, middlegame: None, endgame: None },
+            undecided: Undecided::default(),
             invalid_moves_by_cause: BTreeMap::new(),
             invalid_moves_by_number: Vec::new(),
         };
         let mut accuracies = Vec::new();
         for (game, own, _) in games.iter().rev().take(MOST_GAMES_READ) {
-            accuracies.extend(
-                store
-                    .analysis::<Analysis>(game.id)
-                    .await?
-                    .map(|analysis| analysis.accuracy_by_phase[*own]),
-            );
+            if let Some(analysis) = store.analysis::<Analysis>(game.id).await? {
+                accuracies.push(analysis.accuracy_by_phase[*own]);
+                profile.undecided.add(&analysis, game, *own);
+            }
             if game.seats[*own].invalid_moves > 0 {
                 profile.count_invalid_moves(
                     store.events(game.id).await?.iter().map(|entry| &entry.event),

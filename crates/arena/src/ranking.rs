@@ -3,7 +3,8 @@
 use plyground_game::{BySide, Setup, Side, rules};
 use plyground_llm::Provider;
 use plyground_players::{ModelConfig, PlayerConfig};
-use plyground_store::NewGame;
+use plyground_engine::Book;
+use plyground_store::{NewGame, RunId, Store, StoreError};
 
 pub const ENGINES_BOARD: &str = "engines";
 
@@ -31,6 +32,11 @@ pub(crate) fn new_game<P: Copy>(
         setup,
         seed,
     }
+}
+
+/// The book that a run's games open from. One that was begun in format 1 goes on as it would have.
+pub(crate) async fn book_of(store: &Store, run: RunId) -> Result<fn(u64) -> Book, StoreError> {
+    Ok(if store.version_of(run).await?.is_some() { Book::balanced } else { Book::new })
 }
 
 fn why_unranked(models: &[&ModelConfig], setup: &Setup) -> Option<&'static str> {

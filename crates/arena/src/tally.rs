@@ -15,6 +15,8 @@ pub struct Tally {
     pub forfeits: u32,
     pub unscored: u32,
     pub unfinished: u32,
+    /// How many of these games are of earlier runs, which paid for them.
+    pub reused: u32,
     /// The player's own calls.
     pub totals: Totals,
     /// The known cost of its calls in games that are not over, and in those that ended unscored.
@@ -54,6 +56,15 @@ impl Tally {
             self.cost_without_result =
                 self.cost_without_result + game.seats[side].totals.known_cost;
         }
+        self.add_result(game, side);
+    }
+
+    pub(crate) fn reuse(&mut self, game: &GameRecord, side: Side) {
+        self.reused += 1;
+        self.add_result(game, side);
+    }
+
+    fn add_result(&mut self, game: &GameRecord, side: Side) {
         let Some(ending) = game.ending else { return self.unfinished += 1 };
         if !ending.is_scored() {
             return self.unscored += 1;

@@ -11,6 +11,8 @@ use crate::{Effort, Params};
 #[non_exhaustive]
 pub struct CallOptions {
     pub params: Params,
+    /// Which checkpoint the model's name stands for. It is part of the contestant, and is not sent.
+    pub revision: Option<String>,
     pub tier: Option<ServiceTier>,
     /// The longest silence in a call, if the user set one.
     pub idle_timeout: Option<Duration>,

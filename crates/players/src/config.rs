@@ -148,6 +148,19 @@ impl ModelConfig {
         }
     }
 
+    /// Its name without the settings that were added to tell it from another.
+    pub fn label(&self) -> &str {
+        self.name.split(',').next().unwrap_or_default()
+    }
+
+    /// Its revision and params, as a spec would end.
+    pub fn variant(&self) -> String {
+        let options = &self.model.options;
+        let revision = options.revision.iter().map(|revision| format!(",revision={revision}"));
+        let params = options.params.iter().map(|(path, value)| format!(",param.{path}={value}"));
+        revision.chain(params).collect()
+    }
+
     /// Why games with this seat are unranked, if they are.
     pub fn why_unranked(&self) -> Option<&'static str> {
         [
@@ -173,7 +186,6 @@ impl ModelConfig {
         ];
         let own =
             settings.into_iter().filter_map(|(key, value)| Some(format!(",{key}={}", value?)));
-        let params = self.model.options.params.iter();
-        own.chain(params.map(|(path, value)| format!(",param.{path}={value}"))).collect()
+        own.chain([self.variant()]).collect()
     }
 }

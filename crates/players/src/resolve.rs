@@ -40,6 +40,7 @@ const MODEL_KEYS: &[&str] = &[
     "context_window",
     "pace",
     "name",
+    "revision",
     "tier",
     "param.NAME",
 ];
@@ -193,6 +194,7 @@ impl Resolver {
                 .set(path, value)
                 .map_err(|fix| spec.error(format!("param.{path}: {fix}")))?;
         }
+        options.revision = spec.get("revision").map(str::to_owned);
         let own_tier = spec.read("tier", parse_tier)?;
         options.tier = own_tier.or(options.tier);
         if options.is_flex() && !provider.may_have_flex() {

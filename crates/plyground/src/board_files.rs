@@ -200,11 +200,15 @@ impl BoardFiles {
 
 fn markdown(rows: &[Row]) -> String {
     let whole = |value: Option<f64>| show::or_dash(value.map(|value| format!("{value:.0}")));
+    let point_or_bound = |row: &Row| match row.low.xor(row.high) {
+        Some(_) => show::rating_text(row.rating),
+        None => whole(row.elo),
+    };
     let cells = |row: &Row| {
         let results = [
             row.rank.to_string(),
             show::row_name(row),
-            whole(row.elo) + if row.provisional { "?" } else { "" },
+            point_or_bound(row) + if row.provisional { "?" } else { "" },
             row.games.to_string(),
             row.wins.to_string(),
             row.losses.to_string(),

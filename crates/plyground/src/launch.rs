@@ -1,11 +1,11 @@
 //! The path that every playing command shares: from players and fixtures to a finished run.
 
 use plyground_arena::{
-    Arena, Cast, Fixture, GameFiles, Outlook, Pause, Plan, Purpose, Run, RunEnd,
+    Arena, Cast, EarlierGames, Fixture, GameFiles, Outlook, Pause, Plan, Purpose, Run, RunEnd,
 };
 use plyground_game::PauseCause;
 use plyground_llm::Client;
-use plyground_players::{Entrant, Identities, PlayerConfig};
+use plyground_players::{Entrant, PlayerConfig};
 use plyground_store::{GameFilter, RunId, Store};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -16,14 +16,13 @@ use crate::{
     flags::{ModelFlags, PlayFlags, RunFlags},
     interrupt,
     keys::Keys,
-    show,
+    naming, show,
     watcher::Watcher,
 };
 
 pub(crate) struct NewRun<'a> {
     pub(crate) command: &'static str,
     pub(crate) players: Vec<PlayerConfig>,
-    /// For a rating, only a guess at the games, for `--dry-run`.
     pub(crate) fixtures: Vec<Fixture>,
     pub(crate) purpose: Purpose,
     pub(crate) files: Option<GameFiles>,
@@ -38,31 +37,58 @@ pub(crate) struct Played {
     pub(crate) is_out_of_budget: bool,
 }
 
+/// A new run whose players are ready.
+pub(crate) struct Launch<'a> {
+    pub(crate) plan: Plan,
+    pub(crate) cast: Cast,
+    /// For a rating, only a guess at the games.
+    pub(crate) fixtures: Vec<Fixture>,
+    pub(crate) reused: Option<EarlierGames>,
+    command: &'static str,
+    flags: &'a RunFlags,
+    stop: CancellationToken,
+}
+
 /// Plays a new run and shows its results, or with `--dry-run` only its plan.
-pub(crate) async fn start(app: &App, mut new: NewRun<'_>) -> Result {
-    let flags = &new.play.run;
-    let keys = checked_keys(app, &new.players, new.models, flags)?;
-    let stop = interrupt::listen(app.command_line("resume"))?;
-    if new.files.is_some() {
-        app.log_file.hold();
-    }
-    equip(app, &mut new.players).await?;
-    let plan = Plan { files: new.files, ..new.play.plan(&app.settings, &new.players, new.purpose) };
-    let cast = cast(new.players, &plan, keys.as_ref())?;
-    if flags.dry_run {
-        return show::dry_run(app, &plan, &cast, &new.fixtures).await;
-    }
-    if plan.caps().run.or(plan.caps().day).is_some() {
-        let outlook = Outlook::of(app.store().await?, &plan, &cast, &new.fixtures).await?;
-        show::warn_if_underfunded(&outlook);
+pub(crate) async fn start(app: &App, new: NewRun<'_>) -> Result {
+    Launch::prepare(app, new).await?.start(app).await
+}
+
+impl<'a> Launch<'a> {
+    pub(crate) async fn prepare(app: &App, new: NewRun<'a>) -> Result<Launch<'a>> {
+        let NewRun { command, mut players, fixtures, purpose, files, play, models } = new;
+        let keys = checked_keys(app, &players, models, &play.run)?;
+        let stop = interrupt::listen(app.command_line("resume"))?;
+        if files.is_some() {
+            app.log_file.hold();
+        }
+        equip(app, &mut players).await?;
+        let plan = Plan { files, ..play.plan(&app.settings, &players, purpose) };
+        let cast = cast(players, &plan, keys.as_ref())?;
+        Ok(Launch { plan, cast, fixtures, reused: None, command, flags: &play.run, stop })
     }
 
-    if plan.rating().is_some() {
-        new.fixtures.clear();
+    pub(crate) async fn start(self, app: &App) -> Result {
+        let Launch { plan, cast, mut fixtures, reused, command, flags, stop } = self;
+        if flags.dry_run {
+            return show::dry_run(app, &plan, &cast, &fixtures).await;
+        }
+        let store = app.store().await?;
+        if plan.caps().run.or(plan.caps().day).is_some() {
+            show::warn_if_underfunded(&Outlook::of(store, &plan, &cast, &fixtures).await?);
+        }
+        if plan.rating().is_some() {
+            fixtures.clear();
+        }
+        let create = async |arena: &Arena| {
+            let run = arena.create(command, plan, cast, fixtures).await?;
+            if let Some(reused) = reused {
+                reused.reuse_in(store, run.id()).await?;
+            }
+            Ok(run)
+        };
+        carry_out(app, create, flags, &stop).await
     }
-    let create =
-        async |arena: &Arena| Ok(arena.create(new.command, plan, cast, new.fixtures).await?);
-    carry_out(app, create, flags, &stop).await
 }
 
 /// The keys, once every model is known to have its own. A dry run needs none.
@@ -90,8 +116,8 @@ pub(crate) async fn equip(app: &App, players: &mut [PlayerConfig]) -> Result {
             catalogue.equip(config).await?;
         }
     }
-    tell_apart(players);
-    Ok(())
+    naming::name_models_apart(players);
+    naming::warn_of_namesakes(app.store().await?, players).await
 }
 
 /// Refuses players with which the plan's budgets could not be kept.
@@ -122,44 +148,6 @@ pub(crate) async fn carry_out(
     interrupt::work_is_saved();
     show::results(app, std::slice::from_ref(&played)).await?;
     played.problem.map_or(left.map_err(Error::from), Err)
-}
-
-/// Two settings of one model would have the same name.
-fn tell_apart(players: &mut [PlayerConfig]) {
-    let names: Vec<_> = players.iter().map(|player| (player.name(), player.title())).collect();
-    for (player, (name, title)) in players.iter_mut().zip(&names) {
-        if let PlayerConfig::Model(config) = player
-            && names.iter().any(|other| other.0 == *name && other.1 != *title)
-        {
-            config.name = title.clone();
-        }
-    }
-}
-
-/// Two builds or settings of one engine would have the same name, so they go by their specs.
-pub(crate) async fn name_engines_apart(players: &mut [PlayerConfig], specs: &[String]) {
-    let is_unnamed = |player: &PlayerConfig| matches!(player, PlayerConfig::Engine(seat) if seat.label.is_none());
-    if players.iter().filter(|player| is_unnamed(player)).count() < 2 {
-        return;
-    }
-    let identities = Identities::default();
-    for player in &mut *players {
-        if let PlayerConfig::Engine(seat) = player
-            && seat.label.is_none()
-            && !seat.is_stockfish
-        {
-            seat.id_name =
-                identities.of(&seat.program).await.ok().and_then(|identity| identity.name);
-        }
-    }
-    let names: Vec<_> = players.iter().map(PlayerConfig::name).collect();
-    for ((player, name), spec) in players.iter_mut().zip(&names).zip(specs) {
-        if let PlayerConfig::Engine(seat) = player
-            && names.iter().filter(|other| *other == name).count() > 1
-        {
-            seat.label.get_or_insert_with(|| spec.clone());
-        }
-    }
 }
 
 /// Plays a run until it stops, showing its progress and writing its files.

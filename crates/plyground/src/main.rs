@@ -11,6 +11,7 @@ mod interrupt;
 mod keys;
 mod launch;
 mod logging;
+mod naming;
 mod person;
 mod settings;
 mod show;

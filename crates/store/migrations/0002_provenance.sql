@@ -5,3 +5,17 @@ ALTER TABLE calls ADD COLUMN service_tier TEXT;
 
 -- Finds a contestant's earlier games, from which a plan takes its figures.
 CREATE INDEX entrants_by_contestant ON entrants (contestant);
+
+-- The release that began a run, and the last that took it up again. Format 1 recorded neither.
+ALTER TABLE runs ADD COLUMN version TEXT;
+ALTER TABLE runs ADD COLUMN resumed_version TEXT;
+
+-- Finds the game that another replays.
+CREATE INDEX games_by_seed ON games (seed) WHERE fingerprint IS NULL AND ending IS NOT NULL;
+
+-- The games of earlier runs that a rating counts.
+CREATE TABLE reused_games (
+    run_id  BIGINT NOT NULL REFERENCES runs (id),
+    game_id BIGINT NOT NULL REFERENCES games (id),
+    PRIMARY KEY (run_id, game_id)
+) KEYED_ROWS;

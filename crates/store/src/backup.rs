@@ -18,6 +18,7 @@ const TABLES: &[&str] = &[
     "entrants",
     "byes",
     "games",
+    "reused_games",
     "users",
     "challenges",
     "actions",

@@ -96,11 +96,12 @@ async fn queue(
         }
     }
     let insert = sqlx::query_scalar(
-        "INSERT INTO runs (name, command, plan, created_at) VALUES ($1, $2, $3, $4) RETURNING id",
+        "INSERT INTO runs (name, command, plan, created_at, version)
+         VALUES ($1, $2, $3, $4, $5) RETURNING id",
     );
     let insert =
         insert.bind(new.name).bind(new.command).bind((new.plan)(budget).to_string()).bind(now_ms());
-    let run = crate::RunId(insert.fetch_one(&mut *db).await?);
+    let run = crate::RunId(insert.bind(crate::VERSION).fetch_one(&mut *db).await?);
     let mut entrants = Vec::new();
     for entrant in new.entrants {
         entrants.push(insert_entrant(db, run, entrant).await?);

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use plyground_meter::{Served, Usage, Usd};
+use plyground_meter::{Usage, Usd};
 use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
-    CallId, EntrantId, GameId, Result, RunId, Store,
+    EntrantId, Result, RunId, Store,
     ledger::start_of_today,
     row::{Columns, storable},
 };
@@ -188,20 +188,5 @@ impl Store {
              GROUP BY contestant ORDER BY max(id) DESC",
         );
         Ok(select.bind(storable(prefix)).fetch_all(self.db.pool()).await?)
-    }
-
-    /// What the servers said about themselves in each of a game's calls.
-    pub async fn served(&self, game: GameId) -> Result<HashMap<CallId, Served>> {
-        let select = sqlx::query(
-            "SELECT id, served_model, fingerprint, service_tier FROM calls WHERE game_id = $1",
-        );
-        let read = |row: &AnyRow| {
-            let mut served = Served::default();
-            served.model = row.try_get("served_model")?;
-            served.fingerprint = row.try_get("fingerprint")?;
-            served.tier = row.try_get("service_tier")?;
-            Ok((CallId(row.try_get("id")?), served))
-        };
-        select.bind(game.0).fetch_all(self.db.pool()).await?.iter().map(read).collect()
     }
 }

@@ -155,11 +155,13 @@ impl Import {
             return Ok(run);
         }
         let insert = sqlx::query_scalar(
-            "INSERT INTO runs (command, plan, created_at, finished_at) VALUES ($1, 'null', $2, $2) RETURNING id",
+            "INSERT INTO runs (command, plan, created_at, finished_at, version)
+             VALUES ($1, 'null', $2, $2, $3) RETURNING id",
         );
+        let insert = insert.bind(Import::COMMAND).bind(now_ms()).bind(crate::VERSION);
         Ok(*self
             .run
-            .insert(RunId(insert.bind(Import::COMMAND).bind(now_ms()).fetch_one(db).await?)))
+            .insert(RunId(insert.fetch_one(db).await?)))
     }
 
     async fn entrant(

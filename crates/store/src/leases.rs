@@ -5,7 +5,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use crate::{
     EntrantId, GameId, GameStatus, Owner, Result, RunId, Store, StoreError, blocks, games, now_ms,
-    oversight,
+    oversight, replays,
     row::{Columns, sql_list, storable},
 };
 
@@ -110,7 +110,8 @@ impl Store {
             return Ok(());
         }
         // Whole games compress several times better than their turns do.
-        let from = if game.outcome().is_some() { 0 } else { *saved };
+        let is_over = game.outcome().is_some();
+        let from = if is_over { 0 } else { *saved };
         let block = blocks::pack(&events[from..], &times[from..]);
         let summary = Summary::of(game, &events[*saved..]);
         let replaces_blocks = from < *saved;
@@ -142,7 +143,10 @@ impl Store {
                     delete.bind(lease.game.0).execute(&mut *db).await?;
                 }
                 let insert = sqlx::query("INSERT INTO event_blocks VALUES ($1, $2, $3)");
-                insert.bind(lease.game.0).bind(from as i64 + 1).bind(block).execute(db).await?;
+                insert.bind(lease.game.0).bind(from as i64 + 1).bind(block).execute(&mut *db).await?;
+                if is_over {
+                    replays::mark(db, lease.game).await?;
+                }
                 Ok(true)
             })
         });

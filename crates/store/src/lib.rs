@@ -24,7 +24,10 @@ mod ledger;
 mod live;
 mod oversight;
 mod owners;
+mod provenance;
 mod queue;
+mod replays;
+mod reuse;
 mod row;
 mod runs;
 mod schedules;
@@ -56,6 +59,7 @@ pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settl
 pub use live::{Delta, Seen};
 pub use oversight::{Flag, Spending};
 pub use owners::Owner;
+pub use provenance::Provenance;
 pub use queue::{Backlog, Cooldown, Stall};
 pub use runs::{EntrantRecord, NewEntrant, NewRun, RunRecord, RunStatus};
 pub use schedules::Schedule;
@@ -65,6 +69,9 @@ pub use tournaments::{Amendment, Enrolment, Entry, PairRecord};
 pub use users::User;
 
 type Result<T> = std::result::Result<T, StoreError>;
+
+/// The release that is writing.
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// A handle on the database. Cheap to clone.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use serde_json::Value;
 use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
-    EntrantId, GameId, NewGame, Owner, Result, RunId, Store, games, now_ms, owners,
+    EntrantId, GameId, NewGame, Owner, Result, RunId, Store, VERSION, games, now_ms, owners,
     row::{Columns, storable},
 };
 
@@ -70,13 +70,13 @@ impl Store {
             .write(move |db| {
                 Box::pin(async move {
                     let id = sqlx::query_scalar(
-                        "INSERT INTO runs (command, plan, created_at, owner_id)
-                         VALUES ($1, $2, $3, $4) RETURNING id",
+                        "INSERT INTO runs (command, plan, created_at, owner_id, version)
+                         VALUES ($1, $2, $3, $4, $5) RETURNING id",
                     )
                     .bind(run.command)
                     .bind(run.plan.to_string())
                     .bind(now_ms())
-                    .bind(owner.id)
+                    .bind(owner.id).bind(VERSION)
                     .fetch_one(&mut *db)
                     .await
                     .map(RunId)?;
@@ -102,6 +102,12 @@ impl Store {
                AND NOT EXISTS (SELECT 1 FROM live_owners o WHERE o.id = runs.owner_id AND o.id <> $1)",
         );
         Ok(self.db.execute(claim.bind(owner.id).bind(run.0)).await? == 1)
+    }
+
+    /// Makes a finished run one that can be taken up again.
+    pub async fn unfinish_run(&self, run: RunId) -> Result<()> {
+        let update = sqlx::query("UPDATE runs SET finished_at = NULL WHERE id = $1");
+        self.db.execute(update.bind(run.0)).await.map(drop)
     }
 
     /// Lets go of a run, marking it finished if it is.
@@ -219,8 +225,9 @@ async fn discard(db: &mut AnyConnection, run: RunId) -> Result<bool> {
         .map(|table| format!("{table} WHERE game_id IN {games}"));
     let accounts =
         format!("accounts WHERE scope = 'game' AND id IN {games} OR scope = 'run' AND id = $1");
-    let own = ["games WHERE run_id = $1", "entrants WHERE run_id = $1", "runs WHERE id = $1"];
-    for rows in of_games.into_iter().chain([calls, accounts]).chain(own.map(str::to_owned)) {
+    let own = ["reused_games", "games", "entrants"].map(|table| format!("{table} WHERE run_id = $1"));
+    let itself = "runs WHERE id = $1".to_owned();
+    for rows in of_games.into_iter().chain([calls, accounts]).chain(own).chain([itself]) {
         sqlx::query(AssertSqlSafe(format!("DELETE FROM {rows}")))
             .bind(run.0)
             .execute(&mut *db)

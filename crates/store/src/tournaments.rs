@@ -71,14 +71,14 @@ impl Store {
         start: Amendment,
     ) -> Result<Option<RunId>> {
         let insert = sqlx::query_scalar(
-            "INSERT INTO runs (name, command, plan, created_at) VALUES ($1, $2, $3, $4)
+            "INSERT INTO runs (name, command, plan, created_at, version) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (name) DO NOTHING RETURNING id",
         );
         let insert = insert
             .bind(storable(name))
             .bind(command.to_owned())
             .bind(plan.to_string())
-            .bind(now_ms());
+            .bind(now_ms()).bind(crate::VERSION);
         self.db
             .write(move |db| {
                 Box::pin(async move {

@@ -17,6 +17,8 @@ pub struct Row {
     pub(super) player: usize,
     #[serde(skip)]
     pub rating: Option<Rating>,
+    #[serde(skip)]
+    pub rating_at_worst: Option<Rating>,
     pub rank: usize,
     pub name: String,
     /// All that defines it.
@@ -142,9 +144,11 @@ impl Ranked<'_> {
             (squares as f64 - (sum as f64).powi(2) / analysed as f64) / (analysed as f64 - 1.0);
         let (provider_model, run_id) = player.name.rsplit_once('/').unwrap_or((&player.name, ""));
         let [white, black]: [Score; 2] = player.scores;
+        let rating_at_worst =
+            at_worst.filter(|_| !anchored && player.unscored > 0).and_then(|fit| fit.rating(at));
         Row {
             player: at,
-            rating,
+            rating, rating_at_worst,
             rank: 0,
             name: player.name.clone(),
             contestant: player.key.clone(),
@@ -152,9 +156,7 @@ impl Ranked<'_> {
             low: rating.and_then(|rating| rating.low.map(f64::round)),
             high: rating.and_then(|rating| rating.high.map(f64::round)),
             provisional: !anchored && is_provisional(rating, score.games(), player.unscored),
-            elo_at_worst: at_worst
-                .filter(|_| !anchored && player.unscored > 0)
-                .and_then(|fit| Some(fit.rating(at)?.elo.round())),
+            elo_at_worst: rating_at_worst.map(|rating| rating.elo.round()),
             anchored,
             rung: player.rung_elo.is_some(),
             scripted: player.is_scripted,

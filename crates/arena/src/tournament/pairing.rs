@@ -5,7 +5,7 @@ use plyground_game::{BySide, Setup};
 use plyground_store::{Amendment, EntrantId, PairRecord, Store, StoreError};
 
 use super::{Format, Participant, Tournament};
-use crate::ranking::new_game;
+use crate::ranking::{book_of, new_game};
 
 /// An amendment in the making, and all that a format may go by.
 pub(super) struct Draw<'a> {
@@ -18,6 +18,7 @@ pub(super) struct Draw<'a> {
     pub(super) avoided: &'a [EntrantId],
     pub(super) amendment: Amendment,
     games_before: u32,
+    book: fn(u64) -> Book,
 }
 
 impl Tournament {
@@ -47,6 +48,7 @@ impl Tournament {
             avoided,
             amendment,
             games_before,
+ book: book_of(store, self.run.id).await?,
         };
         self.rules.format.system().draw(&mut draw).await?;
         let mut amendment = draw.amendment;
@@ -71,7 +73,7 @@ impl Draw<'_> {
         let number = self.games_before + self.amendment.games.len() as u32 + 1;
         let line_seed = plan.seed_of(meetings / 2) ^ (white.id.0 + black.id.0).cast_unsigned();
         let mut opening =
-            (meetings >= 2).then(|| Book::new(line_seed).next()).flatten().unwrap_or_default();
+            (meetings >= 2).then(|| (self.book)(line_seed).next()).flatten().unwrap_or_default();
         // Nobody gets a draw without having moved.
         opening.truncate(rules.setup.max_plies.saturating_sub(2) as usize);
         let seats = BySide { white: (white.id, &white.config), black: (black.id, &black.config) };

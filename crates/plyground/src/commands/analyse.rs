@@ -1,10 +1,10 @@
-use std::{num::NonZero, path::PathBuf, thread::available_parallelism};
+use std::{collections::BTreeMap, num::NonZero, path::PathBuf, thread::available_parallelism};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use plyground_arena::{Analyser, Analysis, GameView};
-use plyground_game::Side;
+use plyground_arena::{Analyser, Analysis, GameView, Undecided};
+use plyground_game::{BySide, Side};
 use plyground_stats::accuracy::Judgement;
-use plyground_store::{GameFilter, GameId, GameRecord};
+use plyground_store::{GameFilter, GameId, GameRecord, Seat};
 use serde::Serialize;
 use serde_json::json;
 
@@ -49,6 +49,16 @@ struct Analysed<'a> {
     #[serde(flatten)]
     game: GameView<'a>,
     analysis: &'a Analysis,
+    undecided: BySide<Undecided>,
+}
+
+/// One player over all the games that were analysed.
+#[derive(Serialize)]
+struct Player<'a> {
+    name: String,
+    contestant: &'a str,
+    games: u32,
+    undecided: Undecided,
 }
 
 impl AnalysisFlags {
@@ -92,10 +102,13 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         stream::iter(games.iter().enumerate()).map(one).buffered(cores).try_collect().await?;
 
     let both = games.iter().zip(&analyses);
+    let players = players(both.clone());
     if app.json {
-        let games: Vec<_> =
-            both.map(|(game, analysis)| Analysed { game: game.into(), analysis }).collect();
-        return show::json(&json!({"games": games}));
+        let analysed = |(game, analysis): (&'_ GameRecord, &'_ Analysis)| {
+            let undecided = BySide::from_fn(|side| Undecided::of(analysis, game, side));
+            json!(Analysed { game: game.into(), analysis, undecided })
+        };
+        return show::json(&json!({"games": both.map(analysed).collect::<Vec<_>>(), "players": players}));
     } else if games.is_empty() {
         return show::line("Every finished game has been analysed.");
     }
@@ -104,7 +117,38 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     show::table(
         &headings,
         both.flat_map(|(game, analysis)| Side::BOTH.map(|side| row(game, analysis, side))),
-    )
+    )?;
+    show::line("\nAccuracy is high in any lost position. Errors (?!, ? and ??) in undecided ones:\n")?;
+    let rows = players.iter().map(|player| {
+        let errors = player.undecided.phases().map(|errors| show::errors_text(&errors));
+        [player.name.clone(), player.games.to_string()].into_iter().chain(errors).collect()
+    });
+    show::table(&["Player", ">Games", ">Opening", ">Middlegame", ">Endgame"], rows)
+}
+
+fn players<'a>(games: impl Iterator<Item = (&'a GameRecord, &'a Analysis)>) -> Vec<Player<'a>> {
+    let mut players = BTreeMap::new();
+    for (game, analysis) in games {
+        for side in Side::BOTH {
+            let Seat { name, contestant, .. } = &game.seats[side];
+            let player = players.entry((name, contestant)).or_insert_with(|| Player {
+                name: name.clone(),
+                contestant,
+                games: 0,
+                undecided: Undecided::default(),
+            });
+            player.games += 1;
+            player.undecided.add(analysis, game, side);
+        }
+    }
+    let names: Vec<_> = players.keys().map(|(name, _)| *name).collect();
+    let named_apart = players.into_values().map(|mut player| {
+        if names.iter().filter(|name| ***name == player.name).count() > 1 {
+            player.name = format!("{} ({})", player.name, player.contestant);
+        }
+        player
+    });
+    named_apart.collect()
 }
 
 fn row(game: &GameRecord, analysis: &Analysis, side: Side) -> Vec<String> {

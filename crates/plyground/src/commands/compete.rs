@@ -10,7 +10,7 @@ use plyground_players::{ModelDefaults, PlayerConfig};
 use plyground_stats::Sprt;
 
 use super::import::chessbench;
-use crate::{
+use crate::{naming,
     app::App,
     error::{Error, Result},
     flags::{PlayFlags, SandboxFlag, duration, require_sandbox, up_to},
@@ -285,7 +285,7 @@ async fn named_engines(app: &App, args: &Args) -> Result<Vec<PlayerConfig>> {
         }
         engines.push(engine);
     }
-    launch::name_engines_apart(&mut engines, &args.engine).await;
+    naming::name_engines_apart(&mut engines, &args.engine).await;
     Ok(engines)
 }
 

@@ -1,14 +1,13 @@
-use plyground_arena::{Fixture, Purpose, RatingPlan};
+use plyground_arena::{EarlierGames, Purpose, RatingPlan};
 use plyground_engine::Ladder;
-use plyground_game::BySide;
 use plyground_players::{PlayerConfig, Protocol, Spec};
-use plyground_stats::Pacer;
 
 use crate::{
     app::App,
-    error::Result,
+    error::{Error, Result},
     flags::{MOST_GAMES, ModelFlags, PlayFlags, up_to},
-    launch::{self, NewRun},
+    launch::{Launch, NewRun},
+    naming, show,
 };
 
 pub(super) const DEFAULT_PRECISION: f64 = 100.0;
@@ -18,7 +17,8 @@ pub(super) const DEFAULT_MAX_GAMES: u32 = 200;
 #[command(after_help = "Examples:
   plyground rate --model scripted
   plyground rate --model openai/gpt-6-luna --reasoning-effort low,high --budget 20
-  plyground rate --model ollama/qwen3 --model stockfish,skill=0 --precision 50")]
+  plyground rate --model ollama/qwen3 --model stockfish,skill=0 --precision 50
+  plyground rate --model ollama/qwen3 --precision 70 --reuse")]
 pub(crate) struct Args {
     /// A player to rate; repeat it to rate several under one budget
     #[arg(long, value_name = "SPEC", required = true)]
@@ -32,6 +32,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_GAMES, value_parser = up_to::<MOST_GAMES>)]
     max_games: u32,
 
+    /// Count each player's stored ranked games against the ladder, and play only the rest
+    #[arg(long)]
+    reuse: bool,
+
     #[command(flatten)]
     play: PlayFlags,
 
@@ -40,46 +44,55 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(app: &App, mut args: Args) -> Result {
-    let mut players = contestants(app, &mut args)?;
-    let contestants = players.len();
-    // Without Stockfish the ladder ends at its strongest bot. A wrong path is still a mistake.
-    let stockfish = match app.stockfish(args.play.stockfish.clone()) {
-        Err(error) if args.play.stockfish.is_some() => return Err(error),
-        found => found.ok(),
+    let (mut players, specs) = contestants(app, &mut args)?;
+    naming::name_engines_apart(&mut players, &specs).await;
+    if args.play.stockfish.is_some() {
+        app.stockfish(args.play.stockfish.clone())?;
+    }
+    let rules = RatingPlan {
+        contestants: players.len(),
+        precision: args.precision,
+        max_games: args.max_games as usize,
+        setup: args.play.setup(None),
     };
-    players.extend(
-        Ladder::shipped()
-            .rungs
-            .iter()
-            .filter_map(|rung| PlayerConfig::of_rung(rung, stockfish.as_deref())),
-    );
+    let obstacle = players.iter().find_map(|player| EarlierGames::obstacle(&rules, player));
+    if let Some(reason) = obstacle.filter(|_| args.reuse) {
+        return Err(Error::BadInput(format!(
+            "--reuse counts ranked games, and the new ones would be unranked, because {reason}; drop it"
+        )));
+    }
+    // Only the bots, so that a seed gives the same rating on every machine.
+    players.extend(Ladder::shipped().rungs.iter().filter_map(|rung| PlayerConfig::of_rung(rung, None)));
 
-    let (setup, max_games) = (args.play.setup(None), args.max_games as usize);
-    let ladder = players[contestants..].iter().filter_map(PlayerConfig::rung_elo).collect();
-    let pacer = Pacer { ladder, precision: args.precision, max_games, concurrency: 1 };
-    let (games, middle_rung) = (pacer.expected_games(&[]), contestants + pacer.ladder.len() / 2);
-    let guess =
-        |own| Fixture { players: BySide { white: own, black: middle_rung }, setup: setup.clone() };
-    let fixtures =
-        (0..contestants).flat_map(|own| std::iter::repeat_n(guess(own), games)).collect();
-    let purpose =
-        Purpose::Rating(RatingPlan { contestants, precision: args.precision, max_games, setup });
-    let (play, models) = (&args.play, &args.models);
-    launch::start(
-        app,
-        NewRun { command: "rate", players, fixtures, files: None, purpose, play, models },
-    )
-    .await
+    let (play, models, purpose) = (&args.play, &args.models, Purpose::Rating(rules.clone()));
+    let new = NewRun { command: "rate", players, fixtures: Vec::new(), files: None, purpose, play, models };
+    let mut launch = Launch::prepare(app, new).await?;
+    let earlier = EarlierGames::find(app.store().await?, &rules, &launch.cast).await?;
+    for (player, count) in launch.cast.entrants().iter().zip(earlier.counts()) {
+        let (name, games) = (player.config().name(), show::plural(count, "stored game"));
+        match (args.reuse, count) {
+            (true, _) => show::note(format!("Reusing {games} of {name} against the ladder.")),
+            (false, 0) => {}
+            (false, _) => show::note(format!(
+                "{name} has {games} against the ladder. This run starts from nothing; --reuse would count them."
+            )),
+        }
+    }
+    let counted = if args.reuse { earlier } else { EarlierGames::default() };
+    launch.fixtures = counted.games_needed(&rules, &launch.cast);
+    launch.reused = Some(counted).filter(|_| args.reuse);
+    launch.start(app).await
 }
 
-/// Each model at each effort, and each contestant once.
-fn contestants(app: &App, args: &mut Args) -> Result<Vec<PlayerConfig>> {
+/// Each model at each effort, and each contestant once, with what was typed for it.
+fn contestants(app: &App, args: &mut Args) -> Result<(Vec<PlayerConfig>, Vec<String>)> {
     let efforts = std::mem::take(&mut args.models.reasoning_effort);
     let mut defaults = args.models.defaults()?;
     defaults.protocol.get_or_insert(Protocol::Board);
     let resolver = app.settings.resolver(defaults, args.play.stockfish.clone())?;
 
     let mut players: Vec<(PlayerConfig, String)> = Vec::new();
+ let mut typed_specs = Vec::new();
     for typed in &args.model {
         let spec: Spec = typed.parse()?;
         let takes_efforts =
@@ -99,17 +112,22 @@ fn contestants(app: &App, args: &mut Args) -> Result<Vec<PlayerConfig>> {
                     || known.as_model().is_some() && known.contestant() == player.contestant()
             };
             match players.iter().find(|(known, _)| is_twin(known)) {
-                Some((_, twin)) => {
-                    tracing::warn!("{asked} is the same contestant as {twin}, so it is rated once")
+                Some((known, twin)) => {
+                    let [own, its] = [&player, known].map(|of| of.as_model().map(|m| (m.label(), &m.model.base_url)));
+                    let fix = if own == its { "" } else { "; revision=NAME tells checkpoints apart" };
+                    tracing::warn!("{asked} is the same contestant as {twin}, so it is rated once{fix}")
                 }
-                None => players.push((player, asked)),
+                None => {
+                    players.push((player, asked));
+                    typed_specs.push(typed.clone());
+                }
             }
         }
     }
-    Ok(players.into_iter().map(|(player, _)| player).collect())
+    Ok((players.into_iter().map(|(player, _)| player).collect(), typed_specs))
 }
 
-fn precision(text: &str) -> std::result::Result<f64, String> {
+pub(super) fn precision(text: &str) -> std::result::Result<f64, String> {
     let elo =
         text.trim_start_matches('±').parse().ok().filter(|elo| (1.0..=10_000.0).contains(elo));
     elo.ok_or_else(|| "give a number of Elo from 1 to 10000, like 100".to_owned())

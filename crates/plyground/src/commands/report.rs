@@ -71,7 +71,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
                 else {
                     continue;
                 };
-                let name = config.name.split(',').next().unwrap_or_default().to_owned();
+                let name = format!("{}{}", config.label(), config.variant());
                 let effort = config.model.effort.map(|effort| effort.to_string());
                 let key = (
                     name,

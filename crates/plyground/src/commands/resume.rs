@@ -1,18 +1,18 @@
 use std::collections::HashSet;
 
-use plyground_arena::{Arena, Cast, Fixture, Lobby, Plan, Purpose, Until};
-use plyground_game::{BySide, Setup};
+use plyground_arena::{Arena, Cast, Fixture, Lobby, Plan, Purpose, Rater, Until};
+use plyground_game::BySide;
 use plyground_llm::Provider;
 use plyground_meter::Usd;
 use plyground_players::{ModelConfig, ModelDefaults, PlayerConfig};
 use plyground_store::{GameFilter, Import, RunId, RunRecord, RunStatus};
 use tokio_util::sync::CancellationToken;
 
-use super::{find_run, generate, held_by_another};
+use super::{find_run, generate, held_by_another, rate};
 use crate::{
     app::App,
     error::{Error, Result},
-    flags::{ModelFlags, PlayFlags, RunFlags},
+    flags::{MOST_GAMES, ModelFlags, PlayFlags, RunFlags, up_to},
     interrupt,
     keys::Keys,
     launch::{self, Played},
@@ -22,15 +22,25 @@ use crate::{
 #[derive(clap::Args)]
 #[command(
     after_help = "A run goes on as it was planned. Keys, addresses, prices, the tier, timeouts, budgets, concurrency
-and patience may change; a flag that would change the players or the rules is refused.
+and patience may change, and so may where a rating stops. A flag that would change the players or
+the rules is refused.
 
 Examples:
   plyground resume
-  plyground resume 3 --budget 10     # 10 dollars for the whole run, not 10 more"
+  plyground resume 3 --budget 10     # 10 dollars for the whole run, not 10 more
+  plyground resume 3 --precision 70  # a rating goes on, even if it had finished"
 )]
 pub(crate) struct Args {
     /// The run's number [default: every unfinished run]
     run: Option<RunId>,
+
+    /// Go on with a rating until its 95% interval is within this many Elo either way
+    #[arg(long, value_name = "ELO", requires = "run", value_parser = rate::precision)]
+    precision: Option<f64>,
+
+    /// Go on with a rating up to this many games in all, for each player
+    #[arg(long, value_name = "N", requires = "run", value_parser = up_to::<MOST_GAMES>)]
+    max_games: Option<u32>,
 
     #[command(flatten)]
     play: PlayFlags,
@@ -45,6 +55,7 @@ struct Resumption {
     plan: Plan,
     players: Vec<PlayerConfig>,
     unfinished: Vec<Fixture>,
+    has_finished: bool,
 }
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
@@ -55,9 +66,13 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     };
     let mut resumptions = Vec::new();
     let mut has_queued = false;
-    for run in
-        runs.iter().filter(|run| run.status != RunStatus::Finished && run.command != Lobby::COMMAND)
-    {
+    let extends = args.precision.is_some() || args.max_games.is_some();
+    let is_open = |run: &&RunRecord| run.status != RunStatus::Finished && run.command != Lobby::COMMAND;
+    for run in runs.iter().filter(|run| extends || is_open(run)) {
+        if extends {
+            resumptions.push(Resumption::extend(app, run, &args).await?);
+            continue;
+        }
         let Some(name) = &run.name else {
             resumptions.push(Resumption::load(app, run).await?);
             continue;
@@ -124,7 +139,26 @@ impl Resumption {
             players: BySide::from_fn(|side| place(game.seats[side].entrant)),
             setup: game.setup,
         });
-        Ok(Resumption { id: run.id, plan, players, unfinished: unfinished.collect() })
+        let has_finished = run.status == RunStatus::Finished;
+        Ok(Resumption { id: run.id, plan, players, unfinished: unfinished.collect(), has_finished })
+    }
+
+    /// A rating, with the stops that the flags ask for.
+    async fn extend(app: &App, run: &RunRecord, args: &Args) -> Result<Resumption> {
+        let no_rating = || {
+            Error::BadInput(format!(
+                "run {} is of `{}`, and only a rating has --precision and --max-games; drop them",
+                run.id, run.command
+            ))
+        };
+        if run.command == Import::COMMAND {
+            return Err(no_rating());
+        }
+        let mut resumption = Resumption::load(app, run).await?;
+        let Purpose::Rating(rules) = &mut resumption.plan.purpose else { return Err(no_rating()) };
+        rules.precision = args.precision.unwrap_or(rules.precision);
+        rules.max_games = args.max_games.map_or(rules.max_games, |games| games as usize);
+        Ok(resumption)
     }
 
     async fn play(
@@ -152,6 +186,9 @@ impl Resumption {
             }
         };
         cast.check_caps(&self.plan.caps())?;
+        if self.has_finished {
+            app.store().await?.unfinish_run(self.id).await?;
+        }
         let run = arena
             .reopen(self.id, self.plan, cast)
             .await?
@@ -163,12 +200,15 @@ impl Resumption {
 /// Shows all that is left as one plan.
 async fn dry_run(app: &App, resumptions: Vec<Resumption>) -> Result {
     let mut plan = resumptions[0].plan.clone();
-    let spent = app.store().await?.spent_by(resumptions[0].id).await?;
+    let store = app.store().await?;
+    let spent = store.spent_by(resumptions[0].id).await?;
     plan.own_caps.run =
         plan.caps().run.map(|cap| (cap - spent.spent - spent.assumed).max(Usd::ZERO));
     let (mut players, mut fixtures) = (Vec::new(), Vec::new());
     for run in resumptions {
-        fixtures.extend(run.unfinished.into_iter().map(|fixture| Fixture {
+        let rater = Rater::load(store, run.id, &run.plan).await?;
+        let left = run.unfinished.into_iter().chain(rater.iter().flat_map(Rater::games_needed));
+        fixtures.extend(left.map(|fixture| Fixture {
             players: BySide::from_fn(|side| players.len() + fixture.players[side]),
             ..fixture
         }));
@@ -208,13 +248,13 @@ fn amend(
         ));
     }
 
-    for Resumption { id, plan, players, unfinished } in runs {
-        let setup = unfinished.first().map_or_else(Setup::default, |next| next.setup.clone());
+    for Resumption { id, plan, players, unfinished, .. } in runs {
+        let setup = plan.rating().map(|rules| &rules.setup).or(unfinished.first().map(|next| &next.setup));
         let mut changed = [
             ("--seed", flags.seed.is_some_and(|seed| seed != plan.seed)),
             (
                 "--max-plies",
-                !unfinished.is_empty() && flags.max_plies.is_some_and(|n| n != setup.max_plies),
+                flags.max_plies.zip(setup).is_some_and(|(plies, setup)| plies != setup.max_plies),
             ),
         ]
         .into_iter()

@@ -1,6 +1,6 @@
 //! Games for people: many in a table, or one at length.
 
-use plyground_arena::Analysis;
+use plyground_arena::{Analysis, Errors, Undecided};
 use plyground_game::{Entry, Event, Game, Outcome, Side, diagram};
 use plyground_store::GameRecord;
 
@@ -69,6 +69,13 @@ pub(crate) fn game_details(
             seat.name,
             plural(seat.invalid_moves, "invalid move")
         ))?;
+        if let Some(analysis) = analysis {
+            let [opening, middlegame, endgame] =
+                Undecided::of(analysis, record, side).phases().map(|errors| errors_text(&errors));
+            line(format!(
+                "  Errors while undecided: opening {opening}, middlegame {middlegame}, endgame {endgame}"
+            ))?;
+        }
     }
     line(match &record.unranked {
         Some(reason) => format!("Unranked, because {reason}.\n"),
@@ -91,6 +98,12 @@ pub(crate) fn game_details(
         }
     }
     line(format!("\n{}", diagram(game.position())))
+}
+
+/// `25% (3 of 12)`
+pub(crate) fn errors_text(errors: &Errors) -> String {
+    let text = |rate: f64| format!("{:.0}% ({} of {})", 100.0 * rate, errors.count(), errors.moves);
+    super::or_dash(errors.errors_per_move.map(text))
 }
 
 /// What a spectator would notice.

@@ -62,8 +62,8 @@ pub(crate) fn board_notes(rows: &[Row]) -> Vec<String> {
     }
     for row in rows.iter().filter(|row| row.unscored > 0 && !row.anchored) {
         let at_worst = row
-            .elo_at_worst
-            .map(|elo| format!("; with truncated and context games lost it rates {elo:.0}"));
+            .rating_at_worst
+            .map(|worst| format!("; with truncated and context games lost it rates {}", rating_text(Some(worst))));
         notes.push(format!(
             "{} has {} unscored{}.",
             row.name,

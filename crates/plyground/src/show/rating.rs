@@ -4,7 +4,7 @@ use plyground_arena::{GameView, Standing, Tally, TotalsView, is_provisional};
 use plyground_engine::Ladder;
 use plyground_meter::{Totals, Usd};
 use plyground_stats::{Rating, Stop};
-use plyground_store::{GameRecord, RunId};
+use plyground_store::{GameRecord, Provenance, RunId};
 use serde::Serialize;
 
 use super::{cost, format::unfinished_cost, line, or_dash, plural, totals_line};
@@ -12,6 +12,13 @@ use crate::{app::App, error::Result, launch::Played};
 
 /// With this share of its games forfeited, a player's rating is mostly a measure of that.
 const MOSTLY_FORFEITS: f64 = 1.0 / 3.0;
+const CHANGES_NAMED: usize = 4;
+
+/// Where the contestants of a run stand, and who played for each.
+pub(super) struct Rated {
+    pub(super) standings: Vec<Standing>,
+    pub(super) provenances: Vec<Provenance>,
+}
 
 #[derive(Serialize)]
 struct RatingView<'a> {
@@ -27,6 +34,10 @@ struct RatingView<'a> {
     forfeit_rate: Option<f64>,
     mostly_forfeits: bool,
     cost_to_finish_usd: Option<Usd>,
+    /// How many of its games are of earlier runs. They are in its results, and not in `games`.
+    reused: u32,
+    #[serde(flatten)]
+    provenance: &'a Provenance,
     #[serde(flatten)]
     tally: Tally,
     games: Vec<GameView<'a>>,
@@ -54,7 +65,7 @@ struct Document<'a> {
 }
 
 /// `812 ± 98`, `below -410`, `above 2300`.
-pub(super) fn rating_text(rating: Option<Rating>) -> String {
+pub(crate) fn rating_text(rating: Option<Rating>) -> String {
     match rating {
         Some(Rating { elo, low: Some(low), high: Some(high), .. }) => {
             format!("{elo:.0} ± {:.0}", (high - low) / 2.0)
@@ -70,10 +81,14 @@ pub(super) fn print(
     played: &Played,
     games: &[GameRecord],
     seed: u64,
-    standings: &[Standing],
+    Rated { standings, provenances }: &Rated,
 ) -> Result {
+    let both = standings.iter().zip(provenances);
     let mut views: Vec<_> =
-        standings.iter().map(|standing| view(standing, played, games)).collect();
+        both.map(|(standing, provenance)| view(standing, provenance, played, games)).collect();
+    for view in &views {
+        changes(view.provenance).for_each(|change| tracing::warn!("{}: {change}", view.model));
+    }
     if app.json {
         let totals = games.iter().map(GameRecord::totals).sum::<Totals>().into();
         let ratings = match views.len() {
@@ -132,8 +147,17 @@ pub(super) fn print(
         .zip(&views)
         .flat_map(|(standing, view)| notes(standing, view))
         .try_for_each(line)?;
-    if let Some(reason) = games.iter().find_map(|game| game.unranked.as_ref()) {
-        line(format!("Games are left off the leaderboard, because {reason}."))?;
+    if standings.iter().any(|standing| standing.stop == Some(Stop::MaxGames)) {
+        let resume = app.command_line(&format!("resume {} --max-games N", played.id));
+        line(format!("To play more games: {resume}"))?;
+    }
+    let mut unranked = games.iter().filter_map(|game| Some((game.id, game.unranked.as_ref()?)));
+    if let Some((first, reason)) = unranked.next() {
+        line(format!(
+            "Games are left off the leaderboard: {} of {}. For game {first}, that is because {reason}.",
+            unranked.count() + 1,
+            games.len()
+        ))?;
     }
     let margin = Ladder::shipped().scale_margin;
     line(format!(
@@ -141,7 +165,7 @@ pub(super) fn print(
     ))
 }
 
-fn view<'a>(standing: &'a Standing, played: &Played, games: &'a [GameRecord]) -> RatingView<'a> {
+fn view<'a>(standing: &'a Standing, provenance: &'a Provenance, played: &Played, games: &'a [GameRecord]) -> RatingView<'a> {
     let Standing { rating, tally, .. } = standing;
     let forfeit_rate = (tally.score.games() > 0)
         .then(|| f64::from(tally.forfeits) / f64::from(tally.score.games()));
@@ -163,6 +187,7 @@ fn view<'a>(standing: &'a Standing, played: &Played, games: &'a [GameRecord]) ->
         forfeit_rate,
         mostly_forfeits: forfeit_rate.is_some_and(|rate| rate >= MOSTLY_FORFEITS),
         cost_to_finish_usd: standing.cost_to_finish,
+        reused: tally.reused, provenance,
         tally: *tally,
         games: games
             .iter()
@@ -177,6 +202,7 @@ fn notes(standing: &Standing, view: &RatingView<'_>) -> Vec<String> {
     let to_finish =
         standing.cost_to_finish.map(|amount| format!(" and {amount}")).unwrap_or_default();
     let notes = [
+        (tally.reused > 0).then(|| format!("{} of earlier runs counted", plural(tally.reused, "game"))),
         (tally.totals.calls > 0).then(|| totals_line(&tally.totals)),
         unfinished_cost(tally),
         view.mostly_forfeits.then(|| {
@@ -191,7 +217,7 @@ fn notes(standing: &Standing, view: &RatingView<'_>) -> Vec<String> {
         (tally.unscored > 0)
             .then(|| format!("{} left out, unscored", plural(tally.unscored, "game"))),
         standing.rating_at_worst.map(|worst| {
-            format!("with truncated and context games lost it rates {:.0}", worst.elo)
+            format!("with truncated and context games lost it rates {}", rating_text(Some(worst)))
         }),
         view.provisional.then(|| {
             "the rating is provisional (?): few games, a wide interval or over 5% unscored"
@@ -205,4 +231,22 @@ fn notes(standing: &Standing, view: &RatingView<'_>) -> Vec<String> {
         }),
     ];
     notes.into_iter().flatten().map(|note| format!("{name}: {note}.")).collect()
+}
+
+/// What changed between the games of one rating, which may therefore be of two players.
+fn changes(provenance: &Provenance) -> impl Iterator<Item = String> {
+    let version = |version: &Option<String>| version.as_deref().unwrap_or("unrecorded").to_owned();
+    let lists = [
+        ("the model that the server reports", provenance.served_models.clone()),
+        ("the server's fingerprint", provenance.fingerprints.clone()),
+        ("Plyground's version", provenance.versions.iter().map(version).collect()),
+    ];
+    lists.into_iter().filter(|(_, values)| values.len() > 1).map(|(what, values)| {
+        let more = values.len().checked_sub(CHANGES_NAMED).filter(|more| *more > 0);
+        format!(
+            "{what} changed within this rating: {}{}",
+            values[..values.len().min(CHANGES_NAMED)].join(", then "),
+            more.map(|more| format!(", and {more} more")).unwrap_or_default()
+        )
+    })
 }

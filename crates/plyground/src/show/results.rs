@@ -1,14 +1,14 @@
 //! How a run went, from its first player's side.
 
 use plyground_arena::{
-    Arena, Calibration, GameView, Plan, Purpose, Rater, Standing, Tally, TotalsView,
+    Arena, Calibration, GameView, Plan, Purpose, Rater, Tally, TotalsView,
 };
 use plyground_meter::Totals;
 use plyground_players::{PlayerConfig, Strength};
 use plyground_store::{EntrantRecord, GameFilter, GameRecord, RunId, Store};
 use serde::Serialize;
 
-use super::{cost, count, format::unfinished_cost, line, or_dash, totals_line};
+use super::{cost, count, format::unfinished_cost, line, or_dash, rating::Rated, totals_line};
 use crate::{
     app::App,
     error::{Error, Result},
@@ -22,7 +22,7 @@ struct Summary<'a> {
     configs: Vec<PlayerConfig>,
     pgn_dir: Option<String>,
     command: String,
-    standings: Option<Vec<Standing>>,
+    rated: Option<Rated>,
     seed: u64,
 }
 
@@ -91,13 +91,13 @@ fn print(app: &App, summaries: &[Summary<'_>]) -> Result {
             Calibration::measure(&only.configs, &only.entrants, &only.games, only.seed),
         );
     }
-    if let [Summary { played, games, seed, standings: Some(standings), .. }] = summaries {
-        return super::rating::print(app, played, games, *seed, standings);
+    if let [Summary { played, games, seed, rated: Some(rated), .. }] = summaries {
+        return super::rating::print(app, played, games, *seed, rated);
     }
     if !app.json {
-        return summaries.iter().try_for_each(|summary| match &summary.standings {
-            Some(standings) => {
-                super::rating::print(app, summary.played, &summary.games, summary.seed, standings)
+        return summaries.iter().try_for_each(|summary| match &summary.rated {
+            Some(rated) => {
+                super::rating::print(app, summary.played, &summary.games, summary.seed, rated)
             }
             None => summary.print(),
         });
@@ -125,12 +125,16 @@ impl<'a> Summary<'a> {
         let shown = |folder: &std::path::Path| {
             folder.strip_prefix(&here).unwrap_or(folder).display().to_string()
         };
+        let rated = match Rater::load(store, played.id, &plan).await? {
+            Some(rater) => Some(Rated { standings: rater.standings(), provenances: rater.provenances(store).await? }),
+            None => None,
+        };
         Ok(Summary {
             played,
             games: store.games(&GameFilter::of_run(played.id)).await?,
             entrants: store.entrants(played.id).await?,
             configs,
-            standings: Rater::load(store, played.id, &plan).await?.map(|rater| rater.standings()),
+            rated,
             pgn_dir: plan.files.map(|files| shown(&files.pgn_dir)),
             command,
             seed: plan.seed,

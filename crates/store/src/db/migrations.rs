@@ -1,7 +1,7 @@
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use super::Location;
-use crate::{Result, StoreError};
+use crate::{Result, StoreError, replays};
 
 /// In order. A database's format version is how many of these it has had.
 const MIGRATIONS: &[&str] = &[
@@ -48,7 +48,8 @@ pub(super) async fn migrate(
 ) -> Result<()> {
     let mut script =
         "CREATE TABLE IF NOT EXISTS plyground_format (version BIGINT NOT NULL);".to_owned();
-    script.extend(MIGRATIONS[version(db, dialect, location).await?..].iter().copied());
+    let found = version(db, dialect, location).await?;
+    script.extend(MIGRATIONS[found..].iter().copied());
     for (placeholder, spelling) in dialect.spellings {
         script = script.replace(placeholder, spelling);
     }
@@ -56,7 +57,11 @@ pub(super) async fn migrate(
         "DELETE FROM plyground_format; INSERT INTO plyground_format VALUES ({});",
         MIGRATIONS.len()
     );
-    sqlx::raw_sql(AssertSqlSafe(script)).execute(db).await?;
+    sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut *db).await?;
+    // Format 1 ranked replays.
+    if found == 1 {
+        replays::mark_all(db).await?;
+    }
     Ok(())
 }
 

@@ -65,9 +65,7 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         passed_over: files.passed_over,
     };
     for file in &files.found {
-        // A look at the start of a pipe would take it away.
-        let database = if file.is_file() { ChessBench::open(file).await } else { Ok(None) };
-        match database {
+        match ChessBench::open(file).await {
             Ok(Some(database)) => importer.read_chessbench(file, database).await?,
             Ok(None) => importer.read_file(file).await?,
             Err(error) => importer.skip_file(file.display(), format!("it cannot be read: {error}")),

@@ -9,7 +9,7 @@ use plyground_players::{PlayerConfig, Protocol, did_you_mean};
 use serde_json::json;
 use strum::VariantArray;
 
-use crate::{
+use crate::{naming,
     app::App,
     error::{Error, Result},
     flags::{ModelFlags, PlayFlags, all_of, duration, up_to},
@@ -178,7 +178,7 @@ impl Description {
         self.refuse_twins(&players)?;
         let recruiter = app.recruiter().await?;
         launch::equip(app, &mut players).await?;
-        launch::name_engines_apart(&mut players, &self.player).await;
+        naming::name_engines_apart(&mut players, &self.player).await;
         let names: Vec<_> = players.iter().map(PlayerConfig::name).collect();
         self.refuse_twins(&names)?;
 
