@@ -1,9 +1,9 @@
 //! Which leaderboard a game belongs on, and whether it counts there.
 
+use plyground_engine::Book;
 use plyground_game::{BySide, Setup, Side, rules};
 use plyground_llm::Provider;
 use plyground_players::{ModelConfig, PlayerConfig};
-use plyground_engine::Book;
 use plyground_store::{NewGame, RunId, Store, StoreError};
 
 pub const ENGINES_BOARD: &str = "engines";

@@ -24,8 +24,8 @@ mod referee;
 pub mod rules;
 mod setup;
 mod side;
-mod time_control;
 mod termination;
+mod time_control;
 mod view;
 
 pub use adjudication::Adjudication;

@@ -17,7 +17,8 @@ const WORDS: &[(Ending, &[&str])] = &[
 pub(crate) fn ending(tag: &str, result: GameResult) -> Ending {
     // Chess.com starts with the winner's name, which could be any of the words.
     let tag = tag.rsplit(" won").next().unwrap_or_default().to_lowercase();
-    let says = |word: &&str| tag == *word || tag.split(|c: char| !c.is_alphabetic()).any(|w| w == *word);
+    let says =
+        |word: &&str| tag == *word || tag.split(|c: char| !c.is_alphabetic()).any(|w| w == *word);
     let fits = |ending: Ending| result.winner().is_some() || ending == Ending::Adjudication;
     let named = WORDS.iter().find(|(ending, words)| fits(*ending) && words.iter().any(says));
     named.map_or(Ending::Imported, |(ending, _)| *ending)

@@ -19,7 +19,9 @@ fn main() {
 }
 
 fn make() {
-    println!("# Of the first {LINES_TRIED} lines of Book::new(1), those that Stockfish 15.1 puts within");
+    println!(
+        "# Of the first {LINES_TRIED} lines of Book::new(1), those that Stockfish 15.1 puts within"
+    );
     println!("# {LARGEST_LEAD_CP} centipawns of level, at {NODES_TO_MAKE} nodes.");
     let lines: Vec<_> = Book::new(1).take(LINES_TRIED).collect();
     for (line, lead) in lines.iter().zip(leads(&lines, NODES_TO_MAKE)) {

@@ -29,7 +29,9 @@ fn main() {
     let players: Vec<_> = rungs.map(Player::new).collect();
     let lines: Vec<_> = Book::balanced(SEED).take(games.div_ceil(2) as usize).collect();
 
-    println!("lower, upper, step | measured step | upper's ms a move: mean, 99.9th percentile, most");
+    println!(
+        "lower, upper, step | measured step | upper's ms a move: mean, 99.9th percentile, most"
+    );
     let mut all = Vec::new();
     for [lower, upper] in matches(&players) {
         let (outcomes, times): (Vec<_>, Vec<_>) = in_parallel(games, |n| {
@@ -38,7 +40,8 @@ fn main() {
         })
         .into_iter()
         .unzip();
-        let fit = Fit::without_prior(&outcomes.iter().copied().collect(), &vec![None; players.len()]);
+        let fit =
+            Fit::without_prior(&outcomes.iter().copied().collect(), &vec![None; players.len()]);
         let step = fit.difference(upper, lower).expect("they played");
         let margin = step.high.map_or(f64::INFINITY, |high| high - step.elo);
         let mut ms: Vec<_> = times.concat().iter().map(|time| 1e3 * time.as_secs_f64()).collect();
@@ -56,7 +59,8 @@ fn main() {
     }
 
     let is_held = |at: usize| at == 0 || players[at].engine.is_some();
-    let anchors: Vec<_> = (0..players.len()).map(|at| is_held(at).then(|| players[at].rung.elo.into())).collect();
+    let anchors: Vec<_> =
+        (0..players.len()).map(|at| is_held(at).then(|| players[at].rung.elo.into())).collect();
     let fit = Fit::without_prior(&all.into_iter().collect(), &anchors);
     for at in (0..players.len()).filter(|at| !is_held(*at)) {
         let rating = fit.rating(at).expect("it played");
@@ -75,13 +79,19 @@ fn matches(players: &[Player<'_>]) -> Vec<[usize; 2]> {
 }
 
 /// The game, and how long the upper rung took over each move. The lower has White if the seed is even.
-fn play(players: &[Player<'_>], pair: [usize; 2], line: &[String], seed: u64) -> (Outcome, Vec<Duration>) {
+fn play(
+    players: &[Player<'_>],
+    pair: [usize; 2],
+    line: &[String],
+    seed: u64,
+) -> (Outcome, Vec<Duration>) {
     let lowers_side = Side::BOTH[(seed % 2) as usize];
     let mut game = Game::new(Setup { opening: line.to_vec(), ..Setup::default() });
     let mut times = Vec::new();
     loop {
         if let Some(outcome) = game.outcome() {
-            let half_points = outcome.result.winner().map_or(1, |winner| 2 * u8::from(winner == lowers_side));
+            let half_points =
+                outcome.result.winner().map_or(1, |winner| 2 * u8::from(winner == lowers_side));
             return (Outcome { players: pair, half_points, luck: 0, is_forfeit: false }, times);
         }
         let (is_upper, started) = (game.turn() != lowers_side, Instant::now());
@@ -92,9 +102,14 @@ fn play(players: &[Player<'_>], pair: [usize; 2], line: &[String], seed: u64) ->
 
 impl Player<'_> {
     fn new(rung: &Rung) -> Player<'_> {
-        let RungPlayer::StockfishNodes(nodes) = rung.player else { return Player { rung, engine: None } };
+        let RungPlayer::StockfishNodes(nodes) = rung.player else {
+            return Player { rung, engine: None };
+        };
         let stockfish = find_stockfish(None).expect("Stockfish is installed");
-        Player { rung, engine: Some(Uci::new(stockfish, Limit { nodes: Some(nodes), ..Limit::default() })) }
+        Player {
+            rung,
+            engine: Some(Uci::new(stockfish, Limit { nodes: Some(nodes), ..Limit::default() })),
+        }
     }
 
     fn play(&self, game: &mut Game, seed: u64) {
@@ -102,7 +117,8 @@ impl Player<'_> {
             (RungPlayer::Bot(bot), _) => bot.choose(game, seed),
             (_, engine) => {
                 let search = engine.as_ref().expect("it has an engine").search(seed, game);
-                read_uci(&search.best_move.expect("Stockfish moves"), game.position()).expect("its move is legal")
+                read_uci(&search.best_move.expect("Stockfish moves"), game.position())
+                    .expect("its move is legal")
             }
         };
         game.play(chosen, 0);

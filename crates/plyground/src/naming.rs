@@ -58,7 +58,9 @@ pub(crate) async fn name_engines_apart(players: &mut [PlayerConfig], specs: &[St
 /// Warns of each model that would share a rating with what may be another checkpoint.
 pub(crate) async fn warn_of_namesakes(store: &Store, players: &[PlayerConfig]) -> Result {
     for (at, player) in players.iter().enumerate() {
-        let Some(new) = player.as_model().filter(|new| new.why_unranked().is_none()) else { continue };
+        let Some(new) = player.as_model().filter(|new| new.why_unranked().is_none()) else {
+            continue;
+        };
         let contestant = player.contestant();
         let beside = players[..at].iter().rfind(|other| other.contestant() == contestant);
         let known = match beside {
@@ -83,7 +85,9 @@ pub(crate) async fn warn_of_namesakes(store: &Store, players: &[PlayerConfig]) -
 /// What suggests that two configurations of one contestant are two models.
 fn difference(known: &ModelConfig, new: &ModelConfig) -> Option<String> {
     let is_own_name = |config: &ModelConfig| {
-        [&config.id(), &config.model.name].iter().any(|own| own.eq_ignore_ascii_case(config.label()))
+        [&config.id(), &config.model.name]
+            .iter()
+            .any(|own| own.eq_ignore_ascii_case(config.label()))
     };
     if known.label() != new.label() && !(is_own_name(known) && is_own_name(new)) {
         return Some(format!("calls '{}'", known.label()));

@@ -26,7 +26,9 @@ pub(crate) fn stream<'a>(mut bytes: impl Read + 'a) -> io::Result<Box<dyn Read +
             Box::new(decoder)
         }
         [b'P', b'K', 3, 4] => {
-            return Err(io::Error::other("it is a zip archive; give it as a file that ends in .zip"));
+            return Err(io::Error::other(
+                "it is a zip archive; give it as a file that ends in .zip",
+            ));
         }
         _ => Box::new(whole),
     })
@@ -38,5 +40,6 @@ pub(crate) fn zip(path: &Path) -> io::Result<zip::ZipArchive<File>> {
 
 /// Whether a name ends in a dot and one of `endings`, in any letter case.
 pub(crate) fn ends_in(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+    path.extension()
+        .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
 }

@@ -159,9 +159,7 @@ impl Import {
              VALUES ($1, 'null', $2, $2, $3) RETURNING id",
         );
         let insert = insert.bind(Import::COMMAND).bind(now_ms()).bind(crate::VERSION);
-        Ok(*self
-            .run
-            .insert(RunId(insert.fetch_one(db).await?)))
+        Ok(*self.run.insert(RunId(insert.fetch_one(db).await?)))
     }
 
     async fn entrant(

@@ -143,7 +143,12 @@ impl Store {
                     delete.bind(lease.game.0).execute(&mut *db).await?;
                 }
                 let insert = sqlx::query("INSERT INTO event_blocks VALUES ($1, $2, $3)");
-                insert.bind(lease.game.0).bind(from as i64 + 1).bind(block).execute(&mut *db).await?;
+                insert
+                    .bind(lease.game.0)
+                    .bind(from as i64 + 1)
+                    .bind(block)
+                    .execute(&mut *db)
+                    .await?;
                 if is_over {
                     replays::mark(db, lease.game).await?;
                 }

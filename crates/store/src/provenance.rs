@@ -67,13 +67,16 @@ impl Store {
             games(&Side::BOTH)
         );
         let pairs = async |select: String| {
-            let select = sqlx::query_as::<_, (Option<String>, Option<String>)>(AssertSqlSafe(select));
+            let select =
+                sqlx::query_as::<_, (Option<String>, Option<String>)>(AssertSqlSafe(select));
             select.persistent(false).fetch_all(self.db.pool()).await
         };
         let (models, fingerprints): (Vec<_>, Vec<_>) = pairs(calls).await?.into_iter().unzip();
         let versions = pairs(runs).await?.into_iter();
         Ok(Provenance {
-            versions: distinct(versions.flat_map(|(began, resumed)| [began.clone(), resumed.or(began)])),
+            versions: distinct(
+                versions.flat_map(|(began, resumed)| [began.clone(), resumed.or(began)]),
+            ),
             served_models: distinct(models.into_iter().flatten()),
             fingerprints: distinct(fingerprints.into_iter().flatten()),
         })

@@ -76,7 +76,8 @@ impl Store {
                     .bind(run.command)
                     .bind(run.plan.to_string())
                     .bind(now_ms())
-                    .bind(owner.id).bind(VERSION)
+                    .bind(owner.id)
+                    .bind(VERSION)
                     .fetch_one(&mut *db)
                     .await
                     .map(RunId)?;
@@ -225,7 +226,8 @@ async fn discard(db: &mut AnyConnection, run: RunId) -> Result<bool> {
         .map(|table| format!("{table} WHERE game_id IN {games}"));
     let accounts =
         format!("accounts WHERE scope = 'game' AND id IN {games} OR scope = 'run' AND id = $1");
-    let own = ["reused_games", "games", "entrants"].map(|table| format!("{table} WHERE run_id = $1"));
+    let own =
+        ["reused_games", "games", "entrants"].map(|table| format!("{table} WHERE run_id = $1"));
     let itself = "runs WHERE id = $1".to_owned();
     for rows in of_games.into_iter().chain([calls, accounts]).chain(own).chain([itself]) {
         sqlx::query(AssertSqlSafe(format!("DELETE FROM {rows}")))

@@ -78,7 +78,8 @@ impl Store {
             .bind(storable(name))
             .bind(command.to_owned())
             .bind(plan.to_string())
-            .bind(now_ms()).bind(crate::VERSION);
+            .bind(now_ms())
+            .bind(crate::VERSION);
         self.db
             .write(move |db| {
                 Box::pin(async move {

@@ -148,7 +148,8 @@ impl Ranked<'_> {
             at_worst.filter(|_| !anchored && player.unscored > 0).and_then(|fit| fit.rating(at));
         Row {
             player: at,
-            rating, rating_at_worst,
+            rating,
+            rating_at_worst,
             rank: 0,
             name: player.name.clone(),
             contestant: player.key.clone(),

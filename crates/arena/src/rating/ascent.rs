@@ -32,7 +32,8 @@ impl Ascent {
         rungs: impl Iterator<Item = f64>,
         reused: Vec<Bout>,
     ) -> Ascent {
-        let mut ladder: Vec<_> = rungs.chain(reused.iter().filter_map(|bout| bout.rung_elo)).collect();
+        let mut ladder: Vec<_> =
+            rungs.chain(reused.iter().filter_map(|bout| bout.rung_elo)).collect();
         ladder.sort_by(f64::total_cmp);
         ladder.dedup();
         // Games that cost nothing do not count against the limit.

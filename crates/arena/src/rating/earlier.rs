@@ -18,7 +18,11 @@ use crate::{ArenaError, Cast, Fixture, ranking::new_game};
 pub struct EarlierGames(Vec<Vec<Bout>>);
 
 impl EarlierGames {
-    pub async fn find(store: &Store, plan: &RatingPlan, cast: &Cast) -> Result<EarlierGames, ArenaError> {
+    pub async fn find(
+        store: &Store,
+        plan: &RatingPlan,
+        cast: &Cast,
+    ) -> Result<EarlierGames, ArenaError> {
         let mut all = Vec::new();
         for entrant in &cast.entrants()[..plan.contestants] {
             // An engine is known by its program's hash.
@@ -47,7 +51,8 @@ impl EarlierGames {
 
     /// A guess at the games that the rating needs besides these.
     pub fn games_needed(&self, plan: &RatingPlan, cast: &Cast) -> Vec<Fixture> {
-        let rungs = cast.entrants()[plan.contestants..].iter().filter_map(|rung| rung.config().rung_elo());
+        let rungs =
+            cast.entrants()[plan.contestants..].iter().filter_map(|rung| rung.config().rung_elo());
         let needed = (0..plan.contestants).map(|own| {
             let earlier = self.0.get(own).cloned().unwrap_or_default();
             Ascent::new(plan, 1, rungs.clone(), earlier).games_to_start()
@@ -58,7 +63,10 @@ impl EarlierGames {
 
 /// The player's ranked games against rungs, oldest first. Of the unscored ones only escapes are
 /// kept, since only they say something about the player.
-pub(super) async fn ranked_bouts(store: &Store, player: &PlayerConfig) -> Result<Vec<Bout>, StoreError> {
+pub(super) async fn ranked_bouts(
+    store: &Store,
+    player: &PlayerConfig,
+) -> Result<Vec<Bout>, StoreError> {
     let contestant = player.contestant();
     let like = new_game(0, BySide::from_fn(|_| ((), player)), Default::default(), 0);
     let filter = GameFilter {
@@ -76,7 +84,8 @@ pub(super) async fn ranked_bouts(store: &Store, player: &PlayerConfig) -> Result
     });
     let bouts: Vec<_> = bouts.collect();
 
-    let opponents: Vec<_> = bouts.iter().map(|(game, side)| game.seats[side.other()].entrant).collect();
+    let opponents: Vec<_> =
+        bouts.iter().map(|(game, side)| game.seats[side.other()].entrant).collect();
     let mut elos = HashMap::new();
     for opponent in store.entrants_by_id(&opponents).await? {
         let config: PlayerConfig = serde_json::from_value(opponent.config)?;

@@ -95,8 +95,9 @@ impl Rater {
             entrants.collect::<Result<_, StoreError>>()?;
         // A Stockfish of another version than the ladder's is no rung.
         let rungs = contestants.split_off(rules.contestants).into_iter();
-        let rungs: Vec<_> =
-            rungs.filter_map(|(id, config)| Some(Rung { id, elo: config.rung_elo()?, config })).collect();
+        let rungs: Vec<_> = rungs
+            .filter_map(|(id, config)| Some(Rung { id, elo: config.rung_elo()?, config }))
+            .collect();
 
         let reused = store.reused_games(run).await?;
         let mut climbers = Vec::new();
@@ -106,12 +107,20 @@ impl Rater {
                 earlier = earlier::ranked_bouts(store, &config).await?;
                 earlier.retain(|bout| reused.binary_search(&bout.game.id).is_ok());
             }
-            let ascent = Ascent::new(&rules, plan.concurrency, rungs.iter().map(|rung| rung.elo), earlier);
+            let ascent =
+                Ascent::new(&rules, plan.concurrency, rungs.iter().map(|rung| rung.elo), earlier);
             climbers.push(Climber { id, config, ascent });
         }
         let book = book_of(store, run).await?;
-        let mut rater =
-            Rater { run, plan: plan.clone(), rules, book, climbers, rungs, is_short_of_money: false };
+        let mut rater = Rater {
+            run,
+            plan: plan.clone(),
+            rules,
+            book,
+            climbers,
+            rungs,
+            is_short_of_money: false,
+        };
         store.games(&GameFilter::of_run(run)).await?.into_iter().for_each(|game| rater.note(game));
         Ok(Some(rater))
     }
@@ -146,12 +155,14 @@ impl Rater {
 
     /// A guess at the games that have yet to start.
     pub fn games_needed(&self) -> Vec<Fixture> {
-        self.rules.guess_at_games(self.climbers.iter().map(|climber| climber.ascent.games_to_start()))
+        self.rules
+            .guess_at_games(self.climbers.iter().map(|climber| climber.ascent.games_to_start()))
     }
 
     /// Takes in one of the run's games, new or changed.
     fn note(&mut self, game: GameRecord) {
-        let seated = self.climbers.iter_mut().find_map(|climber| Some((game.side_of(climber.id)?, climber)));
+        let seated =
+            self.climbers.iter_mut().find_map(|climber| Some((game.side_of(climber.id)?, climber)));
         let Some((side, Climber { ascent, .. })) = seated else { return };
         let rung = self.rungs.iter().find(|rung| rung.id == game.seats[side.other()].entrant);
         match ascent.bouts.iter_mut().rfind(|bout| bout.game.id == game.id) {
@@ -164,7 +175,8 @@ impl Rater {
     /// games, which might be played again move for move.
     fn next_start(&self, index: usize) -> (u64, Side, Vec<String>) {
         let bouts = &self.climbers[index].ascent.bouts;
-        let seed_at = |turn: usize| self.plan.seed_of(index as u32 * SEEDS_PER_CONTESTANT + turn as u32);
+        let seed_at =
+            |turn: usize| self.plan.seed_of(index as u32 * SEEDS_PER_CONTESTANT + turn as u32);
         let mut turn = bouts.len();
         while bouts.iter().any(|bout| bout.game.seed == seed_at(turn)) {
             turn += 1;
@@ -182,7 +194,8 @@ impl Rater {
     ) -> Result<bool, StoreError> {
         let tab = |climber: &Climber, plies| {
             let rung = &self.rungs[0];
-            let seats = BySide { white: (climber.id, &climber.config), black: (rung.id, &rung.config) };
+            let seats =
+                BySide { white: (climber.id, &climber.config), black: (rung.id, &rung.config) };
             Tab::new(|side| seats[side], plies, self.rules.setup.max_plies)
         };
         let open = self.climbers.iter().flat_map(|climber| {
@@ -200,16 +213,20 @@ impl Rater {
 impl Matchmaker for Rater {
     /// Stores the next game, for the contestant whose interval is widest, if any can start now.
     async fn next_games(&mut self, context: &Context, _: usize) -> Result<Vec<GameId>, ArenaError> {
-        let candidates = self.climbers.iter().enumerate().filter_map(|(index, Climber { ascent, .. })| {
-            let Advice::Play { rung, luck_weight, margin } = ascent.advise() else { return None };
-            Some((margin, ascent.bouts.len(), index, ascent.elo_of(rung), luck_weight))
-        });
+        let candidates =
+            self.climbers.iter().enumerate().filter_map(|(index, Climber { ascent, .. })| {
+                let Advice::Play { rung, luck_weight, margin } = ascent.advise() else {
+                    return None;
+                };
+                Some((margin, ascent.bouts.len(), index, ascent.elo_of(rung), luck_weight))
+            });
         let mut candidates: Vec<_> = candidates.collect();
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         self.is_short_of_money = !candidates.is_empty();
 
         for (_, _, index, elo, luck_weight) in candidates {
-            let (climber, (seed, own_side, opening)) = (&self.climbers[index], self.next_start(index));
+            let (climber, (seed, own_side, opening)) =
+                (&self.climbers[index], self.next_start(index));
             if !self.can_afford(context, climber, opening.len()).await? {
                 continue;
             }
@@ -218,11 +235,17 @@ impl Matchmaker for Rater {
             let nearest = self.rungs.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
             let Some(rung) = nearest else { break };
             let seats = BySide::from_fn(|side| {
-                if side == own_side { (climber.id, &climber.config) } else { (rung.id, &rung.config) }
+                if side == own_side {
+                    (climber.id, &climber.config)
+                } else {
+                    (rung.id, &rung.config)
+                }
             });
-            let luck = LuckWeight { side: own_side.other(), per_mille: (1_000.0 * luck_weight) as u32 };
+            let luck =
+                LuckWeight { side: own_side.other(), per_mille: (1_000.0 * luck_weight) as u32 };
             let setup = Setup { opening, luck: Some(luck), ..self.rules.setup.clone() };
-            let started: usize = self.climbers.iter().map(|climber| climber.ascent.own().len()).sum();
+            let started: usize =
+                self.climbers.iter().map(|climber| climber.ascent.own().len()).sum();
             let game = new_game(started as u32 + 1, seats, setup, seed);
             let ids = context.store.add_games(self.run, vec![game]).await?;
             context.store.game(ids[0]).await?.into_iter().for_each(|game| self.note(game));
@@ -260,7 +283,11 @@ impl Matchmaker for Rater {
             Some((failed, Climber { ascent, .. })) => RunEnd::Failed(format!(
                 "ten games of {} in a row were unscored; the last: {}",
                 failed.name,
-                ascent.bouts.last().and_then(|bout| bout.game.detail.as_deref()).unwrap_or_default()
+                ascent
+                    .bouts
+                    .last()
+                    .and_then(|bout| bout.game.detail.as_deref())
+                    .unwrap_or_default()
             )),
             None => RunEnd::Finished,
         }

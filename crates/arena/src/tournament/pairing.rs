@@ -48,7 +48,7 @@ impl Tournament {
             avoided,
             amendment,
             games_before,
- book: book_of(store, self.run.id).await?,
+            book: book_of(store, self.run.id).await?,
         };
         self.rules.format.system().draw(&mut draw).await?;
         let mut amendment = draw.amendment;

@@ -1,9 +1,12 @@
 //! The ladder is a measuring stick: if a bot's moves change, every stored rating is wrong.
 #![cfg(test)]
 
+use std::collections::HashSet;
+
 use plyground_engine::{Book, Bot, Ladder, RungPlayer};
 use plyground_game::{Game, Setup, movetext};
 use sha2::{Digest, Sha256};
+use shakmaty::Position;
 
 fn bots() -> impl Iterator<Item = (Bot, i32)> {
     Ladder::shipped().rungs.iter().filter_map(|rung| match rung.player {
@@ -12,28 +15,45 @@ fn bots() -> impl Iterator<Item = (Bot, i32)> {
     })
 }
 
-#[test]
-fn the_bots_and_the_book_are_frozen() {
+/// Of a game that each bot plays against itself, from a line of the book.
+fn digest(bots: impl Iterator<Item = Bot>, book: Book) -> String {
     let mut moves = Sha256::new();
-    for ((bot, _), opening) in bots().zip(Book::new(1)) {
+    for (bot, opening) in bots.zip(book) {
         let mut game = Game::new(Setup { opening, max_plies: 160, ..Setup::default() });
         while game.outcome().is_none() {
             game.play(bot.choose(&game, 1), 0);
         }
         moves.update(movetext(&game));
     }
-    let digest: String =
-        moves.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    moves.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[test]
+fn the_bots_and_the_books_are_frozen() {
+    let (selective, exact): (Vec<_>, _) =
+        bots().map(|(bot, _)| bot).partition(|bot| bot.positions().is_some());
     assert_eq!(
-        digest, "8fed339660e08f6c",
+        [digest(exact.into_iter(), Book::new(1)), digest(selective.into_iter(), Book::balanced(1))],
+        ["8fed339660e08f6c", "NEWDIGEST"],
         "other moves need a new calibration, and a new era of every board"
     );
+}
+
+#[test]
+fn a_thousand_lines_of_the_book_are_legal_and_end_in_different_positions() {
+    let reached = Book::balanced(2_039_983_997).take(1_000).map(|opening| {
+        let game = Game::new(Setup { opening, ..Setup::default() });
+        assert_eq!(game.plies(), 4, "{}", movetext(&game));
+        game.position().board().to_string()
+    });
+    assert_eq!(reached.collect::<HashSet<_>>().len(), 1_000);
 }
 
 #[test]
 fn the_shipped_steps_are_short_and_well_measured() {
     let elos: Vec<_> = bots().map(|(_, elo)| elo).collect();
     assert!(elos.windows(2).all(|step| (1..=150).contains(&(step[1] - step[0]))), "{elos:?}");
+    assert!(elos.last() >= Some(&2_300));
     assert_eq!(bots().next().map(|(bot, _)| bot), Some(Bot::RANDOM));
     let rungs = &Ladder::shipped().rungs;
     assert!(rungs.is_sorted_by_key(|rung| rung.elo));

@@ -69,7 +69,11 @@ fn chosen_players() -> Vec<&'static Player> {
     match &named[..] {
         [] => HELD_OUT.iter().collect(),
         [set] if set == "tuned-on" => TUNED_ON.iter().collect(),
-        _ => TUNED_ON.iter().chain(HELD_OUT).filter(|player| named.iter().any(|name| name == player.name)).collect(),
+        _ => TUNED_ON
+            .iter()
+            .chain(HELD_OUT)
+            .filter(|player| named.iter().any(|name| name == player.name))
+            .collect(),
     }
 }
 
@@ -100,7 +104,8 @@ fn rate(pacer: &Pacer, stock: &Stock<'_>, run: u64) -> (Vec<Slot>, u32) {
 fn truth(pacer: &Pacer, stock: &Stock<'_>, first_run: &[Slot]) -> f64 {
     let elo_of = |games: &[Slot]| pacer.rating(games).expect("games were played").elo;
     (0..4).fold(elo_of(first_run), |elo, _| {
-        let above = pacer.ladder.partition_point(|rung| *rung < elo).clamp(1, pacer.ladder.len() - 1);
+        let above =
+            pacer.ladder.partition_point(|rung| *rung < elo).clamp(1, pacer.ladder.len() - 1);
         elo_of(&in_parallel(2 * GAMES_PER_RUNG, |n| {
             let rung = above - (n / GAMES_PER_RUNG) as usize;
             slot(rung, stock.game(rung, n % GAMES_PER_RUNG), 0.0)
@@ -108,7 +113,11 @@ fn truth(pacer: &Pacer, stock: &Stock<'_>, first_run: &[Slot]) -> f64 {
     })
 }
 
-fn slot(rung: usize, Played { half_points, luck, is_forfeit, .. }: Played, luck_weight: f64) -> Slot {
+fn slot(
+    rung: usize,
+    Played { half_points, luck, is_forfeit, .. }: Played,
+    luck_weight: f64,
+) -> Slot {
     Slot::Scored(Trial { rung, half_points, luck: (1e6 * luck_weight * luck) as i64, is_forfeit })
 }
 
@@ -116,6 +125,11 @@ impl fmt::Display for Figures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Figures { runs, covered, games, calls, error } = self;
         let (coverage, bias) = (100.0 * covered / runs, error / runs);
-        write!(f, "{runs:>5} {coverage:>5.1}% {:>5.1} {:>5.0} {bias:>+4.0}", games / runs, calls / runs)
+        write!(
+            f,
+            "{runs:>5} {coverage:>5.1}% {:>5.1} {:>5.0} {bias:>+4.0}",
+            games / runs,
+            calls / runs
+        )
     }
 }

@@ -29,7 +29,10 @@ pub const TUNED_ON: &[Player] = &[
     Player { name: "strong-or-random", choose: |turn| turn.mixed(3, 450) },
     Player { name: "worse-late", choose: |turn| turn.mixed(2, (8 * turn.game.plies()).min(700)) },
     Player { name: "shallow", choose: |turn| turn.mixed(1, 0) },
-    Player { name: "forfeiting", choose: |turn| turn.mixed(2, 0).filter(|_| turn.uniform() > 0.002) },
+    Player {
+        name: "forfeiting",
+        choose: |turn| turn.mixed(2, 0).filter(|_| turn.uniform() > 0.002),
+    },
     Player { name: "steady", choose: |turn| turn.mixed(3, 0) },
 ];
 
@@ -40,7 +43,9 @@ pub const HELD_OUT: &[Player] = &[
     Player { name: "stockfish-depth-6", choose: |turn| turn.ask(&STOCKFISH_DEPTH_6) },
     Player {
         name: "cannot-finish",
-        choose: |turn| if turn.has_won_the_material() { turn.aimless() } else { turn.mixed(2, 150) },
+        choose: |turn| {
+            if turn.has_won_the_material() { turn.aimless() } else { turn.mixed(2, 150) }
+        },
     },
     // As models are: booked up, and then one move in four is anything.
     Player {
@@ -51,7 +56,10 @@ pub const HELD_OUT: &[Player] = &[
         },
     },
     // Its form changes from game to game.
-    Player { name: "moody", choose: |turn| turn.mixed(2, [150, 350, 550][(turn.seed / 2 % 3) as usize]) },
+    Player {
+        name: "moody",
+        choose: |turn| turn.mixed(2, [150, 350, 550][(turn.seed / 2 % 3) as usize]),
+    },
 ];
 
 static STOCKFISH_DEPTH_1: LazyLock<Uci> = LazyLock::new(|| stockfish(1));
@@ -96,7 +104,8 @@ impl Turn<'_> {
     /// Whether the other side is down to two pieces or fewer, and it has more.
     fn has_won_the_material(&self) -> bool {
         let (board, own) = (self.game.position().board(), self.game.position().turn());
-        let pieces = |colour: Color| (board.by_color(colour) & !board.pawns() & !board.kings()).count();
+        let pieces =
+            |colour: Color| (board.by_color(colour) & !board.pawns() & !board.kings()).count();
         pieces(!own) <= 2 && pieces(own) > pieces(!own)
     }
 

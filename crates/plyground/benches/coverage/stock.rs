@@ -38,7 +38,8 @@ impl<'a> Stock<'a> {
         let games = vec![OnceLock::new(); bots.len() * GAMES_PER_RUNG as usize];
         let mut stock = Stock { player, bots, games };
         if let Some(kept) = stock.path().and_then(|path| fs::read(path).ok()) {
-            let kept: Vec<(usize, Played)> = serde_json::from_slice(&kept).expect("a stock is JSON");
+            let kept: Vec<(usize, Played)> =
+                serde_json::from_slice(&kept).expect("a stock is JSON");
             kept.into_iter().for_each(|(at, played)| stock.games[at] = played.into());
         }
         stock
@@ -72,7 +73,8 @@ impl<'a> Stock<'a> {
         let (bots_seed, mut luck, mut calls) = (dice.next_u64(), 0.0, 0);
         loop {
             if let Some(outcome) = game.outcome() {
-                let half_points = outcome.result.winner().map_or(1, |winner| 2 * u8::from(winner == side));
+                let half_points =
+                    outcome.result.winner().map_or(1, |winner| 2 * u8::from(winner == side));
                 let is_forfeit = outcome.ending.class() == EndingClass::Forfeit;
                 return Played { half_points, luck, is_forfeit, calls };
             } else if game.turn() != side {

@@ -21,7 +21,12 @@ pub struct Uci(Pool);
 impl Uci {
     pub fn new(path: PathBuf, limit: Limit) -> Uci {
         let _runtime = RUNTIME.enter();
-        let config = EngineConfig { program: Program::at(path), options: Vec::new(), limit, is_fluent: true };
+        let config = EngineConfig {
+            program: Program::at(path),
+            options: Vec::new(),
+            limit,
+            is_fluent: true,
+        };
         Uci(Pool::new(config, cores()))
     }
 

@@ -108,7 +108,9 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
             let undecided = BySide::from_fn(|side| Undecided::of(analysis, game, side));
             json!(Analysed { game: game.into(), analysis, undecided })
         };
-        return show::json(&json!({"games": both.map(analysed).collect::<Vec<_>>(), "players": players}));
+        return show::json(
+            &json!({"games": both.map(analysed).collect::<Vec<_>>(), "players": players}),
+        );
     } else if games.is_empty() {
         return show::line("Every finished game has been analysed.");
     }
@@ -118,7 +120,9 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         &headings,
         both.flat_map(|(game, analysis)| Side::BOTH.map(|side| row(game, analysis, side))),
     )?;
-    show::line("\nAccuracy is high in any lost position. Errors (?!, ? and ??) in undecided ones:\n")?;
+    show::line(
+        "\nAccuracy is high in any lost position. Errors (?!, ? and ??) in undecided ones:\n",
+    )?;
     let rows = players.iter().map(|player| {
         let errors = player.undecided.phases().map(|errors| show::errors_text(&errors));
         [player.name.clone(), player.games.to_string()].into_iter().chain(errors).collect()

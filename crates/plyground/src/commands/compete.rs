@@ -10,11 +10,11 @@ use plyground_players::{ModelDefaults, PlayerConfig};
 use plyground_stats::Sprt;
 
 use super::import::chessbench;
-use crate::{naming,
+use crate::{
     app::App,
     error::{Error, Result},
     flags::{PlayFlags, SandboxFlag, duration, require_sandbox, up_to},
-    interrupt, launch, show, text,
+    interrupt, launch, naming, show, text,
 };
 
 const DEFAULT_ROOT: &str = "generations";

@@ -62,10 +62,20 @@ pub(crate) async fn run(app: &App, mut args: Args) -> Result {
         )));
     }
     // Only the bots, so that a seed gives the same rating on every machine.
-    players.extend(Ladder::shipped().rungs.iter().filter_map(|rung| PlayerConfig::of_rung(rung, None)));
+    players.extend(
+        Ladder::shipped().rungs.iter().filter_map(|rung| PlayerConfig::of_rung(rung, None)),
+    );
 
     let (play, models, purpose) = (&args.play, &args.models, Purpose::Rating(rules.clone()));
-    let new = NewRun { command: "rate", players, fixtures: Vec::new(), files: None, purpose, play, models };
+    let new = NewRun {
+        command: "rate",
+        players,
+        fixtures: Vec::new(),
+        files: None,
+        purpose,
+        play,
+        models,
+    };
     let mut launch = Launch::prepare(app, new).await?;
     let earlier = EarlierGames::find(app.store().await?, &rules, &launch.cast).await?;
     for (player, count) in launch.cast.entrants().iter().zip(earlier.counts()) {
@@ -92,7 +102,7 @@ fn contestants(app: &App, args: &mut Args) -> Result<(Vec<PlayerConfig>, Vec<Str
     let resolver = app.settings.resolver(defaults, args.play.stockfish.clone())?;
 
     let mut players: Vec<(PlayerConfig, String)> = Vec::new();
- let mut typed_specs = Vec::new();
+    let mut typed_specs = Vec::new();
     for typed in &args.model {
         let spec: Spec = typed.parse()?;
         let takes_efforts =
@@ -113,9 +123,13 @@ fn contestants(app: &App, args: &mut Args) -> Result<(Vec<PlayerConfig>, Vec<Str
             };
             match players.iter().find(|(known, _)| is_twin(known)) {
                 Some((known, twin)) => {
-                    let [own, its] = [&player, known].map(|of| of.as_model().map(|m| (m.label(), &m.model.base_url)));
-                    let fix = if own == its { "" } else { "; revision=NAME tells checkpoints apart" };
-                    tracing::warn!("{asked} is the same contestant as {twin}, so it is rated once{fix}")
+                    let [own, its] = [&player, known]
+                        .map(|of| of.as_model().map(|m| (m.label(), &m.model.base_url)));
+                    let fix =
+                        if own == its { "" } else { "; revision=NAME tells checkpoints apart" };
+                    tracing::warn!(
+                        "{asked} is the same contestant as {twin}, so it is rated once{fix}"
+                    )
                 }
                 None => {
                     players.push((player, asked));

@@ -67,7 +67,8 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
     let mut resumptions = Vec::new();
     let mut has_queued = false;
     let extends = args.precision.is_some() || args.max_games.is_some();
-    let is_open = |run: &&RunRecord| run.status != RunStatus::Finished && run.command != Lobby::COMMAND;
+    let is_open =
+        |run: &&RunRecord| run.status != RunStatus::Finished && run.command != Lobby::COMMAND;
     for run in runs.iter().filter(|run| extends || is_open(run)) {
         if extends {
             resumptions.push(Resumption::extend(app, run, &args).await?);
@@ -249,7 +250,8 @@ fn amend(
     }
 
     for Resumption { id, plan, players, unfinished, .. } in runs {
-        let setup = plan.rating().map(|rules| &rules.setup).or(unfinished.first().map(|next| &next.setup));
+        let setup =
+            plan.rating().map(|rules| &rules.setup).or(unfinished.first().map(|next| &next.setup));
         let mut changed = [
             ("--seed", flags.seed.is_some_and(|seed| seed != plan.seed)),
             (

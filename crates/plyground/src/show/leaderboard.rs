@@ -61,9 +61,9 @@ pub(crate) fn board_notes(rows: &[Row]) -> Vec<String> {
         notes.push("? is provisional: few games, a wide interval or over 5% unscored.".to_owned());
     }
     for row in rows.iter().filter(|row| row.unscored > 0 && !row.anchored) {
-        let at_worst = row
-            .rating_at_worst
-            .map(|worst| format!("; with truncated and context games lost it rates {}", rating_text(Some(worst))));
+        let at_worst = row.rating_at_worst.map(|worst| {
+            format!("; with truncated and context games lost it rates {}", rating_text(Some(worst)))
+        });
         notes.push(format!(
             "{} has {} unscored{}.",
             row.name,

@@ -27,14 +27,14 @@ pub(crate) use documents::{csv_row, escape_markdown, markdown_table};
 pub(crate) use format::{
     cost, count, or_dash, plural, price_text, rough_time, totals_line, unknown_costs,
 };
-pub(crate) use game::{game_details, game_table, remark};
+pub(crate) use game::{errors_text, game_details, game_table, remark};
 pub(crate) use generation::generation_dry_run;
 pub(crate) use leaderboard::{
     DIAGNOSTICS, board_notes, leaderboard, leaderboard_cells, row_name, row_rating,
 };
 pub(crate) use plan::{dry_run, outlook_json, outlook_lines, warn_if_underfunded};
 pub(crate) use progress::Progress;
-use rating::rating_text;
+pub(crate) use rating::rating_text;
 pub(crate) use results::results;
 
 /// Prints a line of the result.

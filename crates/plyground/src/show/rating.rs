@@ -151,21 +151,19 @@ pub(super) fn print(
         let resume = app.command_line(&format!("resume {} --max-games N", played.id));
         line(format!("To play more games: {resume}"))?;
     }
-    let mut unranked = games.iter().filter_map(|game| Some((game.id, game.unranked.as_ref()?)));
-    if let Some((first, reason)) = unranked.next() {
-        line(format!(
-            "Games are left off the leaderboard: {} of {}. For game {first}, that is because {reason}.",
-            unranked.count() + 1,
-            games.len()
-        ))?;
-    }
+    unranked_note(games).into_iter().try_for_each(line)?;
     let margin = Ladder::shipped().scale_margin;
     line(format!(
         "The whole scale is tied to Stockfish's UCI_Elo within ±{margin}. It is not a FIDE rating."
     ))
 }
 
-fn view<'a>(standing: &'a Standing, provenance: &'a Provenance, played: &Played, games: &'a [GameRecord]) -> RatingView<'a> {
+fn view<'a>(
+    standing: &'a Standing,
+    provenance: &'a Provenance,
+    played: &Played,
+    games: &'a [GameRecord],
+) -> RatingView<'a> {
     let Standing { rating, tally, .. } = standing;
     let forfeit_rate = (tally.score.games() > 0)
         .then(|| f64::from(tally.forfeits) / f64::from(tally.score.games()));
@@ -187,7 +185,8 @@ fn view<'a>(standing: &'a Standing, provenance: &'a Provenance, played: &Played,
         forfeit_rate,
         mostly_forfeits: forfeit_rate.is_some_and(|rate| rate >= MOSTLY_FORFEITS),
         cost_to_finish_usd: standing.cost_to_finish,
-        reused: tally.reused, provenance,
+        reused: tally.reused,
+        provenance,
         tally: *tally,
         games: games
             .iter()
@@ -202,7 +201,8 @@ fn notes(standing: &Standing, view: &RatingView<'_>) -> Vec<String> {
     let to_finish =
         standing.cost_to_finish.map(|amount| format!(" and {amount}")).unwrap_or_default();
     let notes = [
-        (tally.reused > 0).then(|| format!("{} of earlier runs counted", plural(tally.reused, "game"))),
+        (tally.reused > 0)
+            .then(|| format!("{} of earlier runs counted", plural(tally.reused, "game"))),
         (tally.totals.calls > 0).then(|| totals_line(&tally.totals)),
         unfinished_cost(tally),
         view.mostly_forfeits.then(|| {
@@ -231,6 +231,18 @@ fn notes(standing: &Standing, view: &RatingView<'_>) -> Vec<String> {
         }),
     ];
     notes.into_iter().flatten().map(|note| format!("{name}: {note}.")).collect()
+}
+
+fn unranked_note(games: &[GameRecord]) -> Option<String> {
+    let (first, reason) = games.iter().find_map(|game| Some((game.id, game.unranked.as_ref()?)))?;
+    if games.iter().all(|game| game.unranked.as_ref() == Some(reason)) {
+        return Some(format!("Games are left off the leaderboard, because {reason}."));
+    }
+    Some(format!(
+        "Left off the leaderboard: {} of {}. The first is game {first}, because {reason}.",
+        games.iter().filter(|game| game.unranked.is_some()).count(),
+        plural(games.len(), "game")
+    ))
 }
 
 /// What changed between the games of one rating, which may therefore be of two players.

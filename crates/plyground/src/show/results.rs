@@ -1,8 +1,6 @@
 //! How a run went, from its first player's side.
 
-use plyground_arena::{
-    Arena, Calibration, GameView, Plan, Purpose, Rater, Tally, TotalsView,
-};
+use plyground_arena::{Arena, Calibration, GameView, Plan, Purpose, Rater, Tally, TotalsView};
 use plyground_meter::Totals;
 use plyground_players::{PlayerConfig, Strength};
 use plyground_store::{EntrantRecord, GameFilter, GameRecord, RunId, Store};
@@ -126,7 +124,10 @@ impl<'a> Summary<'a> {
             folder.strip_prefix(&here).unwrap_or(folder).display().to_string()
         };
         let rated = match Rater::load(store, played.id, &plan).await? {
-            Some(rater) => Some(Rated { standings: rater.standings(), provenances: rater.provenances(store).await? }),
+            Some(rater) => Some(Rated {
+                standings: rater.standings(),
+                provenances: rater.provenances(store).await?,
+            }),
             None => None,
         };
         Ok(Summary {

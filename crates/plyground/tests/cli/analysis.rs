@@ -67,3 +67,27 @@ fn a_worker_waits_while_a_clock_is_running() {
     drop(timed);
     assert_eq!(worker.wait().exits(0).json()["analysed"], 1);
 }
+
+#[test]
+fn errors_are_counted_only_while_the_game_is_undecided() {
+    let user = User::new();
+    // Black gives up the queen at move 2, and then moves to and fro in a lost position.
+    user.write(
+        "game.pgn",
+        "[White \"W\"][Black \"B\"] 1. e4 e5 2. Nf3 Qh4 3. Nxh4 a6 4. Nf3 Ra7 5. Nxe5 Ra8 6. Nf3 h6 1-0",
+    );
+    user.json("import game.pgn");
+    let analysed = user.json("analyse --nodes 20000");
+    let black = &analysed["games"][0]["undecided"]["black"];
+    assert_eq!(
+        black["opening"],
+        json!({"moves": 2, "inaccuracies": 0, "mistakes": 0, "blunders": 1, "errors_per_move": 0.5})
+    );
+    assert_eq!(
+        json!([black["endgame"]["moves"], black["endgame"]["errors_per_move"]]),
+        json!([0, null])
+    );
+    assert_eq!(&analysed["players"][0]["undecided"], black);
+    user.run("analyse 1 --nodes 20000").exits(0).prints("B 1 50% (1 of 2) - -");
+    user.run("games show 1").exits(0).prints("Errors while undecided: opening 50% (1 of 2)");
+}

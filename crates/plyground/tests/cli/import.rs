@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::user::{User, column};
+use crate::user::{PLYGROUND, User, column};
 
 const CLEAN: &str = "[Event \"Café\"]\n[White \"Müller\"]\n[Black \"B\"]\n[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O 1-0\n\n";
 
@@ -104,4 +104,82 @@ fn games_with_neither_tags_nor_results_are_told_apart_by_their_numbers() {
     user.write("bare.pgn", "1. c4 c5\n\n1. f3 e5 2. g4 Qh4#\n1.d4 d5 0-1");
     user.run("import bare.pgn").exits(0).says("game 1: its moves end without a result");
     assert_eq!(column(&user.json("games list")["games"], "plies"), ["2", "4", "2"]);
+}
+
+#[test]
+fn packaging_does_not_change_what_is_counted() {
+    let games = [CLEAN, CLEAN, &CLEAN.replace("Nc6", "d6").replace("Bc5", "Be7"), CLEAN];
+    let (together, apart) = (User::new(), User::new());
+    together.write("games/all.pgn", games.concat());
+    games.iter().enumerate().for_each(|(at, game)| apart.write(&format!("games/{at}.pgn"), game));
+    for user in [&together, &apart] {
+        let expected = json!({"imported": 4, "duplicates": 0, "alike": 2, "skipped": []});
+        assert_eq!(user.json("import games"), expected);
+        user.run("import games")
+            .exits(0)
+            .prints("Imported 0 games; 4 already there")
+            .prints("Alike: 2");
+    }
+    apart.write("all.pgn", games.concat());
+    assert_eq!(apart.json("import all.pgn")["imported"], 0);
+}
+
+#[test]
+fn archives_and_pipes_are_read_as_people_get_them() {
+    let user = User::new();
+    let game = |name: &str| CLEAN.replace("Müller", name);
+    ["gz", "bz2", "zip", "piped"]
+        .iter()
+        .for_each(|name| user.write(&format!("{name}.pgn"), game(name)));
+    user.write("in/notes.txt", "Dear diary");
+    // Several frames, as Lichess's files have.
+    let frames =
+        [game("zst"), game("zst, again")].map(|game| zstd::encode_all(game.as_bytes(), 0).unwrap());
+    user.write("in/a.pgn.zst", frames.concat());
+    let pack = "import bz2, gzip, zipfile
+gzip.open('in/b.PGN.GZ', 'wb').write(open('gz.pgn', 'rb').read())
+bz2.open('in/c.pgn.bz2', 'wb').write(open('bz2.pgn', 'rb').read())
+with zipfile.ZipFile('in/d.zip', 'w', zipfile.ZIP_DEFLATED) as archive:
+    archive.write('zip.pgn', 'round 1/zip.pgn')
+    archive.writestr('__MACOSX/round 1/._zip.pgn', bytes(9))";
+    assert!(user.command("python3").args(["-c", pack]).status().unwrap().success());
+    user.run("import in").exits(0).prints("Imported 5 games").says("passed over 2 files");
+
+    let pipe = format!("gzip < piped.pgn | {PLYGROUND} import -");
+    assert!(user.command("sh").args(["-c", &pipe]).status().unwrap().success());
+    let whites = column(&user.json("games list")["games"], "white");
+    assert_eq!(whites, ["zst", "zst, again", "gz", "bz2", "zip", "piped"]);
+
+    user.write("cut.pgn.zst", &frames[0][..40]);
+    user.run("import cut.pgn.zst").exits(2).says("it cannot be read");
+}
+
+#[test]
+fn a_termination_tag_makes_a_forfeit_and_is_exported_as_it_came() {
+    let tags = ["Time forfeit", "rules infraction", "Müller won by resignation", "Normal"];
+    let user = User::new();
+    let tagged =
+        tags.map(|tag| CLEAN.replace("[Black", &format!("[Termination \"{tag}\"]\n[Black")));
+    user.write("games.pgn", tagged.concat());
+    user.json("import games.pgn");
+    let endings = column(&user.json("games list")["games"], "ending");
+    assert_eq!(endings, ["time", "illegal_move", "resignation", "imported"]);
+    let rows = user.json("leaderboard")["boards"][0]["rows"].clone();
+    assert_eq!(column(&rows, "forfeit_rate"), ["0.0", "0.5"]);
+    let exported = user.run("export").exits(0).stdout;
+    let kept: Vec<_> = exported.lines().filter(|line| line.starts_with("[Termination ")).collect();
+    assert_eq!(kept, tags.map(|tag| format!("[Termination \"{tag}\"]")));
+    user.run("verify").exits(0);
+}
+
+#[test]
+fn a_malformed_tag_costs_the_tag_and_an_illegal_move_the_game() {
+    let user = User::new();
+    let games =
+        [CLEAN.replace("[Black", "[Kind: \"bot\"]\n[Black"), CLEAN.replace("1. e4", "1. Bb4")];
+    user.write("games.pgn", games.concat());
+    let report =
+        user.run("import games.pgn --json").exits(0).says("dropped 1 malformed tag").json();
+    assert_eq!(json!([report["imported"], report["skipped"][0]["game"]]), json!([1, 2]));
+    assert_eq!(column(&user.json("games list")["games"], "black"), ["B"]);
 }

@@ -1,4 +1,7 @@
-use std::collections::HashSet;
+use std::{
+    collections::HashSet,
+    sync::atomic::{AtomicU32, Ordering},
+};
 
 use plyground_testkit::{Act, FakeProvider, Says, fresh_postgres_url, play_on, wait_until};
 use rustix::process::Signal;
@@ -86,6 +89,25 @@ fn ten_unscored_games_in_a_row_fail_the_run() {
     );
     assert_eq!(row(&user, "m")["elo_at_worst"], rated["elo_at_worst"]);
     assert!(rated["elo_at_worst"].as_f64().unwrap() < 700.0);
+}
+
+#[test]
+fn only_losses_give_a_bound_and_no_point_anywhere() {
+    let calls = AtomicU32::new(0);
+    let provider = FakeProvider::start(move |_| {
+        let truncated = calls.fetch_add(1, Ordering::Relaxed) >= 12;
+        Act::Say(Says { truncated, text: "No move".to_owned(), ..Says::default() })
+    });
+    let user = User::of(&provider);
+    let worst = "with truncated and context games lost it rates below";
+    user.run("rate --model m --max-games 3 --concurrency 1")
+        .exits(0)
+        .prints("m below")
+        .prints(worst);
+    user.run("leaderboard").exits(0).prints("m below").prints(worst);
+    let table = user.read("results/elo_leaderboard_board.md");
+    assert!(table.contains("| m | below ") && table.contains(worst), "{table}");
+    assert!(row(&user, "m")["elo"].is_number() && row(&user, "m")["elo_at_worst"].is_number());
 }
 
 #[test]

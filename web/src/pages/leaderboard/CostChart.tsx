@@ -4,6 +4,7 @@ import { extent, polyline, type Range } from "../../charts/scale";
 import { dollars, rating } from "../../format";
 import { to } from "../../links";
 import { Card } from "../../ui/Card";
+import { pointOf } from "./boards";
 
 const MOST_NAMED = 8;
 /** In powers of ten: how far left of the cheapest price the free players stand. */
@@ -14,11 +15,10 @@ type Point = Row & { elo: number; cost: number };
 export function CostChart({ board }: { board: Board }) {
   // Ratings of different groups do not compare, so only the first is drawn.
   const points = board.rows
-    .flatMap(({ elo, cost_per_game_usd: cost, ...row }) =>
-      elo !== null && cost !== null && row.group === 1
-        ? { ...row, elo, cost, cost_per_game_usd: cost }
-        : [],
-    )
+    .flatMap((row) => {
+      const [elo, cost] = [pointOf(row), row.cost_per_game_usd];
+      return elo !== null && cost !== null && row.group === 1 ? { ...row, elo, cost } : [];
+    })
     .sort((a, b) => a.cost - b.cost || b.elo - a.elo);
   if (!points.some(({ cost }) => cost > 0)) return null;
   return (

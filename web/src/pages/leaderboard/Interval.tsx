@@ -2,6 +2,7 @@ import type { Row } from "../../api/schema";
 import { linear, type Range, ticks } from "../../charts/scale";
 import { rating } from "../../format";
 import { classes } from "../../ui/classes";
+import { pointOf } from "./boards";
 import "./leaderboard.css";
 
 const percentOf = (range: Range) => linear(range, [0, 100]);
@@ -23,6 +24,7 @@ export function IntervalAxis({ range }: { range: Range }) {
 /** A rating and its interval, over the ladder's rungs. An open side fades out at the edge. */
 export function IntervalBar({ row, range, ladder }: { row: Row; range: Range; ladder: number[] }) {
   const { elo, low, high } = row;
+  const point = pointOf(row);
   const at = percentOf(range);
   const [left, right] = [low === null ? 0 : at(low), high === null ? 100 : at(high)];
   const rungs = row.connected_to_anchor ? ladder : [];
@@ -44,8 +46,8 @@ export function IntervalBar({ row, range, ladder }: { row: Row; range: Range; la
           style={{ left: `${left}%`, width: `${right - left}%` }}
         />
       )}
-      {elo !== null && (
-        <span class={classes("point", row.anchored && "fixed")} style={{ left: `${at(elo)}%` }} />
+      {point !== null && (
+        <span class={classes("point", row.anchored && "fixed")} style={{ left: `${at(point)}%` }} />
       )}
     </div>
   );

@@ -23,3 +23,7 @@ export function intervalText({ low, high }: Interval): string {
   if (low === high) return "fixed";
   return high === null ? `above ${rating(low)}` : `± ${Math.round((high - low) / 2)}`;
 }
+
+/** A rating as one number. Beside an open side that would be a guess, so there is none. */
+export const pointOf = ({ elo, low, high }: Pick<Row, "elo" | "low" | "high">) =>
+  low === null || high === null ? null : elo;

@@ -6,7 +6,7 @@ import { dollars, duration, percent, rating, share, whole } from "../../format";
 import { to } from "../../links";
 import { StandInTag } from "../../ui/Names";
 import type { Column } from "../../ui/Table";
-import { intervalText, placeOf } from "./boards";
+import { intervalText, placeOf, pointOf } from "./boards";
 import { IntervalAxis, IntervalBar } from "./Interval";
 
 /** Every column that a board's table can have. Each number links to the games behind it. */
@@ -28,7 +28,7 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
     cell: (row) => (value(row) === null ? write(null) : linked(row, write(value(row)), narrower)),
   });
   const range = extent(
-    rows.flatMap(({ low, elo, high }) => [low, elo, high]),
+    rows.flatMap(({ low, high }) => [low, high]),
     60,
   );
 
@@ -58,8 +58,8 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
         linked(
           row,
           <strong>
-            {rating(row.elo)}
-            {row.provisional && row.elo !== null && "?"}
+            {rating(pointOf(row))}
+            {row.provisional && pointOf(row) !== null && "?"}
           </strong>,
         ),
     },

@@ -10,14 +10,13 @@ import { Card, Nothing } from "../../ui/Card";
 import { Figures } from "../../ui/Figures";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
-import { intervalText, placeOf } from "../leaderboard/boards";
+import { intervalText, placeOf, pointOf } from "../leaderboard/boards";
 import { Tags } from "../leaderboard/columns";
 import { NotFoundPage } from "../NotFoundPage";
 import { Making } from "../runs/Making";
 import { InvalidByMove, RatingHistory } from "./charts";
+import { ErrorsCard, PHASES } from "./ErrorsCard";
 import { HeadToHeadTable } from "./HeadToHeadTable";
-
-const PHASES = ["opening", "middlegame", "endgame"] as const;
 
 export function PlayerPage() {
   const { query } = useRoute();
@@ -57,7 +56,7 @@ function Profile({ player }: { player: Player }) {
           {row.anchored ? (
             <Nothing>Its rating is fixed, and others are measured against it.</Nothing>
           ) : (
-            <RatingHistory history={profile.history} />
+            <RatingHistory ratings={profile.history} />
           )}
         </Card>
         <Card title="Head to head">
@@ -80,6 +79,7 @@ function Profile({ player }: { player: Player }) {
               />
             )}
           </Card>
+          {row.accuracy !== null && <ErrorsCard undecided={profile.undecided} />}
           {causes.length > 0 && (
             <Card title="Invalid moves by cause">
               <Bars
@@ -113,14 +113,17 @@ function Place({ player: { board, era, row } }: { player: Player }) {
 function Headline({ player: { board, era, row } }: { player: Player }) {
   const choice = { board, era, contestant: row.contestant };
   const href = to.ratedGames(choice);
-  const atWorst = row.elo_at_worst === null ? "" : `, at worst ${rating(row.elo_at_worst)}`;
+  const point = pointOf(row);
+  // With only losses, more of them give no point either.
+  const worst = row.low === null ? null : row.elo_at_worst;
+  const atWorst = worst === null ? "" : `, at worst ${rating(worst)}`;
   return (
     <Figures
       figures={[
         {
           name: row.provisional ? "Provisional rating" : "Rating",
-          value: rating(row.elo),
-          note: row.anchored ? "fixed" : intervalText(row) + atWorst,
+          value: point === null ? intervalText(row) : rating(point),
+          note: (point === null ? "a 95% bound" : intervalText(row)) + atWorst,
           href,
         },
         {

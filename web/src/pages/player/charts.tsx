@@ -3,12 +3,16 @@ import { Plot } from "../../charts/Plot";
 import { extent, polyline } from "../../charts/scale";
 import { count, rating, whole } from "../../format";
 import { Nothing } from "../../ui/Card";
+import { pointOf } from "../leaderboard/boards";
 
 const HEIGHT = 250;
 const FEWEST_MOVES_SHOWN = 20;
 
-export function RatingHistory({ history }: { history: RatingThen[] }) {
-  if (history.length < 2) return <Nothing>A curve takes two scored games.</Nothing>;
+export function RatingHistory({ ratings }: { ratings: RatingThen[] }) {
+  const history = ratings.filter((then) => pointOf(then) !== null);
+  if (history.length < 2) {
+    return <Nothing>A curve begins once its games are neither all won nor all lost.</Nothing>;
+  }
   // The first intervals are so wide that they would flatten the curve, so they are cut off.
   const last = history.at(-1);
   const range = extent(

@@ -5,7 +5,7 @@ import { to } from "../../links";
 import { Card } from "../../ui/Card";
 import { isStandIn, StandInTag } from "../../ui/Names";
 import { type Column, Table } from "../../ui/Table";
-import { intervalText } from "../leaderboard/boards";
+import { intervalText, pointOf } from "../leaderboard/boards";
 import { Meeting } from "./Meeting";
 
 export function Tournament({ run, table }: { run: string; table: Standings }) {
@@ -66,7 +66,7 @@ export function Tournament({ run, table }: { run: string; table: Standings }) {
               hint: "The sum of its opponents’ points",
             }),
             tally("S–B", ({ sonneborn_berger }) => sonneborn_berger, { hint: "Sonneborn–Berger" }),
-            { title: "Elo", class: "number", cell: ({ elo }) => rating(elo) },
+            { title: "Elo", class: "number", cell: (placing) => rating(pointOf(placing)) },
             { title: "95%", class: "muted small minor", cell: intervalText },
           ]}
         />

@@ -56,5 +56,6 @@ pub(super) fn is_pgn(path: &Path) -> bool {
 /// Whether `games.pgn` lies beside this `games.pgn.zst` or `games.zip`. Reading both would count each game twice.
 fn is_unpacked_beside(path: &Path) -> bool {
     let is_pgn_file = |other: PathBuf| ends_in(&other, &["pgn"]) && other.is_file();
-    !ends_in(path, &["pgn"]) && ["", "pgn"].map(|ending| path.with_extension(ending)).into_iter().any(is_pgn_file)
+    !ends_in(path, &["pgn"])
+        && ["", "pgn"].map(|ending| path.with_extension(ending)).into_iter().any(is_pgn_file)
 }

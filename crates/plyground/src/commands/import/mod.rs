@@ -95,7 +95,8 @@ impl Importer<'_> {
             );
         }
         if app.json {
-            let mut report = json!({"imported": imported, "duplicates": duplicates, "skipped": skipped});
+            let mut report =
+                json!({"imported": imported, "duplicates": duplicates, "skipped": skipped});
             if alike > 0 {
                 report["alike"] = alike.into();
             }

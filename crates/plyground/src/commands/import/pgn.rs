@@ -1,11 +1,18 @@
-use std::{fs::File, io::{self, Read}, path::Path};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
 
 use jiff::{civil::Date, tz::TimeZone};
 use plyground_game::{BySide, DERIVED_TAGS, Game, PgnGame, PgnReader};
 use plyground_store::{ImportedGame, now_ms};
 use sha2::{Digest, Sha256};
 
-use super::{Importer, Skipped, files::{STANDARD_INPUT, is_pgn}};
+use super::{
+    Importer, Skipped,
+    files::{STANDARD_INPUT, is_pgn},
+};
 use crate::{error::Result, show, text, unpack};
 
 const GAMES_PER_TRANSACTION: usize = 2_000;
@@ -36,7 +43,11 @@ impl Importer<'_> {
             }
         };
         for index in 0..archive.len() {
-            let name = archive.name_for_index(index).and_then(|name| name.ok()).unwrap_or_default().into_owned();
+            let name = archive
+                .name_for_index(index)
+                .and_then(|name| name.ok())
+                .unwrap_or_default()
+                .into_owned();
             if is_pgn(Path::new(&name)) {
                 let member = archive.by_index(index).map_err(io::Error::from);
                 self.read_pgn(format!("{}/{name}", path.display()), member).await?;
@@ -59,7 +70,10 @@ impl Importer<'_> {
         let mut reader = PgnReader::default();
         for line in lines {
             match line {
-                Ok(line) => reader.push_line(&line).into_iter().for_each(|game| self.take(game, &mut source)),
+                Ok(line) => reader
+                    .push_line(&line)
+                    .into_iter()
+                    .for_each(|game| self.take(game, &mut source)),
                 Err(error) => {
                     self.skip_rest(source, &error);
                     return Ok(());

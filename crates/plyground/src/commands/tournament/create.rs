@@ -9,12 +9,12 @@ use plyground_players::{PlayerConfig, Protocol, did_you_mean};
 use serde_json::json;
 use strum::VariantArray;
 
-use crate::{naming,
+use crate::{
     app::App,
     error::{Error, Result},
     flags::{ModelFlags, PlayFlags, all_of, duration, up_to},
     keys::needs_key,
-    launch, show,
+    launch, naming, show,
 };
 
 const LONGEST_NAME: usize = 80;
