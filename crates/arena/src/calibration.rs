@@ -1,4 +1,4 @@
-//! Measuring the ladder: each rung plays the next, and a few play Stockfish at a stated Elo.
+//! Measuring the ladder: each rung plays one below it, and a few play Stockfish at a stated Elo.
 
 use std::path::Path;
 
@@ -57,7 +57,8 @@ impl Calibration {
         let links = linked
             .into_iter()
             .map(|rung| ([rung, reference], games_per_step.div_ceil(GAMES_PER_LINK_GAME)));
-        let steps = (1..reference).map(|upper| ([upper - 1, upper], games_per_step));
+        let steps = (0..reference)
+            .filter_map(|upper| Some(([footing(&players, upper)?, upper], games_per_step)));
 
         // Each line is played with both colours. Stockfish at fixed nodes would repeat itself without them.
         let openings: Vec<_> = Book::balanced(seed).take(games_per_step.div_ceil(2)).collect();
@@ -123,7 +124,7 @@ impl Calibration {
         };
         let links: Vec<Link> = matches.iter().map(link).collect::<Option<_>>()?;
         let rung = |at: usize| {
-            let step = at.checked_sub(1).and_then(|below| chain.difference(at, below));
+            let step = footing(players, at).and_then(|below| chain.difference(at, below));
             let step_margin =
                 step.and_then(|step| Some((5.0 * (step.high? - step.low?)).round() / 10.0));
             Some(Rung {
@@ -148,6 +149,14 @@ impl Calibration {
             links,
         })
     }
+}
+
+/// The rung against which another is measured: the nearest below it that is no selective bot. Those
+/// gain more on each other by searching longer than they do on anybody else.
+fn footing(players: &[PlayerConfig], rung: usize) -> Option<usize> {
+    players[..rung].iter().rposition(
+        |below| !matches!(below, PlayerConfig::Bot { bot, .. } if bot.positions().is_some()),
+    )
 }
 
 fn rung_player(config: &PlayerConfig) -> Option<RungPlayer> {

@@ -27,7 +27,7 @@ pub struct Ladder {
 pub struct Rung {
     pub player: RungPlayer,
     pub elo: i32,
-    /// Half the 95% interval of the step up from the rung below.
+    /// Half the 95% interval of the step up from the rung that it was measured against.
     #[serde(default)]
     pub step_margin: Option<f64>,
 }

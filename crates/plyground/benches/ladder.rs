@@ -1,8 +1,7 @@
 //! Do the ladder's steps hold on the book's lines, and how long do its bots think?
 //!
-//! Each bot plays the next bot, and each Stockfish rung the bots on either side of it. Arguments:
-//! the games of each match, and the ratings from which and up to which rungs play. Then come the
-//! ratings that these games give, with Stockfish and the lowest rung held where they are.
+//! Each rung plays the one that `calibrate` measures it against. Arguments: the games of each match,
+//! and the ratings from which and up to which rungs play.
 
 mod support;
 
@@ -32,7 +31,6 @@ fn main() {
     println!(
         "lower, upper, step | measured step | upper's ms a move: mean, 99.9th percentile, most"
     );
-    let mut all = Vec::new();
     for [lower, upper] in matches(&players) {
         let (outcomes, times): (Vec<_>, Vec<_>) = in_parallel(games, |n| {
             let seed = ((SEED * 100 + upper as u64) * 100 + lower as u64) << 20 | n;
@@ -55,27 +53,16 @@ fn main() {
             ms[ms.len() * 999 / 1_000],
             ms[ms.len() - 1],
         );
-        all.extend(outcomes);
-    }
-
-    let is_held = |at: usize| at == 0 || players[at].engine.is_some();
-    let anchors: Vec<_> =
-        (0..players.len()).map(|at| is_held(at).then(|| players[at].rung.elo.into())).collect();
-    let fit = Fit::without_prior(&all.into_iter().collect(), &anchors);
-    for at in (0..players.len()).filter(|at| !is_held(*at)) {
-        let rating = fit.rating(at).expect("it played");
-        let margin = rating.margin().unwrap_or(f64::INFINITY);
-        println!("{:>5} is measured at {:.0} ±{margin:.0}", players[at].rung.elo, rating.elo);
     }
 }
 
+/// Each rung with the nearest below it that is no selective bot.
 fn matches(players: &[Player<'_>]) -> Vec<[usize; 2]> {
-    let bots: Vec<_> = (0..players.len()).filter(|at| players[*at].engine.is_none()).collect();
-    let mut matches: Vec<_> = bots.windows(2).map(|pair| [pair[0], pair[1]]).collect();
-    matches.extend((1..players.len()).map(|upper| [upper - 1, upper]));
-    matches.sort_unstable();
-    matches.dedup();
-    matches
+    let is_footing = |player: &Player<'_>| {
+        !matches!(player.rung.player, RungPlayer::Bot(bot) if bot.positions().is_some())
+    };
+    let pair = |upper: usize| Some([players[..upper].iter().rposition(is_footing)?, upper]);
+    (0..players.len()).filter_map(pair).collect()
 }
 
 /// The game, and how long the upper rung took over each move. The lower has White if the seed is even.

@@ -21,7 +21,7 @@ pub(super) struct Files {
 
 impl Files {
     /// A file is taken whatever its name. In a folder, only PGN and zip files are.
-    pub fn add(&mut self, path: &Path) -> io::Result<()> {
+    pub(super) fn add(&mut self, path: &Path) -> io::Result<()> {
         let is_input = path == Path::new(STANDARD_INPUT);
         let is_folder = !is_input && fs::metadata(path)?.is_dir();
         // A pipe has no canonical path.
