@@ -68,7 +68,8 @@ impl Calibration {
         };
         let matches =
             links.chain(steps).flat_map(|(pair, games)| (0..games).map(move |game| (pair, game)));
-        Calibration { players, fixtures: matches.map(|(pair, game)| fixture(pair, game)).collect() }
+        let fixtures = matches.map(|(pair, game)| fixture(pair, game)).collect();
+        Calibration { players, fixtures }
     }
 
     /// The ladder that a run's games show, or `None` while a step or every link is still unplayed.

@@ -58,9 +58,7 @@ fn main() {
 
 /// Each rung with the nearest below it that is no selective bot.
 fn matches(players: &[Player<'_>]) -> Vec<[usize; 2]> {
-    let is_footing = |player: &Player<'_>| {
-        !matches!(player.rung.player, RungPlayer::Bot(bot) if bot.positions().is_some())
-    };
+    let is_footing = |player: &Player<'_>| !matches!(player.rung.player, RungPlayer::Bot(bot) if bot.positions().is_some());
     let pair = |upper: usize| Some([players[..upper].iter().rposition(is_footing)?, upper]);
     (0..players.len()).filter_map(pair).collect()
 }

@@ -1,4 +1,6 @@
 //! A position's worth to the top rungs, in centipawns: material, activity, pawns and the king's safety.
+//!
+//! The weights are near a least-squares fit to Stockfish's values of quiet positions from the bots' games.
 
 use std::ops::{AddAssign, Mul};
 
@@ -8,10 +10,15 @@ use crate::bot::evaluation::{centrality, king_hunt, pieces};
 
 /// The material, in the units of [`phase`], with which a game begins.
 const OPENING_PHASE: i32 = 24;
-const TEMPO: i32 = 12;
+const TEMPO: i32 = 25;
+/// From the edge to the centre.
+const PAWN_BY_FILE: [Worth; 4] = [Worth(65, 84), Worth(77, 85), Worth(70, 96), Worth(59, 105)];
 /// By the ranks that a passed pawn has advanced.
 const PASSED_PAWN: [Worth; 6] =
-    [Worth(0, 10), Worth(0, 14), Worth(6, 32), Worth(24, 58), Worth(50, 100), Worth(85, 155)];
+    [Worth(1, 15), Worth(-12, 20), Worth(-8, 40), Worth(5, 81), Worth(49, 151), Worth(118, 241)];
+
+/// By the squares that a piece can reach: the first few matter the most.
+const USEFUL_REACH: [i32; 15] = [0, 4, 7, 9, 11, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22];
 
 /// A value in the middlegame, and in the endgame.
 #[derive(Clone, Copy, Default)]
@@ -87,27 +94,31 @@ impl Camp<'_> {
         for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen] {
             // Its material, what each square of reach and each step to the centre adds, and its menace.
             let (material, reach_worth, centre_worth, menace) = match role {
-                Role::Knight => (Worth(300, 285), Worth(5, 4), Worth(7, 6), 4),
-                Role::Bishop => (Worth(312, 300), Worth(5, 4), Worth(2, 2), 3),
-                Role::Rook => (Worth(450, 530), Worth(3, 4), Worth(1, 0), 4),
-                _ => (Worth(980, 980), Worth(1, 3), Worth(0, 5), 6),
+                Role::Knight => (Worth(295, 229), Worth(4, 3), Worth(7, 12), 5),
+                Role::Bishop => (Worth(351, 270), Worth(4, 4), Worth(0, 5), 7),
+                Role::Rook => (Worth(424, 475), Worth(2, 5), Worth(1, 3), 9),
+                _ => (Worth(911, 822), Worth(1, 9), Worth(5, 2), 7),
             };
             for square in own & board.by_role(role) {
                 let attacked = attacks::attacks(square, role.of(color), board.occupied());
                 worth += material;
-                worth += reach_worth * count(attacked & !own & !guarded);
+                worth += reach_worth * USEFUL_REACH[(attacked & !own & !guarded).count().min(14)];
                 worth += centre_worth * centrality(square);
                 worth += self.post(role, square, supported);
                 let dearer =
                     if role < Role::Rook { board.rooks_and_queens() } else { board.queens() };
-                worth += Worth(28, 22)
+                worth += Worth(53, 28)
                     * (i32::from(role != Role::Queen) * count(attacked & enemy & dearer));
                 attackers += i32::from((attacked & around_king).any());
                 pressure += menace * count(attacked & around_king);
             }
         }
-        worth += Worth(42, 32) * count(supported & enemy & !self.enemy_pawns);
-        worth += Worth(26, 48) * i32::from((own & board.bishops()).more_than_one());
+        for shade in [Bitboard::LIGHT_SQUARES, Bitboard::DARK_SQUARES] {
+            let pawns_in_its_way = count(own & board.bishops() & shade) * count(self.pawns & shade);
+            worth += Worth(-9, -5) * pawns_in_its_way;
+        }
+        worth += Worth(70, 28) * count(supported & enemy & !self.enemy_pawns);
+        worth += Worth(40, 67) * i32::from((own & board.bishops()).more_than_one());
         let has_queen = (own & board.queens()).any();
         worth.0 += (pressure * attackers.min(4) * if has_queen { 4 } else { 1 } / 3).min(450);
         worth
@@ -121,11 +132,12 @@ impl Camp<'_> {
             rank >= 3 && supported.contains(square) && !can_be_chased
         };
         match role {
-            Role::Knight | Role::Bishop if rank == 0 => Worth(-16, -4),
-            Role::Knight | Role::Bishop if is_outpost() => Worth(24, 12),
-            Role::Rook if (file & self.board.pawns()).is_empty() => Worth(32, 8),
-            Role::Rook if rank == 6 => Worth(14, 20),
-            Role::Rook if (file & self.pawns).is_empty() => Worth(14, 8),
+            Role::Knight | Role::Bishop if rank == 0 => Worth(-8, -12),
+            Role::Knight | Role::Bishop if is_outpost() => Worth(57, 10),
+            Role::Queen if rank >= 2 => Worth(-16, 57),
+            Role::Rook if (file & self.board.pawns()).is_empty() => Worth(52, -2),
+            Role::Rook if rank == 6 => Worth(45, 31),
+            Role::Rook if (file & self.pawns).is_empty() => Worth(19, 18),
             _ => Worth(0, 0),
         }
     }
@@ -134,22 +146,23 @@ impl Camp<'_> {
         let (file, ahead) = (Bitboard::from_file(square.file()), self.ahead_of(square));
         let advance = self.rank_of(square) - 1;
         let from_edge = square.file().to_u32().min(7 - square.file().to_u32()) as i32;
-        let mut worth =
-            Worth(76 + 2 * from_edge * from_edge.min(2) * advance.min(2), 104 + 2 * advance);
+        let mut worth = PAWN_BY_FILE[from_edge as usize];
+        worth += Worth(4, 0) * advance;
+        worth += Worth(6, -6) * (i32::from(from_edge >= 2) * from_edge * advance.min(2));
         let neighbours = self.pawns & beside(file);
         if neighbours.is_empty() {
-            worth += Worth(-10, -12);
+            worth += Worth(-9, -11);
         } else if (neighbours & attacks::king_attacks(square) & !ahead).any() {
-            worth += Worth(5 + 2 * advance, 3 + 2 * advance);
+            worth += Worth(10, 8 * advance);
         }
         if (self.pawns & file & ahead).any() {
-            worth += Worth(-8, -20);
+            worth += Worth(-14, -10);
         } else if (self.enemy_pawns & (file | beside(file)) & ahead).is_empty()
             && let Some(next) = square.offset(self.color.fold_wb(8, -8))
         {
             let passed = PASSED_PAWN[advance as usize];
             let escort =
-                5 * self.enemy_king.distance(next) as i32 - 3 * self.king.distance(next) as i32;
+                12 * self.enemy_king.distance(next) as i32 - 7 * self.king.distance(next) as i32;
             let is_blocked = self.board.occupied().contains(next);
             worth += if is_blocked { Worth(passed.0 * 2 / 3, passed.1 / 2) } else { passed };
             worth.1 += escort * (advance - 1).max(0);
@@ -159,13 +172,12 @@ impl Camp<'_> {
 
     /// In the middlegame it wants a corner and pawns before it, and in the endgame the centre.
     fn king(&self) -> Worth {
-        const BY_FILE: [i32; 8] = [18, 30, 14, -16, -8, -12, 34, 18];
-        let near = attacks::king_attacks(self.king);
-        let front = (near | near.shift(self.color.fold_wb(8, -8))) & self.ahead_of(self.king);
-        let shelter = 12 * count(self.pawns & front).min(3) + 6 * count(self.pawns & front & near);
+        const BY_FILE: [i32; 8] = [9, 39, 34, -19, 1, -4, 44, 34];
+        let front = attacks::king_attacks(self.king) & self.ahead_of(self.king);
+        let shelter = 23 * count(self.pawns & front);
         let is_open = (self.pawns & Bitboard::from_file(self.king.file())).is_empty();
-        let exposure = 22 * self.rank_of(self.king).min(4) + 22 * i32::from(is_open);
-        Worth(BY_FILE[self.king.file() as usize] + shelter - exposure, 11 * centrality(self.king))
+        let exposure = 9 * self.rank_of(self.king).min(4) + 23 * i32::from(is_open);
+        Worth(BY_FILE[self.king.file() as usize] + shelter - exposure, 13 * centrality(self.king))
     }
 
     /// From 0, on its own back rank.

@@ -170,23 +170,26 @@ impl Search<'_> {
         {
             return (beta.midpoint(standing), None);
         }
-        let mut moves = self.memory.ranked(position, position.legal_moves(), favourite, ply);
+        let mut moves = self.memory.ranked(position, &position.legal_moves(), favourite, ply);
         if moves.is_empty() {
             return (if position.is_check() { ply as i32 - MATE } else { 0 }, None);
         }
 
         let (mut best_value, mut best) = (-INFINITY, None);
-        let mut tried = 0;
+        let (mut seen, mut tried) = (0, 0);
         while let Some((candidate, is_likely)) = moves.pop_best().filter(|_| !self.is_spent()) {
+            seen += 1;
+            let may_skip = may_prune && !is_likely && best_value > -DECISIVE && depth <= 5;
+            if may_skip && seen > 5 + 2 * depth * depth {
+                break;
+            }
             let next = after(position, candidate);
             let is_dull = tried > 0 && !is_likely && !next.is_check();
-            if is_dull && may_prune && best_value > -DECISIVE && depth <= 5 {
-                let is_hopeless = standing + MARGIN_PER_PLY * depth + 40 <= alpha;
-                let loses_material =
-                    || exchange_value(position, candidate) < -MARGIN_PER_PLY * (depth - 1);
-                if tried >= 3 + depth * depth || is_hopeless || loses_material() {
-                    continue;
-                }
+            let is_hopeless = !next.is_check() && standing + MARGIN_PER_PLY * depth + 40 <= alpha;
+            let loses_material =
+                || exchange_value(position, candidate) < -MARGIN_PER_PLY * (depth - 1);
+            if may_skip && (is_hopeless || loses_material()) {
+                continue;
             }
             let reduction = match is_dull && depth >= 3 && !position.is_check() {
                 true => {
@@ -243,7 +246,7 @@ impl Search<'_> {
             return 0;
         }
         candidates.retain(|candidate| is_check || !is_quiet(*candidate));
-        let mut moves = self.memory.ranked(position, candidates, None, ply);
+        let mut moves = self.memory.ranked(position, &candidates, None, ply);
         let mut best = standing;
         while let Some((candidate, is_likely)) = moves.pop_best() {
             alpha = alpha.max(best);

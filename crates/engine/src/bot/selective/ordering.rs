@@ -11,6 +11,7 @@ const FAVOURITE: i32 = 400_000;
 const SOUND_CAPTURE: i32 = 200_000;
 const KILLER: i32 = 100_000;
 const MOST_HISTORY: i32 = 16_384;
+const TIE_BITS: u32 = 16;
 
 /// The quiet moves that have refuted something in this search.
 pub(super) struct Memory {
@@ -19,8 +20,9 @@ pub(super) struct Memory {
     history: [[[i32; 64]; 6]; 2],
 }
 
-/// Moves with their ranks.
-pub(super) struct Ranked(Vec<(i32, Move)>);
+/// Moves with their ranks. The lowest bits of a rank are the move's squares, so that no two tie and a
+/// new move generator cannot change what is played.
+pub(super) struct Ranked(Vec<(i64, Move)>);
 
 impl Default for Memory {
     fn default() -> Memory {
@@ -32,11 +34,11 @@ impl Memory {
     pub(super) fn ranked(
         &mut self,
         position: &Chess,
-        moves: MoveList,
+        moves: &MoveList,
         favourite: Option<Move>,
         ply: usize,
     ) -> Ranked {
-        let rank = |candidate: Move| match candidate {
+        let mut rank = |candidate: Move| match candidate {
             _ if Some(candidate) == favourite => FAVOURITE,
             _ if !is_quiet(candidate) => match exchange_value(position, candidate) {
                 loss @ ..0 => loss - MOST_HISTORY,
@@ -45,7 +47,13 @@ impl Memory {
             _ if Some(candidate) == self.killers[ply] => KILLER,
             _ => *self.history_of(position, candidate),
         };
-        Ranked(moves.iter().copied().map(rank).zip(moves.iter().copied()).collect())
+        let with_rank = |&candidate: &Move| {
+            let from = candidate.from().map_or(0, i64::from);
+            let promotion = candidate.promotion().map_or(0, |role| role as i64);
+            let squares = i64::from(candidate.to()) << 9 | from << 3 | promotion;
+            (i64::from(rank(candidate)) << TIE_BITS | squares, candidate)
+        };
+        Ranked(moves.iter().map(with_rank).collect())
     }
 
     /// Notes whether a move refuted the one before it.
@@ -78,15 +86,11 @@ impl Ranked {
         self.0.is_empty()
     }
 
-    /// The best that is left, and whether something besides its history speaks for it. Ties go by the
-    /// squares, so that a new move generator cannot change what is played.
+    /// The best that is left, and whether something besides its history speaks for it.
     pub(super) fn pop_best(&mut self) -> Option<(Move, bool)> {
-        let key = |at: &usize| {
-            let (rank, candidate) = self.0[*at];
-            (rank, candidate.to(), candidate.from(), candidate.promotion())
-        };
-        let (rank, best) = self.0.swap_remove((0..self.0.len()).max_by_key(key)?);
-        Some((best, rank >= KILLER))
+        let (at, _) = self.0.iter().enumerate().max_by_key(|(_, (rank, _))| *rank)?;
+        let (rank, best) = self.0.swap_remove(at);
+        Some((best, rank >> TIE_BITS >= i64::from(KILLER)))
     }
 }
 
