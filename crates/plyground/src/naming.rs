@@ -50,7 +50,7 @@ pub(crate) async fn name_engines_apart(players: &mut [PlayerConfig], specs: &[St
         if let PlayerConfig::Engine(seat) = player
             && names.iter().filter(|other| *other == name).count() > 1
         {
-            seat.label.get_or_insert_with(|| spec.clone());
+            seat.label = Some(spec.clone());
         }
     }
 }

@@ -16,9 +16,10 @@ const PRIOR_DEVIATION: f64 = 1_000.0;
 /// A player's own scatter is averaged with this much information at the scatter of wins and losses
 /// alone, as from four even games. Trusting a few games' scatter makes intervals too narrow.
 const PRIOR_INFORMATION: f64 = 1.0;
-/// A draw against an anchor scatters like a decisive game. Players who cannot finish a won game draw
-/// against weak and strong alike, so their draws say less than they seem to. Rungs below this rating
-/// are such players themselves, and their ratings allow for most of that.
+/// Players who cannot finish a won game draw against weak and strong alike, so their draws say less
+/// than they seem to. At this share of draws, one against an anchor scatters like a decisive game.
+const SUSPECT_SHARE_OF_DRAWS: f64 = 1.0 / 3.0;
+/// Rungs below this rating are such players themselves, and their ratings allow for most of that.
 const DRAWISH_BELOW: f64 = 100.0;
 const SCATTER_OF_A_DRAW_THERE: f64 = 1.0 / 3.0;
 /// Forfeits come more in long games than against weak opponents, so a few flatten nothing.
@@ -219,6 +220,7 @@ struct Group<'a> {
 struct Points {
     games: f64,
     scored: f64,
+    draws: f64,
     luck: f64,
 }
 
@@ -258,6 +260,7 @@ impl<'a> Group<'a> {
         Points {
             games: sum(Sums::count),
             scored: sum(Sums::points),
+            draws: sum(|sums| sums.games[1].into()),
             luck: sum(|sums| sums.luck as f64 / 1e6),
         }
     }
@@ -278,7 +281,7 @@ impl<'a> Group<'a> {
                 let share = if anchor * ELO_PER_LOGIT < DRAWISH_BELOW {
                     SCATTER_OF_A_DRAW_THERE
                 } else {
-                    1.0
+                    points.draws / points.games / SUSPECT_SHARE_OF_DRAWS
                 };
                 scatter += share * f64::from(sums.games[1]) * expected * (1.0 - expected);
             }

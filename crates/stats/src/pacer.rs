@@ -8,6 +8,9 @@ const FIRST_GUESS: f64 = 700.0;
 const LEAST_GAMES: usize = 20;
 const LEAST_GAMES_FOR_A_BOUND: usize = 8;
 const MOST_UNSCORED_IN_A_ROW: usize = 10;
+/// For each game under way, the share by which the margin may come out narrower than foreseen. Within
+/// that, waiting for them is cheaper than starting one that may not be needed.
+const DOUBT_PER_UNSEEN_GAME: f64 = 0.005;
 /// What ±100 usually takes, until the games say better.
 const USUAL_GAMES_FOR_100: f64 = 40.0;
 
@@ -113,7 +116,7 @@ impl Pacer {
     /// How many of one player's games may be under way once `started` have been.
     pub fn overlap(concurrency: usize, started: usize) -> usize {
         // Early games steer the most, so few of them overlap.
-        concurrency.min(2 + started / 3)
+        concurrency.min(2 + started / 5)
     }
 
     /// Decides from `seen`, as if `unseen` more games were to go as those did.
@@ -126,6 +129,7 @@ impl Pacer {
         let margin = rating
             .and_then(|rating| rating.margin())
             .map_or(f64::INFINITY, |margin| margin * shrinks_to);
+        let near_enough = self.precision * (1.0 + DOUBT_PER_UNSEEN_GAME * unseen as f64);
         let unscored_in_a_row =
             seen.iter().rev().take_while(|game| matches!(game, Slot::Unscored)).count();
 
@@ -134,7 +138,7 @@ impl Pacer {
                 unscored_in_a_row > 0 && unscored_in_a_row + unseen >= MOST_UNSCORED_IN_A_ROW,
                 Stop::Unscored,
             ),
-            (scored + unseen >= LEAST_GAMES && margin <= self.precision, Stop::Precision),
+            (scored + unseen >= LEAST_GAMES && margin <= near_enough, Stop::Precision),
             (
                 scored + unseen >= LEAST_GAMES_FOR_A_BOUND
                     && rating.is_some_and(|r| self.is_off_the_ladder(&r)),

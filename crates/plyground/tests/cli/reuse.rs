@@ -68,16 +68,17 @@ fn a_finished_rating_goes_on_as_if_it_had_never_stopped() {
 fn reuse_counts_stored_games_against_rungs_and_plays_only_new_ones() {
     let user = User::new();
     user.json("rate --model scripted --seed 1 --max-games 4");
-    user.json("play --white bot:random --black scripted");
+    user.json("play --white bot:random --black scripted --protocol board");
     let not_counted =
         ["--black stockfish,depth=1", "--black bot:600 --max-plies 4", "--black scripted"];
     for opponent in not_counted {
-        user.json(&format!("play --white scripted {opponent}"));
+        user.json(&format!("play --white scripted,protocol=board {opponent}"));
     }
     user.json("rate --model scripted,protocol=pgn --max-games 1");
 
     let line = "rate --model scripted --seed 1 --reuse";
-    assert_eq!(user.json(&format!("{line} --dry-run"))["planned_games"], 35);
+    let planned = |line: &str| user.json(&format!("{line} --dry-run"))["planned_games"].clone();
+    assert_eq!([planned("rate --model scripted"), planned(line)], [40, 35]);
     let rated = user.run(&format!("{line} --max-games 2 --json")).says("Reusing 5 stored").json();
     let scored: u64 =
         ["wins", "draws", "losses"].iter().map(|of| rated[of].as_u64().unwrap()).sum();

@@ -233,7 +233,7 @@ fn bad_input_is_refused_with_the_fix() {
         ("create t --format pool --player bot:0 --rounds 2", "only a Swiss"),
         ("create t --format pool --player bot:0 --schedule 61~*~*~*~*", "0 3 * * *"),
         ("create t --format pool --player bot:0 --schedule 1~*~*~*~*", "never ends"),
-        ("create t --format swiss --player scripted,name=a --player stockfish,name=a", "name="),
+        ("create t --format swiss --player scripted,pace=1 --player scripted,pace=2", "name="),
         ("create a@b --format pool --player bot:0", "letters, digits"),
         ("run t", "there is no tournament 't'"),
     ] {
