@@ -79,6 +79,10 @@ impl PgnReader {
             self.end_game(None);
         } else if self.comment.is_none() && rest.starts_with('%') {
             rest = "";
+        } else if self.is_among_tags() && !rest.contains('[') && rest.trim_end().ends_with("\"]") {
+            // A tag that has lost its start.
+            self.drop_tag(rest);
+            rest = "";
         }
         while !rest.is_empty() {
             rest = self.read(rest).trim_start_matches(is_space);
@@ -96,6 +100,10 @@ impl PgnReader {
     pub fn finish(mut self) -> Vec<PgnGame> {
         self.end_game(None);
         self.done
+    }
+
+    fn is_among_tags(&self) -> bool {
+        self.comment.is_none() && self.draft.board.is_none()
     }
 
     /// Reads one thing, and returns what follows it.

@@ -5,9 +5,20 @@ use crate::{Ending, GameResult};
 /// The ending that a word of the tag names, in a game with a winner. The first that fits is taken.
 /// These are the words of the PGN standard, Lichess, Chess.com, cutechess and our own export.
 const WORDS: &[(Ending, &[&str])] = &[
-    (Ending::Time, &["time", "timeout", "flag", "outoftime"]),
-    (Ending::IllegalMove, &["illegal", "invalid", "infraction"]),
-    (Ending::Crash, &["crash", "crashed", "stalled", "disconnect", "disconnects", "disconnected"]),
+    (Ending::Time, &["time", "timeout", "flag", "flagged", "outoftime"]),
+    (Ending::IllegalMove, &["illegal", "invalid", "infraction", "wrong", "retries"]),
+    (
+        Ending::Crash,
+        &[
+            "crash",
+            "crashed",
+            "stalled",
+            "disconnect",
+            "disconnects",
+            "disconnected",
+            "disconnection",
+        ],
+    ),
     (Ending::Resignation, &["resignation", "resign", "resigns", "resigned"]),
     (Ending::Adjudication, &["adjudication", "adjudicated"]),
     (Ending::NoMove, &["abandoned", "forfeit", "forfeited", "no_move"]),

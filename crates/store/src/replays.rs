@@ -40,7 +40,7 @@ async fn mark_pairs(db: &mut AnyConnection, pairs: Vec<(i64, i64)>) -> Result<()
         }
         let own = moves(db, game).await?;
         if own.is_some() && own == moves(db, twin).await? {
-            let reason = format!("it replays game {twin}, with the same players, seed and moves");
+            let reason = format!("the players, seed and moves are those of game {twin}");
             let update = sqlx::query("UPDATE games SET unranked = $1 WHERE id = $2");
             update.bind(reason).bind(game).execute(&mut *db).await?;
             last_marked = Some(game);

@@ -49,9 +49,13 @@ pub(super) fn find(text: &str, position: &Chess) -> Vec<String> {
 
 /// Where the reply takes back what it said at `after`.
 fn retraction(text: &str, after: usize) -> Option<usize> {
-    static RETRACTION: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"(?im)^\W*(?:no\W+)?(?:wait|oops|correction|on second thought)\b"));
-    RETRACTION.find_at(text, after).map(|found| found.start())
+    static RETRACTION: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?im)^\W*(?:no\W+)?(?:wait(?P<plan> for| until)?|oops|correction|on second thought)\b",
+        )
+    });
+    let found = RETRACTION.captures_at(text, after).filter(|found| found.name("plan").is_none());
+    Some(found?.get(0)?.start())
 }
 
 /// Drops think blocks, also one whose opening tag the server ate, and one that never closes.

@@ -50,13 +50,32 @@ static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The last `MOVE:` that is followed by something. That is the answer even if it is no move.
 pub(super) fn as_requested(text: &str, position: &Chess) -> Option<Claim> {
-    latest(REQUESTED.find_iter(text)).find_map(|marker| {
+    let markers = latest(REQUESTED.find_iter(text));
+    markers.filter(|marker| !is_of_another_move(text, *marker)).find_map(|marker| {
         let line = line_after(text, marker.end());
         let says_nothing = !has_words(line) || line.trim_start().starts_with("<move>");
         let notations = after_label(line, position)
             .or_else(|| (!says_nothing).then(|| mentioned(line, position)))?;
         Some(Claim { weight: Weight::Stated, at: marker.end(), notations })
     })
+}
+
+/// Whether the word before a `MOVE:` makes it an example, a plan or the opponent's.
+fn is_of_another_move(text: &str, marker: Match<'_>) -> bool {
+    const OTHERS: &[&str] = &[
+        "next",
+        "last",
+        "previous",
+        "alternative",
+        "expected",
+        "opponent",
+        "opponent's",
+        "your",
+        "like",
+    ];
+    let before = text[..marker.start()].trim_end_matches([' ', '_']);
+    let word = before.rsplit(|c: char| !c.is_alphabetic() && c != '\'').next().unwrap_or_default();
+    OTHERS.iter().any(|other| other.eq_ignore_ascii_case(word))
 }
 
 /// What the other labels and the declarations point to.
@@ -75,7 +94,9 @@ pub(super) fn claims(text: &str, position: &Chess) -> impl Iterator<Item = Claim
     let labels = latest(LABEL.find_iter(text)).filter_map(move |marker| {
         Some(in_prose(marker, after_label(line_after(text, marker.end()), position)?))
     });
-    let declarations = latest(DECLARATION.find_iter(text)).filter_map(move |marker| {
+    let declarations = latest(DECLARATION.find_iter(text));
+    let declarations = declarations.filter(|marker| !is_taken_back(text, *marker));
+    let declarations = declarations.filter_map(move |marker| {
         Some(in_prose(marker, after_declaration(text, marker, position)?))
     });
     field.into_iter().chain(labels).chain(declarations)
@@ -149,6 +170,12 @@ fn is_hedged(text: &str, marker: Match<'_>, position: &Chess) -> bool {
         && before.iter().any(|word| word.notation().is_some());
     let is_heading = !has_words(nearby(text, marker.end()).lines().next().unwrap_or_default());
     is_put_off || is_conditional || is_heading && only_moves(line, position).is_none()
+}
+
+/// Whether the sentence after a marker's begins with "No," or "Wait,".
+fn is_taken_back(text: &str, marker: Match<'_>) -> bool {
+    static DENIAL: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)^\W*(?:no|wait) *[,.!]"));
+    words::sentences(nearby(text, marker.end())).nth(1).is_some_and(|next| DENIAL.is_match(next))
 }
 
 /// The first line from `start` on that holds more than punctuation, up to any closing tag.

@@ -45,11 +45,11 @@ pub fn read_move(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
 /// assert_eq!(read_continuation(" e4 e5 2. Nf3", &start), read_move("e4", &start));
 /// ```
 pub fn read_continuation(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
-    static COMMENT: LazyLock<Regex> = LazyLock::new(|| words::regex(r"\{[^}]*\}|\$\d+"));
+    static ASIDE: LazyLock<Regex> = LazyLock::new(|| words::regex(r"\{[^}]*\}?|\([^)]*\)?|\$\d+"));
     static SPLIT_MOVE: LazyLock<Regex> = LazyLock::new(|| words::regex(r"\b([KQRBN]) +([a-hx])"));
 
     let text = words::normalize(text);
-    let text = COMMENT.replace_all(&text, " ");
+    let text = ASIDE.replace_all(&text, " ");
     let text = SPLIT_MOVE.replace_all(&text, "$1$2");
     // Word by word, because `e4 e5` is two moves here, and never one from e4 to e5.
     let first = text.split_whitespace().find_map(|word| words::split(word, position).pop());

@@ -50,7 +50,7 @@ fn blocks(lines: &[&str], position: &Chess) -> Vec<Block> {
     static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
         regex(concat!(
             r"(?i)\b(?:alternatives?|candidates|options|others?|considered|rejected|expected|threats?",
-            r"|variations?|legal moves)\b[^.!?]*:\W*$",
+            r"|variations?|legal moves|follow-?up|you (?:might|could|may))\b[^.!?]*:\W*$",
         ))
     });
 
@@ -81,12 +81,16 @@ fn movetext(text: &str, position: &Chess) -> Option<String> {
 }
 
 /// Turns tags into line ends, and puts on a line of its own a last word that is wrapped in signs,
-/// as in `[[e4]]` or `play("e4")`. Bold, quotes and plain brackets are prose, and wrap nothing.
+/// as in `[[e4]]`, `play("e4")` or `{"choice": "e4"}`.
+/// Bold, quotes and plain brackets are prose, and wrap nothing.
 fn unwrap(text: &str, position: &Chess) -> String {
-    static TAG: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"<[/|]*[A-Za-z_][-\w:|/]{0,40}>|\[/?[A-Za-z_ ]{2,24}\]"));
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"<[/|]*[A-Za-z_][-\w:|/]{0,40}(?: +\w+=[^<>\n]{1,80})?>|\[/?[A-Za-z_ ]{2,24}\]")
+    });
     static WRAPPED: LazyLock<Regex> = LazyLock::new(|| {
-        regex(r#"(?:\w\(|[^\w\s*`"'(.,;:=-])["' ]*(\w[-\w=+#]{1,8})["' ]*[^\w\s*`"'.,;:!?][^\w]*$"#)
+        regex(
+            r#"(?:\w\(|\{ *"\w+" *:|[^\w\s*`"'(.,;:=-])["' ]*(\w[-\w=+#]{1,8})["' ]*[^\w\s*`"'.,;:!?][^\w]*$"#,
+        )
     });
 
     let untagged =
@@ -94,8 +98,8 @@ fn unwrap(text: &str, position: &Chess) -> String {
             Some(_) => tag[0].to_owned(),
             None => "\n".to_owned(),
         });
-    let (earlier, last) =
-        untagged.trim_end().rsplit_once('\n').unwrap_or(("", untagged.trim_end()));
+    let untagged = untagged.trim_end();
+    let (earlier, last) = untagged.rsplit_once('\n').unwrap_or(("", untagged));
     format!("{earlier}\n{}", WRAPPED.replace(last, "\n$1"))
 }
 
@@ -111,7 +115,9 @@ pub(super) fn stressed(text: &str, position: &Chess) -> Option<Claim> {
     if text.contains("\":") {
         return None;
     }
-    let claims = EMPHASIS.find_iter(text).filter_map(|span| {
+    let spans = EMPHASIS.find_iter(text);
+    let spans = spans.filter(|span| !text[..span.start()].trim_end().ends_with("considered"));
+    let claims = spans.filter_map(|span| {
         let notations = only_moves(span.as_str(), position)?;
         Some(Claim { weight: Weight::Stressed, at: span.start(), notations })
     });
@@ -123,7 +129,10 @@ pub(super) fn mentioned(text: &str, position: &Chess) -> Vec<String> {
     const PLACES: &[&str] = &["on", "at", "to", "from", "of", "the", "my", "your", "controls"];
     const DOUBTS: &[&str] =
         &["not", "never", "cannot", "can't", "won't", "don't", "avoid", "illegal"];
-    const PAST: &[&str] = &["played", "was", "after", "against"];
+    const PAST: &[&str] = &["played", "was", "after", "against", "considered"];
+    /// A square that follows one of these is no pawn's move, in whatever language.
+    const PIECES: &str = "knight bishop rook queen springer läufer turm dame könig s l t cavalier fou \
+        tour roi caballo alfil torre dama rey cavallo alfiere";
 
     let mut found = Vec::new();
     for line in text.lines() {
@@ -136,7 +145,10 @@ pub(super) fn mentioned(text: &str, position: &Chess) -> Vec<String> {
             let Word::Move { notation, .. } = word else { continue };
             let follows = |list| index > 0 && words[index - 1].is_any(list);
             let nearby = &words[index.saturating_sub(2)..words.len().min(index + 3)];
-            let is_place = notation.len() == 2 && follows(PLACES);
+            let before = &words[index.saturating_sub(2)..index];
+            let names = |piece| before.iter().any(|word| word.is_any(&[piece]));
+            let is_a_pieces = PIECES.split(' ').any(names) && !names("pawn");
+            let is_place = notation.len() == 2 && (follows(PLACES) || is_a_pieces);
             if !is_place && !follows(PAST) && !nearby.iter().any(|word| word.is_any(DOUBTS)) {
                 found.push(notation.clone());
             }

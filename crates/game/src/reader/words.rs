@@ -75,6 +75,8 @@ pub(super) fn normalize(text: &str) -> String {
             _ => plain.push(c),
         }
     }
+    // Its dots would end a sentence.
+    let plain = plain.replace("e.g.", "like");
     let plain = MARKUP.replace_all(&plain, "");
     let plain = TIMES.replace_all(&plain, "x");
     PROMOTION.replace_all(&plain, "$1=$2").into_owned()
@@ -182,8 +184,9 @@ fn join_phrases(line: &str) -> String {
     static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
         regex(concat!(
             r"(?i)\b(?:(?P<piece>king|queen|rook|bishop|knight|pawn) +(?P<place>(?:from|on|at) +)?)?",
-            r"(?:(?P<from>[KQRBN]?[a-h][1-8]|(?-i:[KQRBN])) +)?",
-            r"(?P<link>(?:to|takes|captures) +(?:on +)?|x *)?(?P<to>[a-h][1-8](?:=?[qrbn])?)\b",
+            r"(?:(?P<from>[KQRBN]?[a-h][1-8]|(?-i:[KQRBN]))(?P<gap>\.? +))?",
+            r"(?:(?:(?:should|will) +)?(?:go|move|hop|jump|come)e?s? +)?",
+            r"(?P<link>(?:to|onto|takes|captures) +(?:on +)?|x *)?(?:-+ *)?(?P<to>[a-h][1-8](?:=?[qrbn])?)\b",
         ))
     });
     static CASTLING: LazyLock<Regex> = LazyLock::new(|| {
@@ -193,7 +196,9 @@ fn join_phrases(line: &str) -> String {
     let joined = PHRASE.replace_all(line, |parts: &Captures<'_>| {
         let from = parts.name("from").map_or("", |from| from.as_str());
         let link = parts.name("link").map(|link| link.as_str().to_ascii_lowercase());
+        let ends_a_sentence = from.len() > 1 && parts["gap"].starts_with('.');
         let letter = match parts.name("piece").map(|name| name.as_str().to_ascii_uppercase()) {
+            _ if ends_a_sentence => return parts[0].to_owned(),
             // Without a piece's name or lone letter, only a linking word joins two squares.
             None if from.is_empty() || from.len() > 1 && link.is_none() => {
                 return parts[0].to_owned();
@@ -206,7 +211,7 @@ fn join_phrases(line: &str) -> String {
             Some(name) => name[..1].to_owned(),
             None => String::new(),
         };
-        let capture = if link.is_some_and(|link| !link.starts_with("to")) { "x" } else { "" };
+        let capture = if link.is_some_and(|link| !link.contains("to")) { "x" } else { "" };
         format!("{letter}{from}{capture}{}", &parts["to"])
     });
     let castle = |parts: &Captures<'_>| if parts.name("short").is_some() { "O-O" } else { "O-O-O" };

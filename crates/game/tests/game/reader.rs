@@ -27,7 +27,8 @@ fn notations() {
         "g1 -> f3", "g1→f3", "Ng1–f3", "knight to f3", "Knight from g1 to f3", "  Nf3\r\n",
         "Nf3 (g1f3)", "1. Nf3 d5 2. d4", "MOVE: Knight f3", "MOVE: ♘ f3", "MOVE: N f3", "g1 - f3",
         r#"{"from":"g1","to":"f3"}"#, r#"{"piece": "knight", "to": "f3"}"#, "MOVE: Nf3—developing",
-        "I considered e4, but Move: Nf3", "Next move: Nf3",
+        "I considered e4, but Move: Nf3", "Next move: Nf3", "NEXT MOVE: Nf3", "MOVE: Knight -> f3",
+        "MOVE: Knight → f3", "MOVE: N. f3", "The knight on g1 goes to f3.",
     ]);
     check(&opening(""), Ok("b2b4"), &["b4", "B4", "b2b4", "B2B4", "Pb4", "♙b4", "pawn to b4"]);
     check(
@@ -99,6 +100,8 @@ fn the_requested_format_beats_everything() {
         "MOVE: e4\nAgainst e5, my move is Nf3.", "MOVE: e4\nBest move: d4", "MOVE: e4\n<move>d4</move>",
         "MOVE: e4\nFinal answer: d4", "MOVE: e4\nWait for e5, and my move is Nf3 next.",
         "MOVE: e4 MOVE:", "MOVE: e4\n\n**MOVE:**\n", "MOVE: MOVE: e4",
+        "MOVE: e4\nNEXT MOVE: Nf3", "MOVE: e4\nALTERNATIVE MOVE: d4", "MOVE: e4\nOPPONENT MOVE: e5",
+        "MOVE: e4\nWait for Black to reply, and I will play Nf3.", "MOVE: d4\nFINAL MOVE: e4",
     ]);
 }
 
@@ -112,6 +115,9 @@ fn the_end_of_a_reply_beats_its_middle() {
         "### Move: e4\nStrong.\n### Move: a3\nWeak.\nI play e4.\nGood luck!",
         "<rationale>I will play g1h3. No, that is bad.</rationale> <uci_move>e2e4</uci_move>",
         "I will play d4. No, too slow. e4", "d4\nSlow.\nc4\nSlower.\ne4",
+        "I will play d4. No, that is bad.\n\ne4\n\nGood luck!", "I will play Nh3. No, that is bad.\nZug: e4",
+        "I considered **d4**, but in the end e4 is better.",
+        "You want it so, e.g. MOVE: Nf3.\nI choose the king pawn.\n\ne4",
     ]);
     let settled = "Candidates:\nd4\nI settle on the knight.\n**Nf3**";
     check(&opening(""), Ok("g1f3"), &[settled, &format!("{settled}\n```\ng1f3\n```")]);
@@ -126,6 +132,7 @@ fn any_wrapper_may_hold_the_last_move() {
         "[RESULT]e2e4[/RESULT]", "<choice>e4</choice>", "<|begin_of_box|>e4<|end_of_box|>", "[[e4]]",
         "{{e2e4}}", "<<e4>>", "@@e4@@", "|e4|", "~e4~", "【e4】", "play(\"e4\")", "FINAL(e4)", "#### e4",
         "=> e4", "RESULT: e4", "<out>\ne4\n</out>", "e4<|im_end|>", "[FINAL ANSWER] e4",
+        r#"<choice type="san">e4</choice>"#, r#"<span class="move">e4</span>"#, r#"{"result": "e2e4"}"#,
     ];
     for text in wrapped {
         let [below, beside] =
@@ -144,6 +151,8 @@ fn plans_and_asides_do_not_replace_the_answer() {
         "Best move: e4\nExpected reply:\ne5", "Best move: e4\nExpected reply: e5",
         "Move: e4\nThe rest:\nd4\nc4", r#"{"move": "e4", "why": "I play d4 too often"}"#,
         "e4\nIt eyes **d5**.", "After long thought, I play e4.\nd4\nwas the other idea.",
+        "My move: e4\nFollow-up:\n**g3**", "I play e4. Your move (e.g. e5)",
+        "I play e4.\n\nYou might answer with:\n**e5**", "I play e4. No doubt you expected it.",
     ]);
 }
 
@@ -188,6 +197,9 @@ fn b_is_a_bishop_or_a_file_by_its_case_when_both_fit() {
 #[test]
 fn an_illegal_move_is_not_played_as_one_that_is_spelt_like_it() {
     check(&opening(""), Err(Unreachable), &["MOVE: Bb4", "BB4", "Bb3", "exe4", "Pxe4"]);
+    let by_name = ["MOVE: Bishop -> b4", "MOVE: N. e4", "My knight should hop onto e4."];
+    check(&opening(""), Err(Unreachable), &by_name);
+    check(&opening(""), Err(Unreadable), &["MOVE: Läufer b4", "MOVE: S f3", "Caballo a f3"]);
     let game = opening("d4 d5 Nc3 Nf6");
     check(&game, Err(NoSuchPiece), &["MOVE: b1d2", "B1D2", "b1-d2"]);
     check(&game, Ok("c1d2"), &["Bd2", "B1d2", "bd2"]);
@@ -225,9 +237,14 @@ fn engines_and_base_models() {
     assert!(read_continuation("The game O-O", position).is_err());
 
     let start = opening("");
-    for (text, meant) in
-        [(" N f3", "Nf3"), ("1.N f3 d5", "Nf3"), ("{a comment} e4", "e4"), ("$1 e4", "e4")]
-    {
+    assert!(read_continuation(" { d4 is also", start.position()).is_err());
+    for (text, meant) in [
+        (" N f3", "Nf3"),
+        ("1.N f3 d5", "Nf3"),
+        ("{a comment} e4", "e4"),
+        ("$1 e4", "e4"),
+        ("(1. d4 d5) e4", "e4"),
+    ] {
         assert_eq!(read_continuation(text, start.position()), read_move(meant, start.position()));
     }
 }

@@ -41,9 +41,35 @@ enum Format {
     Csv,
 }
 
+/// What the games of one row have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Line {
+    model: String,
+    effort: Option<String>,
+    protocol: String,
+    contestant: String,
+    opponent: String,
+}
+
+impl Line {
+    /// With all that defines the model, if the other columns would not tell it from another.
+    fn name_among<'a>(&self, mut lines: impl Iterator<Item = &'a Line>) -> String {
+        let has_namesake = lines.any(|other| {
+            (&other.model, &other.effort, &other.protocol)
+                == (&self.model, &self.effort, &self.protocol)
+                && other.contestant != self.contestant
+        });
+        if has_namesake {
+            format!("{} ({})", self.model, self.contestant)
+        } else {
+            self.model.clone()
+        }
+    }
+}
+
 pub(crate) async fn run(app: &App, args: Args) -> Result {
     let store = app.store().await?;
-    let mut tallies: BTreeMap<(String, Option<String>, String, String), Tally> = BTreeMap::new();
+    let mut tallies: BTreeMap<Line, Tally> = BTreeMap::new();
     let mut caveats = Vec::new();
     let is_reported =
         |run: &&RunRecord| ![Import::COMMAND, doctor::COMMAND].contains(&run.command.as_str());
@@ -71,15 +97,14 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
                 else {
                     continue;
                 };
-                let name = format!("{}{}", config.label(), config.variant());
-                let effort = config.model.effort.map(|effort| effort.to_string());
-                let key = (
-                    name,
-                    effort,
-                    config.protocol.to_string(),
-                    game.seats[side.other()].name.clone(),
-                );
-                tallies.entry(key).or_default().add(game, side);
+                let line = Line {
+                    model: format!("{}{}", config.label(), config.variant()),
+                    effort: config.model.effort.map(|effort| effort.to_string()),
+                    protocol: config.protocol.to_string(),
+                    contestant: game.seats[side].contestant.clone(),
+                    opponent: game.seats[side.other()].name.clone(),
+                };
+                tallies.entry(line).or_default().add(game, side);
             }
         }
     }
@@ -88,13 +113,13 @@ pub(crate) async fn run(app: &App, args: Args) -> Result {
         (tally.score.games() > 0)
             .then(|| f64::from(tally.score.wins) / f64::from(tally.score.games()))
     };
-    let values = tallies.iter().map(|((model, effort, protocol, opponent), tally)| {
+    let values = tallies.iter().map(|(line, tally)| {
         let score = tally.score;
         [
-            json!(model),
-            json!(effort),
-            json!(protocol),
-            json!(opponent),
+            json!(line.name_among(tallies.keys())),
+            json!(line.effort),
+            json!(line.protocol),
+            json!(line.opponent),
             json!(score.wins),
             json!(score.losses),
             json!(score.draws),

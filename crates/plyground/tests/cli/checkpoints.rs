@@ -40,6 +40,11 @@ fn checkpoints_of_one_name_are_warned_of_and_a_revision_keeps_them_apart() {
     reported.dedup();
     assert_eq!(reported, ["m,revision=a", "m,revision=b", "step-100", "step-200"]);
 
+    rate("m,revision=a,temperature=1");
+    let reported = column(&user.json("report")["rows"], "model");
+    let of_a: Vec<_> = reported.iter().filter(|name| name.starts_with("m,revision=a (")).collect();
+    assert!(of_a.len() == 2 && of_a[0] != of_a[1], "{reported:?}");
+
     rate("m,name=x --model m,name=y").says("rated once; revision=");
     user.run("play --white m,name=x --black m,name=y").says("that this run calls 'x'");
 }

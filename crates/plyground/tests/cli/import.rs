@@ -175,11 +175,14 @@ fn a_termination_tag_makes_a_forfeit_and_is_exported_as_it_came() {
 #[test]
 fn a_malformed_tag_costs_the_tag_and_an_illegal_move_the_game() {
     let user = User::new();
-    let games =
-        [CLEAN.replace("[Black", "[Kind: \"bot\"]\n[Black"), CLEAN.replace("1. e4", "1. Bb4")];
+    let games = [
+        CLEAN.replace("[Black", "[Kind: \"bot\"]\nAge \"3\"]\n[Black"),
+        CLEAN.replace("1. e4", "1. Bb4"),
+    ];
     user.write("games.pgn", games.concat());
     let report =
-        user.run("import games.pgn --json").exits(0).says("dropped 1 malformed tag").json();
+        user.run("import games.pgn --json").exits(0).says("dropped 2 malformed tags").json();
     assert_eq!(json!([report["imported"], report["skipped"][0]["game"]]), json!([1, 2]));
-    assert_eq!(column(&user.json("games list")["games"], "black"), ["B"]);
+    let games = &user.json("games list")["games"];
+    assert_eq!([column(games, "white"), column(games, "black")], [["A"], ["B"]]);
 }

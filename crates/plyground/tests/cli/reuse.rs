@@ -21,7 +21,7 @@ fn a_replay_counts_once() {
         user.run("rate --model scripted --seed 1 --max-games 3")
             .exits(0)
             .says("scripted has 3 stored games against the ladder")
-            .prints("3 of 3 games. The first is game 4, because it replays game 1");
+            .prints("3 of 3 games. The first is game 4, because the players, seed and moves are those of game 1");
         assert_eq!(figures(&scripteds_row(&user)), figures(&first));
 
         user.json("rate --model scripted --seed 2 --max-games 1");

@@ -13,8 +13,8 @@ pub(super) const STANDARD_INPUT: &str = "-";
 #[derive(Default)]
 pub(super) struct Files {
     pub found: Vec<PathBuf>,
-    /// How many files in folders and archives are not named as PGN.
-    pub passed_over: u64,
+    /// The files in folders that are not named as PGN, or are unpacked already.
+    pub passed_over: Vec<String>,
     /// So that a file given twice is read once, and a loop of links ends.
     visited: HashSet<PathBuf>,
 }
@@ -40,7 +40,7 @@ impl Files {
             if entry.is_dir() || is_wanted && !is_unpacked_beside(&entry) {
                 self.add(&entry)?;
             } else {
-                self.passed_over += 1;
+                self.passed_over.push(entry.display().to_string());
             }
         }
         Ok(())

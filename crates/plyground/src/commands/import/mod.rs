@@ -45,7 +45,7 @@ struct Importer<'a> {
     found_any_game: bool,
     /// How often each game has come up, in whatever file: two that are alike are two games.
     seen: HashMap<[u8; 16], u32>,
-    passed_over: u64,
+    passed_over: Vec<String>,
 }
 
 pub(crate) async fn run(app: &App, args: Args) -> Result {
@@ -88,10 +88,10 @@ impl Importer<'_> {
     fn report(&self, app: &App) -> Result {
         let Importer { import: Import { imported, duplicates, .. }, skipped, .. } = self;
         let alike: u64 = self.seen.values().copied().map(u64::from).sum();
-        if self.passed_over > 0 {
+        if let Some(first) = self.passed_over.first() {
             tracing::warn!(
-                "passed over {} not named as PGN, or unpacked already; name a file to import it",
-                show::plural(self.passed_over, "file")
+                "passed over {} not named as PGN, or unpacked already, such as {first}; name a file to import it",
+                show::plural(self.passed_over.len(), "file")
             );
         }
         if app.json {
@@ -112,7 +112,7 @@ impl Importer<'_> {
         show::line(format!("Imported {imported}; {duplicates} already there, {skipped} skipped."))?;
         if alike > 0 {
             show::line(format!(
-                "Alike: {} with the tags and moves of an earlier one. Each counts as a game of its own.",
+                "Alike: {} with the tags and moves of another in this import, and not taken for a duplicate of it.",
                 show::plural(alike, "game")
             ))?;
         }

@@ -52,7 +52,7 @@ impl Importer<'_> {
                 let member = archive.by_index(index).map_err(io::Error::from);
                 self.read_pgn(format!("{}/{name}", path.display()), member).await?;
             } else if !name.ends_with('/') {
-                self.passed_over += 1;
+                self.passed_over.push(format!("{}/{name}", path.display()));
             }
         }
         Ok(())
