@@ -10,7 +10,7 @@ use plyground_store::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{Pause, run::Context};
+use crate::{Pause, forecast::Charge, run::Context};
 
 pub(crate) struct LedgerGate {
     context: Arc<Context>,
@@ -97,7 +97,11 @@ impl LedgerGate {
         let cost = exchange.cost.unwrap_or(reserved);
         let is_a_move = exchange.verdict == Verdict::Answered && !self.has_moved;
         self.has_moved |= is_a_move;
-        if self.context.purse.charge(self.player, reserved, cost, is_a_move) {
+        if self
+            .context
+            .purse
+            .charge(self.player, Charge { reserved, cost, ply: self.ply, is_a_move })
+        {
             let player = self.player.map(|id| self.context.entrant(id).config().name());
             tracing::warn!(
                 "{}: a call cost {cost}, more than the {reserved} reserved for it, so later \

@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Pause,
-    forecast::{Forecast, Tab},
+    forecast::{Charge, Forecast, Tab},
     pause::Reach,
 };
 
@@ -159,15 +159,9 @@ impl Purse {
         self.books().admit(game);
     }
 
-    /// Notes a settled call. Returns true if it is the player's first to cost more than `reserved`.
-    pub(crate) fn charge(
-        &self,
-        player: Option<EntrantId>,
-        reserved: Usd,
-        cost: Usd,
-        is_a_move: bool,
-    ) -> bool {
-        self.books().forecast.charge(player, reserved, cost, is_a_move)
+    /// Notes a settled call. Returns true if it is the player's first to cost more than was reserved.
+    pub(crate) fn charge(&self, player: Option<EntrantId>, charge: Charge) -> bool {
+        self.books().forecast.charge(player, charge)
     }
 
     /// A reservation has been settled or withdrawn.
@@ -193,8 +187,9 @@ impl Purse {
         let read = async || {
             if self.caps != Caps::default() {
                 let charges = self.store.charges(self.run).await?;
+                let by_ply = self.store.charges_by_ply(self.run).await?;
                 let lengths = self.store.lengths(self.run).await?;
-                self.books().forecast = Forecast::recalled(charges, lengths);
+                self.books().forecast = Forecast::recalled(charges, by_ply, lengths);
             }
             Ok(())
         };

@@ -96,7 +96,11 @@ impl Mends {
         };
         match mend {
             Mend::LeaveOut(field) => drop(self.left_out.insert(field)),
-            Mend::RespellLimit => self.respells_limit = true,
+            // The name was the trouble, so a number in an earlier refusal was no size.
+            Mend::RespellLimit if !self.respells_limit => {
+                (self.respells_limit, self.ceiling) = (true, None);
+            }
+            Mend::RespellLimit => {}
             Mend::FillReasoning => self.fills_reasoning = true,
             Mend::Ceiling(tokens) => lower(&mut self.ceiling, tokens),
             Mend::Credit(tokens) => lower(&mut self.credit, tokens),
@@ -126,7 +130,9 @@ impl Mend {
         match kind {
             FailureKind::Quota => {
                 // The credit falls with each call, so some of it is kept in hand.
-                let tokens = refusal.affordable_output().map(|tokens| tokens - tokens / 10);
+                let stated = || sent.size_below(refusal).filter(|_| blames_the_limit(refusal));
+                let tokens = refusal.affordable_output().or_else(stated);
+                let tokens = tokens.map(|tokens| tokens - tokens / 10);
                 tokens.filter(|tokens| *tokens >= LEAST_USEFUL_OUTPUT).map(Mend::Credit)
             }
             FailureKind::RateLimited => match refusal.outgrown_allowance() {
@@ -142,7 +148,16 @@ impl Mend {
             FailureKind::NotFound if refusal.says(NO_ENDPOINT) => sent.respelt(model),
             FailureKind::Rejected | FailureKind::Forbidden => of_size(refusal, sent)
                 .or_else(|| of_optional_field(refusal, sent, model))
-                .or_else(|| of_spelling(refusal, sent, model)),
+                .or_else(|| of_spelling(refusal, sent, model))
+                .or_else(|| {
+                    sent.size_below(refusal)
+                        .filter(|_| sent.is_quoted_in(refusal))
+                        .map(Mend::Ceiling)
+                }),
+            // llama.cpp refuses with a 500.
+            FailureKind::Transient if refusal.says("unsupported param") => {
+                of_optional_field(refusal, sent, model)
+            }
             _ => None,
         }
     }
@@ -184,6 +199,18 @@ impl Sent {
         }
     }
 
+    /// The largest useful size that a refusal names below our output limit.
+    fn size_below(&self, refusal: &Refusal) -> Option<u64> {
+        let sizes = LEAST_USEFUL_OUTPUT..self.output_limit?;
+        refusal.numbers().into_iter().filter(|size| sizes.contains(size)).max()
+    }
+
+    /// Whether a refusal speaks of our output limit by its value.
+    fn is_quoted_in(&self, refusal: &Refusal) -> bool {
+        let is_quoted = self.output_limit.is_some_and(|limit| refusal.numbers().contains(&limit));
+        is_quoted && refusal.says("token") && !refusal.counts_the_prompt()
+    }
+
     fn halved(&self) -> Option<Mend> {
         let half = self.output_limit? / 2;
         (half >= LEAST_USEFUL_OUTPUT).then_some(Mend::Ceiling(half))
@@ -203,7 +230,8 @@ fn blames_the_limit(refusal: &Refusal) -> bool {
 
 /// For a refusal of the output limit that gives a size.
 fn of_size(refusal: &Refusal, sent: &Sent) -> Option<Mend> {
-    let limit = sent.output_limit.filter(|_| blames_the_limit(refusal))?;
+    let limit =
+        sent.output_limit.filter(|_| blames_the_limit(refusal) && !refusal.refuses_a_name())?;
     let numbers = refusal.numbers();
     let sizes =
         numbers.iter().copied().filter(|size| *size != limit && *size >= LEAST_USEFUL_OUTPUT);
@@ -213,7 +241,7 @@ fn of_size(refusal: &Refusal, sent: &Sent) -> Option<Mend> {
         let window = sizes.filter(|size| !is_our_total(size)).max()?;
         return Some(Mend::Window(sent.window_below(window)));
     }
-    sizes.filter(|size| *size < limit).max().map(Mend::Ceiling)
+    sent.size_below(refusal).map(Mend::Ceiling)
 }
 
 fn of_optional_field(refusal: &Refusal, sent: &Sent, model: &Model) -> Option<Mend> {
@@ -333,6 +361,11 @@ mod tests {
             (413, json!({"message": "on tokens per minute (TPM): Limit 6000, Requested 17000", "code": "rate_limit_exceeded"}), Some(Allowance(6_000))),
             (413, json!({"code": "rate_limit_exceeded"}), Some(Ceiling(8_192))),
             (402, says("You requested up to 16384 tokens, but can only afford 5000."), Some(Credit(4_500))),
+            (402, json!({"message": "Wallet covers 3000 tokens, not 16384", "param": "max_tokens"}), Some(Credit(2_700))),
+            (400, json!({"message": "Not since 2024-09-01", "param": "max_tokens", "code": "unsupported_parameter"}), Some(RespellLimit)),
+            (400, says("You asked for 16384 new tokens but this plan stops at 2,048"), Some(Ceiling(2_048))),
+            (500, says("Unsupported param: stream_options"), Some(LeaveOut("stream_options"))),
+            (500, says("'stream' broke"), None),
             (400, says("The `reasoning_content` must be passed back"), Some(FillReasoning)),
             (402, says("You requested up to 16384 tokens, but can only afford 12."), None),
             (429, says("Rate limit reached: Limit 6000, Used 5000, Requested 7000"), None),
@@ -346,6 +379,17 @@ mod tests {
             let (kind, refusal) = refusal(status, &error);
             assert_eq!(Mend::of(kind, &refusal, &sent, &model()), expected, "{error}");
         }
+    }
+
+    #[test]
+    fn a_size_that_was_read_from_a_refusal_of_the_name_is_forgotten() {
+        let mut mends = Mends::default();
+        mends.add(Mend::Ceiling(1_024));
+        mends.add(Mend::RespellLimit);
+        assert_eq!(mends.output_limit(Some(16_384)), Some(16_384));
+        mends.add(Mend::Ceiling(4_096));
+        mends.add(Mend::RespellLimit);
+        assert_eq!(mends.output_limit(Some(16_384)), Some(4_096));
     }
 
     #[test]

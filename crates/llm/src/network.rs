@@ -31,7 +31,8 @@ const LOCAL_FAULTS: &[(&str, &str)] = &[
     ),
     (
         "causedasendentity",
-        "the server's certificate is an authority's own; give it one that this signed",
+        "the server's certificate is self-signed as an authority; make it with \
+         `-addext basicConstraints=CA:FALSE`, and name it in SSL_CERT_FILE",
     ),
     (
         "certificate",

@@ -26,6 +26,7 @@ static FIELD_NAME: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Debug, Default)]
 pub(crate) struct Refusal {
     status: u16,
+    code: String,
     /// The paths that its fields name, as [`plain`] spells them.
     named: Vec<String>,
     /// The same, from its wording.
@@ -52,6 +53,7 @@ impl Refusal {
         let allowance = headers.get("x-ratelimit-limit-tokens");
         Refusal {
             status,
+            code: error["code"].as_str().unwrap_or_default().to_owned(),
             named,
             mentioned: found.map(|name| plain(name.as_str())).collect(),
             text: text.to_lowercase(),
@@ -70,6 +72,11 @@ impl Refusal {
     pub(crate) fn implicates(&self, path: &str) -> bool {
         let plain = plain(path);
         self.blames(path) || self.suspects().any(|name| plain.split('.').any(|part| part == name))
+    }
+
+    /// Whether it refuses a field whatever its value.
+    pub(crate) fn refuses_a_name(&self) -> bool {
+        matches!(self.code.as_str(), "unsupported_parameter" | "unknown_parameter")
     }
 
     pub(crate) fn says(&self, words: &str) -> bool {

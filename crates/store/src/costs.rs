@@ -136,6 +136,22 @@ impl Store {
         rows.iter().map(read).collect()
     }
 
+    /// For each player of a run and each ply, how many calls were charged there and what they cost.
+    pub async fn charges_by_ply(&self, run: RunId) -> Result<Vec<(EntrantId, u32, u64, Usd)>> {
+        let select = format!(
+            "SELECT {CALLER} AS player, ply, count(*) AS calls,
+                 CAST(sum(COALESCE(cost, reserved)) AS BIGINT) AS total
+             FROM games g JOIN calls c ON c.game_id = g.id
+             WHERE g.run_id = $1 AND COALESCE(cost, reserved) > 0 AND state <> 'reserved' GROUP BY 1, 2"
+        );
+        let read = |row: &AnyRow| {
+            let total = row.usd("total")?.unwrap_or_default();
+            Ok((EntrantId(row.try_get("player")?), row.count("ply")?, row.count("calls")?, total))
+        };
+        let rows = sqlx::query(AssertSqlSafe(select)).bind(run.0).fetch_all(self.db.pool()).await?;
+        rows.iter().map(read).collect()
+    }
+
     /// How many of a run's games have a result, their plies in all, and the most of any game.
     pub async fn lengths(&self, run: RunId) -> Result<(u64, u64, u32)> {
         let select = sqlx::query(

@@ -24,7 +24,12 @@ impl Client {
         };
         let mends = {
             let mut health = self.health();
-            health.mends.add(mend);
+            // What was refused under the limit's other name says nothing about its size.
+            if !matches!(mend, Mend::Ceiling(_))
+                || sent.mends.respells_limit == health.mends.respells_limit
+            {
+                health.mends.add(mend);
+            }
             health.mends.clone()
         };
         let limit = self.output_limit(&mends, conversation, is_capped)?;

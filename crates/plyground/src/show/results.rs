@@ -241,8 +241,11 @@ impl<'a> Summary<'a> {
             let tally = Tally::of(entrant.id, games);
             let totals = tally.totals;
             if totals.calls > 0 {
-                let fix =
-                    if totals.unpriced_answers > 0 { " (--price IN,OUT sets a price)" } else { "" };
+                let fix = match (totals.unpriced_answers > 0, totals.usage.output_tokens > 0) {
+                    (true, true) => " (--price IN,OUT sets a price)",
+                    (true, false) => " (the server reports no usage)",
+                    (false, _) => "",
+                };
                 let name = if at > 0 && entrant.name == self.entrants[0].name {
                     "Its opponent"
                 } else {

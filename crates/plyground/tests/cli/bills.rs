@@ -105,6 +105,18 @@ fn at_most_a_tenth_of_a_budget_is_left_in_unfinished_games() {
 }
 
 #[test]
+fn a_conversation_that_grows_dearer_strands_no_more() {
+    let provider = FakeProvider::start(|call| {
+        Act::Say(Says { input_tokens: Some(call.body.len() as u64), ..play_on(call) })
+    });
+    let rated = User::of(&provider).json(
+        "rate --model m --model n --protocol conversation --price 4,0 --budget 50 --concurrency 8 --seed 3",
+    );
+    let [spent, stranded] = ["cost_usd", "unfinished_cost_usd"].map(|field| dollars(&rated[field]));
+    assert!(stranded <= 5.0 && spent > 15.0, "{stranded} of {spent}");
+}
+
+#[test]
 fn reasoning_beyond_the_limit_is_billed_and_raises_later_reservations() {
     let server = Vendor::XAi.start();
     let user = User::of(&server);

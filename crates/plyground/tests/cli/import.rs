@@ -184,5 +184,5 @@ fn a_malformed_tag_costs_the_tag_and_an_illegal_move_the_game() {
         user.run("import games.pgn --json").exits(0).says("dropped 2 malformed tags").json();
     assert_eq!(json!([report["imported"], report["skipped"][0]["game"]]), json!([1, 2]));
     let games = &user.json("games list")["games"];
-    assert_eq!([column(games, "white"), column(games, "black")], [["A"], ["B"]]);
+    assert_eq!([column(games, "white"), column(games, "black")], [["Müller"], ["B"]]);
 }

@@ -88,7 +88,7 @@ fn reuse_counts_stored_games_against_rungs_and_plays_only_new_ones() {
         column(&rated["games"], "call_count").into_iter().map(|n| n.parse::<u64>().unwrap());
     assert_eq!(rated["call_count"], calls.sum::<u64>());
 
-    user.json("backup copy.sqlite3");
+    user.json("backup --output copy.sqlite3");
     let copied = user.json(&format!("--db copy.sqlite3 resume {}", rated["run"].as_str().unwrap()));
     assert_eq!(figures(&copied), figures(&rated));
     user.run(&format!("{line} --max-plies 20")).exits(2).says("the move limit was changed");

@@ -22,13 +22,14 @@ fn wins_and_losses_alone_give_681_over_the_root_of_the_games() {
 }
 
 #[test]
-fn draws_narrow_an_interval_against_no_anchor_but_the_lowest() {
+fn many_draws_narrow_an_interval_against_no_anchor_but_the_lowest() {
     let half_drawn = games(0, 1, [25, 50, 25]);
     let free = Fit::new(&half_drawn.iter().copied().collect(), &[None, None]);
     assert_eq!(free.difference(0, 1).unwrap().high.map(f64::round), Some(49.0));
     let low = Fit::new(&half_drawn.iter().copied().collect(), &[None, Some(0.0)]);
     assert_eq!(low.rating(0).unwrap().margin().map(f64::round), Some(56.0));
-    assert_eq!(margin(half_drawn), 68.0);
+    let by_draws = [[45, 10, 45], [33, 34, 33], [25, 50, 25]].map(|of| margin(games(0, 1, of)));
+    assert_eq!(by_draws, [66.0, 68.0, 76.0]);
 }
 
 #[test]
