@@ -91,7 +91,8 @@ impl Camp<'_> {
         let supported = pawn_attacks(self.pawns, color);
         let around_king = attacks::king_attacks(self.enemy_king);
         let (mut worth, mut attackers, mut pressure) = (Worth::default(), 0, 0);
-        for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen] {
+        let occupied = board.occupied();
+        let mut add = |role: Role, square: Square, attacked: Bitboard| {
             // Its material, what each square of reach and each step to the centre adds, and its menace.
             let (material, reach_worth, centre_worth, menace) = match role {
                 Role::Knight => (Worth(295, 229), Worth(4, 3), Worth(7, 12), 5),
@@ -99,19 +100,30 @@ impl Camp<'_> {
                 Role::Rook => (Worth(424, 475), Worth(2, 5), Worth(1, 3), 9),
                 _ => (Worth(911, 822), Worth(1, 9), Worth(5, 2), 7),
             };
-            for square in own & board.by_role(role) {
-                let attacked = attacks::attacks(square, role.of(color), board.occupied());
-                worth += material;
-                worth += reach_worth * USEFUL_REACH[(attacked & !own & !guarded).count().min(14)];
-                worth += centre_worth * centrality(square);
-                worth += self.post(role, square, supported);
-                let dearer =
-                    if role < Role::Rook { board.rooks_and_queens() } else { board.queens() };
-                worth += Worth(53, 28)
-                    * (i32::from(role != Role::Queen) * count(attacked & enemy & dearer));
-                attackers += i32::from((attacked & around_king).any());
+            worth += material;
+            worth += reach_worth * USEFUL_REACH[(attacked & !own & !guarded).count().min(14)];
+            worth += centre_worth * centrality(square);
+            worth += self.post(role, square, supported);
+            let dearer = if role < Role::Rook { board.rooks_and_queens() } else { board.queens() };
+            if role != Role::Queen && (attacked & enemy & dearer).any() {
+                worth += Worth(53, 28) * count(attacked & enemy & dearer);
+            }
+            if (attacked & around_king).any() {
+                attackers += 1;
                 pressure += menace * count(attacked & around_king);
             }
+        };
+        for square in own & board.knights() {
+            add(Role::Knight, square, attacks::knight_attacks(square));
+        }
+        for square in own & board.bishops() {
+            add(Role::Bishop, square, attacks::bishop_attacks(square, occupied));
+        }
+        for square in own & board.rooks() {
+            add(Role::Rook, square, attacks::rook_attacks(square, occupied));
+        }
+        for square in own & board.queens() {
+            add(Role::Queen, square, attacks::queen_attacks(square, occupied));
         }
         for shade in [Bitboard::LIGHT_SQUARES, Bitboard::DARK_SQUARES] {
             let pawns_in_its_way = count(own & board.bishops() & shade) * count(self.pawns & shade);

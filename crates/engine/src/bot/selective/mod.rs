@@ -4,6 +4,7 @@
 
 mod judgement;
 mod ordering;
+mod table;
 
 use plyground_game::Game;
 use shakmaty::{Chess, EnPassantMode, Move, MoveList, Position, zobrist::Zobrist64};
@@ -11,6 +12,7 @@ use shakmaty::{Chess, EnPassantMode, Move, MoveList, Position, zobrist::Zobrist6
 use super::{ordered_moves, search::after};
 use judgement::judge;
 use ordering::{Memory, exchange_value, is_quiet};
+use table::{Known, Table};
 
 const MATE: i32 = 30_000;
 const INFINITY: i32 = MATE + 1;
@@ -27,20 +29,10 @@ struct Search<'a> {
     /// Stirs a few centipawns into each value, so that another seed plays another game.
     salt: u64,
     positions_left: i64,
-    table: Vec<Option<Known>>,
+    table: Table,
     /// The hashes of the positions from the root to here.
     path: Vec<u64>,
     memory: Memory,
-}
-
-/// What an earlier visit found out about a position.
-#[derive(Clone, Copy)]
-struct Known {
-    hash: u64,
-    depth: i32,
-    at_least: i32,
-    at_most: i32,
-    best: Option<Move>,
 }
 
 /// The best move found within about `positions` positions.
@@ -49,7 +41,7 @@ pub(super) fn best_move(game: &Game, positions: u32, salt: u64) -> Move {
         game,
         salt,
         positions_left: i64::MAX,
-        table: vec![None; positions.next_power_of_two() as usize],
+        table: Table::for_positions(positions),
         path: vec![hash_of(game.position())],
         memory: Memory::default(),
     };
@@ -124,8 +116,7 @@ impl Search<'_> {
             return self.settle(position, ply, alpha, beta);
         }
         self.positions_left -= 1;
-        let slot = hash as usize & (self.table.len() - 1);
-        let known = self.table[slot].filter(|known| known.hash == hash);
+        let known = self.table.get(hash);
         match known.filter(|known| known.depth >= depth && beta - alpha == 1) {
             Some(Known { at_least, .. }) if at_least >= beta => return at_least,
             Some(Known { at_most, .. }) if at_most <= alpha => return at_most,
@@ -141,7 +132,7 @@ impl Search<'_> {
 
         // A mate's value depends on the way here, so only its move is kept.
         let is_portable = value.abs() < DECISIVE;
-        self.table[slot] = Some(Known {
+        self.table.put(Known {
             hash,
             depth,
             at_least: if is_portable && value > alpha { value } else { -INFINITY },
