@@ -1,7 +1,8 @@
 # make run [MODEL=SPEC] [ARGS='--budget 10']            rate a model
 # make serve                                            watch scripted games in a browser
 # make test                                             install what is missing, lint and test
-# make bench [ORDO=PATH] [FASTCHESS=PATH] [TOGA=PATH]   measure the figures of docs/performance.md
+# make bench [ORDO=PATH] [FASTCHESS=PATH] [TOGA=PATH] [GLAURUNG=PATH]
+#                                                       measure the figures of docs/performance.md
 # make dist                                             an archive and a wheel, in dist/
 # make check-packages                                   install each package elsewhere, and try it
 

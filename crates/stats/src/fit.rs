@@ -25,6 +25,9 @@ const SCATTER_OF_A_DRAW_THERE: f64 = 1.0 / 3.0;
 /// Forfeits come more in long games than against weak opponents, so a few flatten nothing.
 const FORFEIT_ALLOWANCE: f64 = 0.9;
 const MOST_FORFEIT_WIDENING: f64 = 2.0;
+/// How far a player's slope may be from 1 before its games say so. Those measured are from 0.3 to 1.
+const SLOPE_DEVIATION: f64 = 0.35;
+const LEAST_SLOPE: f64 = 0.4;
 
 pub fn expected_score(elo_lead: f64) -> f64 {
     logistic(elo_lead / ELO_PER_LOGIT)
@@ -267,8 +270,8 @@ impl<'a> Group<'a> {
 
     /// How much wider this player's interval is than wins and losses alone would make it.
     ///
-    /// Draws and subtracted luck make results scatter less, which narrows it. Forfeits widen it:
-    /// they come whoever the opponent is, so the score moves less with the opponent's rating.
+    /// Draws and subtracted luck make results scatter less, which narrows it. A score that moves
+    /// little with the opponent's rating widens it. Forfeits foretell that: they come whoever plays.
     fn widening(&self, player: usize, logit: f64, logits: &[f64]) -> f64 {
         let points = self.points(player);
         let (mut scatter, mut information, mut forfeits) =
@@ -289,8 +292,30 @@ impl<'a> Group<'a> {
         }
         let forfeited = f64::from(forfeits) / points.games;
         let flattening = (1.0 - forfeited).max(0.5) / (1.0 - 2.0 * forfeited).max(f64::EPSILON);
-        (scatter / information).sqrt()
-            * (FORFEIT_ALLOWANCE * flattening).clamp(1.0, MOST_FORFEIT_WIDENING)
+        let for_forfeits = (FORFEIT_ALLOWANCE * flattening).clamp(1.0, MOST_FORFEIT_WIDENING);
+        let for_slope = 1.0 / self.slope(player, logit).max(LEAST_SLOPE);
+        (scatter / information).sqrt() * for_forfeits.max(for_slope)
+    }
+
+    /// How much the player's score changes from anchor to anchor, as a share of what their ratings
+    /// foretell. It is one step of Newton's method from 1, which is also its prior.
+    fn slope(&self, player: usize, logit: f64) -> f64 {
+        let share_of_luck = self.points(player).share_of_luck();
+        let against_anchors = self.records[player].iter().filter_map(|(opponent, sums)| {
+            let lead = logit - self.anchors[*opponent]? / ELO_PER_LOGIT;
+            let expected = sums.count() * logistic(lead);
+            let surplus = sums.points() + share_of_luck * sums.luck as f64 / 1e6 - expected;
+            Some((lead, surplus, expected * logistic(-lead)))
+        });
+        let leads = against_anchors.clone().map(|(lead, _, weight)| (lead * weight, weight));
+        let Some((sum, weight)) = leads.reduce(|a, b| (a.0 + b.0, a.1 + b.1)) else { return 1.0 };
+        let (mut gradient, mut information) = (0.0, SLOPE_DEVIATION.powi(-2));
+        for (lead, surplus, own_weight) in against_anchors {
+            let off_centre = lead - sum / weight;
+            gradient += surplus * off_centre;
+            information += own_weight * off_centre.powi(2);
+        }
+        1.0 + gradient / information
     }
 }
 

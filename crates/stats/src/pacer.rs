@@ -12,7 +12,16 @@ const MOST_UNSCORED_IN_A_ROW: usize = 10;
 /// that, waiting for them is cheaper than starting one that may not be needed.
 const DOUBT_PER_UNSEEN_GAME: f64 = 0.005;
 /// What ±100 usually takes, until the games say better.
-const USUAL_GAMES_FOR_100: f64 = 40.0;
+const USUAL_GAMES_FOR_100: f64 = 60.0;
+/// Opponents are this many times the precision above and below the rating, which shows how much the
+/// score changes with them. A gap that did not shrink with the precision would outgrow it as a bias.
+const PROBE_PER_PRECISION: f64 = 1.4;
+const WIDEST_PROBE: f64 = 140.0;
+const GAMES_BEFORE_PROBING: usize = 6;
+/// A score that changes little from rung to rung pulls the rating towards the opponents met so far.
+/// So the next is beyond the rating, by this many times its lead over them.
+const OVERSHOOT: f64 = 2.0;
+const MOST_OVERSHOOT: f64 = 150.0;
 
 /// A game in the order in which they started.
 #[derive(Clone, Copy, Debug)]
@@ -149,14 +158,36 @@ impl Pacer {
         if let Some((_, stop)) = stops.into_iter().find(|(applies, _)| *applies) {
             return Advice::Stop(stop);
         }
-        // An even game tells the most.
         let elo = rating.map_or(FIRST_GUESS, |rating| rating.elo);
-        let distance = |rung: &usize| (self.ladder[*rung] - elo).abs();
+        let target = elo + self.overshoot(seen, elo) + self.probe(seen.len() + unseen);
+        let distance = |rung: &usize| (self.ladder[*rung] - target).abs();
         let rung = (0..self.ladder.len())
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
             .expect("a ladder has rungs");
         let expected = expected_score(elo - self.ladder[rung]);
         Advice::Play { rung, luck_weight: 4.0 * expected * (1.0 - expected), margin }
+    }
+
+    /// What brings the mean of the opponents to the rating. Each counts by how much its game told.
+    fn overshoot(&self, seen: &[Slot], elo: f64) -> f64 {
+        let leads = trials(seen).map(|trial| {
+            let lead = elo - self.ladder[trial.rung];
+            let information = expected_score(lead) * expected_score(-lead);
+            (information * lead, information)
+        });
+        let mean_lead =
+            leads.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map_or(0.0, |(sum, of)| sum / of);
+        (OVERSHOOT * mean_lead).clamp(-MOST_OVERSHOOT, MOST_OVERSHOOT)
+    }
+
+    /// Up for two games and down for two, so that each way has both colours.
+    fn probe(&self, started: usize) -> f64 {
+        let gap = (PROBE_PER_PRECISION * self.precision).min(WIDEST_PROBE);
+        match started {
+            ..GAMES_BEFORE_PROBING => 0.0,
+            _ if started % 4 < 2 => gap,
+            _ => -gap,
+        }
     }
 
     fn is_off_the_ladder(&self, rating: &Rating) -> bool {

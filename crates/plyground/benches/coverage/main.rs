@@ -102,15 +102,21 @@ fn rate(pacer: &Pacer, stock: &Stock<'_>, run: u64) -> (Vec<Slot>, u32) {
 /// Where the player scores 50%, by its whole stock against the two rungs on either side of that.
 /// It is by results alone, so that a bias from luck would show.
 fn truth(pacer: &Pacer, stock: &Stock<'_>, first_run: &[Slot]) -> f64 {
-    let elo_of = |games: &[Slot]| pacer.rating(games).expect("games were played").elo;
-    (0..4).fold(elo_of(first_run), |elo, _| {
-        let above =
-            pacer.ladder.partition_point(|rung| *rung < elo).clamp(1, pacer.ladder.len() - 1);
-        elo_of(&in_parallel(2 * GAMES_PER_RUNG, |n| {
-            let rung = above - (n / GAMES_PER_RUNG) as usize;
-            slot(rung, stock.game(rung, n % GAMES_PER_RUNG), 0.0)
-        }))
-    })
+    let score = |rung: usize| {
+        let points = in_parallel(GAMES_PER_RUNG, |n| f64::from(stock.game(rung, n).half_points));
+        points.iter().sum::<f64>() / (2 * GAMES_PER_RUNG) as f64
+    };
+    let guess = pacer.rating(first_run).expect("games were played").elo;
+    let top = pacer.ladder.len() - 1;
+    let mut above = pacer.ladder.partition_point(|rung| *rung < guess).clamp(1, top);
+    while score(above) >= 0.5 {
+        above += 1;
+    }
+    while score(above - 1) < 0.5 {
+        above -= 1;
+    }
+    let share_of_step = (score(above - 1) - 0.5) / (score(above - 1) - score(above));
+    pacer.ladder[above - 1] + share_of_step * (pacer.ladder[above] - pacer.ladder[above - 1])
 }
 
 fn slot(

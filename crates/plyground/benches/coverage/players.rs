@@ -34,10 +34,6 @@ pub const TUNED_ON: &[Player] = &[
         choose: |turn| turn.mixed(2, 0).filter(|_| turn.uniform() > 0.002),
     },
     Player { name: "steady", choose: |turn| turn.mixed(3, 0) },
-];
-
-/// Nothing is chosen with these. They are only for reporting.
-pub const HELD_OUT: &[Player] = &[
     Player { name: "stockfish-depth-1", choose: |turn| turn.ask(&STOCKFISH_DEPTH_1) },
     Player { name: "toga-depth-1", choose: |turn| turn.ask(&TOGA_DEPTH_1) },
     Player { name: "stockfish-depth-6", choose: |turn| turn.ask(&STOCKFISH_DEPTH_6) },
@@ -62,12 +58,39 @@ pub const HELD_OUT: &[Player] = &[
     },
 ];
 
+/// Nothing is chosen with these. They are only for reporting.
+pub const HELD_OUT: &[Player] = &[
+    Player { name: "glaurung-depth-1", choose: |turn| turn.ask(&GLAURUNG_DEPTH_1) },
+    Player { name: "stockfish-depth-3", choose: |turn| turn.ask(&STOCKFISH_DEPTH_3) },
+    Player { name: "toga-depth-4", choose: |turn| turn.ask(&TOGA_DEPTH_4) },
+    // It cannot finish a won game.
+    Player {
+        name: "random-once-ahead",
+        choose: |turn| turn.mixed(2, if turn.has_won_the_material() { 1_000 } else { 250 }),
+    },
+    Player { name: "short-sighted", choose: |turn| turn.short_sighted() },
+    // As weak models are: the longer the game, the likelier an illegal move.
+    Player {
+        name: "forfeits-late",
+        choose: |turn| {
+            let risk = 5e-5 * f64::from(turn.game.plies());
+            turn.mixed(1, 400).filter(|_| turn.uniform() > risk)
+        },
+    },
+];
+
 static STOCKFISH_DEPTH_1: LazyLock<Uci> = LazyLock::new(|| stockfish(1));
+static STOCKFISH_DEPTH_3: LazyLock<Uci> = LazyLock::new(|| stockfish(3));
 static STOCKFISH_DEPTH_6: LazyLock<Uci> = LazyLock::new(|| stockfish(6));
-static TOGA_DEPTH_1: LazyLock<Uci> = LazyLock::new(|| {
-    let path = std::env::var("TOGA").unwrap_or("toga2".to_owned());
-    Uci::new(find_program(path.as_ref()).expect("TOGA is the path of Toga II"), to_depth(1))
-});
+static TOGA_DEPTH_1: LazyLock<Uci> = LazyLock::new(|| peer("TOGA", "toga2", 1));
+static TOGA_DEPTH_4: LazyLock<Uci> = LazyLock::new(|| peer("TOGA", "toga2", 4));
+static GLAURUNG_DEPTH_1: LazyLock<Uci> = LazyLock::new(|| peer("GLAURUNG", "glaurung", 1));
+
+/// The engine at the path in `variable`, or under Debian's name for it.
+fn peer(variable: &str, name: &str, depth: u64) -> Uci {
+    let path = std::env::var(variable).unwrap_or(name.to_owned());
+    Uci::new(find_program(path.as_ref()).expect("the engine is installed"), to_depth(depth))
+}
 
 fn stockfish(depth: u64) -> Uci {
     Uci::new(find_stockfish(None).expect("Stockfish is installed"), to_depth(depth))
@@ -99,6 +122,16 @@ impl Turn<'_> {
     fn ask(&self, engine: &Uci) -> Option<Move> {
         let best = engine.search(self.seed, self.game).best_move.expect("the engine moves");
         read_uci(&best, self.game.position()).ok()
+    }
+
+    /// Overlooks moves of more than two squares, unless it has no other.
+    fn short_sighted(&mut self) -> Option<Move> {
+        let position = self.game.position();
+        let judged = position.legal_moves().into_iter().map(|candidate| {
+            let is_seen = candidate.from().is_some_and(|from| from.distance(candidate.to()) <= 2);
+            ((is_seen, appraise(position, candidate, 1), self.dice.next_u32()), candidate)
+        });
+        judged.max_by_key(|(value, _)| *value).map(|(_, best)| best)
     }
 
     /// Whether the other side is down to two pieces or fewer, and it has more.

@@ -113,3 +113,19 @@ fn neither_the_order_of_games_nor_their_colours_change_a_bit() {
         ratings(all.iter().rev().map(swap).collect())
     );
 }
+
+#[test]
+fn a_score_that_changes_little_from_anchor_to_anchor_widens_the_interval() {
+    let margin_with = |wins_below: usize| {
+        let losses_below = 1_000 - wins_below;
+        let both = [
+            games(0, 1, [losses_below, 0, wins_below]),
+            games(0, 2, [wins_below, 0, losses_below]),
+        ];
+        let fit =
+            Fit::new(&both.concat().into_iter().collect(), &[None, Some(860.0), Some(1_140.0)]);
+        fit.rating(0).unwrap().margin().unwrap().round()
+    };
+    // A lead of 140 foretells 69.1%. At half the slope it gives 59.9%, and at twice 83.4%.
+    assert_eq!([691, 599, 834].map(margin_with), [16.0, 38.0, 14.0]);
+}

@@ -1,4 +1,4 @@
-use plyground_stats::{Advice, Pacer, Slot, Stop, Trial};
+use plyground_stats::{Advice, Pacer, Slot, Stop, Trial, expected_score};
 
 fn pacer(concurrency: usize) -> Pacer {
     Pacer {
@@ -65,4 +65,21 @@ fn each_way_to_stop() {
     assert_eq!(stop(pacer(8), |_, _| None), (Stop::Unscored, 10));
     assert_eq!(stop(Pacer { max_games: 7, ..pacer(8) }, club_player), (Stop::MaxGames, 7));
     assert_eq!(stop(Pacer { precision: 900.0, ..pacer(8) }, club_player), (Stop::Precision, 20));
+}
+
+#[test]
+fn a_player_whose_score_changes_little_needs_more_games() {
+    let games_at = |slope: f64| {
+        // Multiples of the golden ratio stand for dice, without their streaks.
+        let result = move |game: usize, rung: f64| {
+            let chance = expected_score(slope * (1_000.0 - rung));
+            Some(2 * u8::from((game as f64 * 0.618_034).fract() < chance))
+        };
+        let (stop, _, games) = rate(&pacer(8), false, result);
+        let rating = pacer(8).rating(&games).unwrap();
+        assert!(stop == Stop::Precision && (rating.elo - 1_000.0).abs() < 100.0, "{rating:?}");
+        games.len()
+    };
+    let (steep, flat) = (games_at(1.0), games_at(0.6));
+    assert!(2 * flat > 3 * steep, "{steep} and {flat} games");
 }
