@@ -34,7 +34,7 @@ fn the_bots_and_the_books_are_frozen() {
         bots().map(|(bot, _)| bot).partition(|bot| bot.positions().is_some());
     assert_eq!(
         [digest(exact.into_iter(), Book::new(1)), digest(selective.into_iter(), Book::balanced(1))],
-        ["8fed339660e08f6c", "NEWDIGEST"],
+        ["8fed339660e08f6c", "1d2048c140131bb7"],
         "other moves need a new calibration, and a new era of every board"
     );
 }

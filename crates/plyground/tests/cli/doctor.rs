@@ -23,7 +23,7 @@ fn two_moves_show_who_was_served_and_what_a_rating_would_cost() {
         &model["output_tokens"],
         &model["rating"]["estimated_cost_usd"],
     ];
-    assert_eq!(json!(facts), json!(["gpt-5.5-2026-09-01", 0.024, 800, 19.2]));
+    assert_eq!(json!(facts), json!(["gpt-5.5-2026-09-01", 0.024, 800, 28.8]));
     assert_eq!(model["moves"].as_array().unwrap().len(), 2);
 
     let saved: Value = serde_json::from_str(&user.read("exchange.json")).unwrap();

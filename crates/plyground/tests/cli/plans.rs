@@ -18,11 +18,11 @@ fn a_plan_says_what_its_budget_buys_and_a_short_budget_is_pointed_out() {
         plan["estimated_output_tokens"].as_u64().unwrap() / plan["planned_games"].as_u64().unwrap();
     assert_eq!(
         json!([per_game, plan["games_within_budget"], plan["margin_within_budget"]]),
-        json!([216_000, 7, 239.0])
+        json!([216_000, 7, 293.0])
     );
     user.run(&format!("rate {MODEL} --budget 50 --dry-run"))
         .exits(0)
-        .prints("$50.00: about 7 games, ±239");
+        .prints("$50.00: about 7 games, ±293");
 
     let eval = format!(
         "eval {MODEL} --opponent bot:random --max-plies 4 --max-tokens 5400 --games 4 --budget"

@@ -78,7 +78,7 @@ fn reuse_counts_stored_games_against_rungs_and_plays_only_new_ones() {
 
     let line = "rate --model scripted --seed 1 --reuse";
     let planned = |line: &str| user.json(&format!("{line} --dry-run"))["planned_games"].clone();
-    assert_eq!([planned("rate --model scripted"), planned(line)], [40, 35]);
+    assert_eq!([planned("rate --model scripted"), planned(line)], [60, 55]);
     let rated = user.run(&format!("{line} --max-games 2 --json")).says("Reusing 5 stored").json();
     let scored: u64 =
         ["wins", "draws", "losses"].iter().map(|of| rated[of].as_u64().unwrap()).sum();

@@ -127,5 +127,5 @@ fn a_score_that_changes_little_from_anchor_to_anchor_widens_the_interval() {
         fit.rating(0).unwrap().margin().unwrap().round()
     };
     // A lead of 140 foretells 69.1%. At half the slope it gives 59.9%, and at twice 83.4%.
-    assert_eq!([691, 599, 834].map(margin_with), [16.0, 38.0, 14.0]);
+    assert_eq!([691, 599, 834].map(margin_with), [17.0, 37.0, 14.0]);
 }

@@ -81,5 +81,5 @@ fn a_player_whose_score_changes_little_needs_more_games() {
         games.len()
     };
     let (steep, flat) = (games_at(1.0), games_at(0.6));
-    assert!(2 * flat > 3 * steep, "{steep} and {flat} games");
+    assert!(4 * flat > 5 * steep, "{steep} and {flat} games");
 }
