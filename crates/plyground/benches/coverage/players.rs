@@ -9,21 +9,21 @@ use shakmaty::{Color, Position};
 
 use crate::support::Uci;
 
-pub struct Player {
-    pub name: &'static str,
+pub(crate) struct Player {
+    pub(crate) name: &'static str,
     /// `None` forfeits.
-    pub choose: fn(&mut Turn<'_>) -> Option<Move>,
+    pub(crate) choose: fn(&mut Turn<'_>) -> Option<Move>,
 }
 
-pub struct Turn<'a> {
-    pub game: &'a Game,
+pub(crate) struct Turn<'a> {
+    pub(crate) game: &'a Game,
     /// The same for the whole game.
-    pub seed: u64,
-    pub dice: &'a mut ChaCha8Rng,
+    pub(crate) seed: u64,
+    pub(crate) dice: &'a mut ChaCha8Rng,
 }
 
 /// The estimator's allowances and the pacer's rules are chosen with these.
-pub const TUNED_ON: &[Player] = &[
+pub(crate) const TUNED_ON: &[Player] = &[
     Player { name: "very-noisy", choose: |turn| turn.noisy(800.0) },
     Player { name: "noisy", choose: |turn| turn.noisy(150.0) },
     Player { name: "strong-or-random", choose: |turn| turn.mixed(3, 450) },
@@ -59,7 +59,7 @@ pub const TUNED_ON: &[Player] = &[
 ];
 
 /// Nothing is chosen with these. They are only for reporting.
-pub const HELD_OUT: &[Player] = &[
+pub(crate) const HELD_OUT: &[Player] = &[
     Player { name: "glaurung-depth-1", choose: |turn| turn.ask(&GLAURUNG_DEPTH_1) },
     Player { name: "stockfish-depth-3", choose: |turn| turn.ask(&STOCKFISH_DEPTH_3) },
     Player { name: "toga-depth-4", choose: |turn| turn.ask(&TOGA_DEPTH_4) },

@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::players::{Player, Turn};
 
-pub const GAMES_PER_RUNG: u64 = 400;
+pub(crate) const GAMES_PER_RUNG: u64 = 400;
 /// Above every seed that the ladder or the estimator was made with.
 const FIRST_SEED: u64 = 1 << 50;
 
-pub struct Stock<'a> {
+pub(crate) struct Stock<'a> {
     player: &'a Player,
     bots: &'a [Bot],
     games: Vec<OnceLock<Played>>,
@@ -24,17 +24,17 @@ pub struct Stock<'a> {
 
 /// A game from the player's side.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Played {
-    pub half_points: u8,
-    pub luck: f64,
-    pub is_forfeit: bool,
+pub(crate) struct Played {
+    pub(crate) half_points: u8,
+    pub(crate) luck: f64,
+    pub(crate) is_forfeit: bool,
     /// The player's moves: a model needs a call for each.
-    pub calls: u32,
+    pub(crate) calls: u32,
 }
 
 impl<'a> Stock<'a> {
     /// With the games that an earlier run left in the folder `STOCK`, if that is set.
-    pub fn open(player: &'a Player, bots: &'a [Bot]) -> Stock<'a> {
+    pub(crate) fn open(player: &'a Player, bots: &'a [Bot]) -> Stock<'a> {
         let games = vec![OnceLock::new(); bots.len() * GAMES_PER_RUNG as usize];
         let mut stock = Stock { player, bots, games };
         if let Some(kept) = stock.path().and_then(|path| fs::read(path).ok()) {
@@ -46,7 +46,7 @@ impl<'a> Stock<'a> {
     }
 
     /// Keeps its games if `STOCK` is set, and says how many were played.
-    pub fn close(self) -> usize {
+    pub(crate) fn close(self) -> usize {
         let played = self.games.iter().enumerate().filter_map(|(at, game)| Some((at, game.get()?)));
         let played: Vec<_> = played.collect();
         if let Some(path) = self.path() {
@@ -56,7 +56,7 @@ impl<'a> Stock<'a> {
     }
 
     /// The player has White if `number` is even.
-    pub fn game(&self, rung: usize, number: u64) -> Played {
+    pub(crate) fn game(&self, rung: usize, number: u64) -> Played {
         let at = rung as u64 * GAMES_PER_RUNG + number;
         *self.games[at as usize].get_or_init(|| self.play(self.bots[rung], FIRST_SEED + at))
     }

@@ -16,10 +16,10 @@ use tokio::runtime::Runtime;
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a runtime starts"));
 
 /// A UCI engine that any thread can ask.
-pub struct Uci(Pool);
+pub(crate) struct Uci(Pool);
 
 impl Uci {
-    pub fn new(path: PathBuf, limit: Limit) -> Uci {
+    pub(crate) fn new(path: PathBuf, limit: Limit) -> Uci {
         let _runtime = RUNTIME.enter();
         let config = EngineConfig {
             program: Program::at(path),
@@ -31,7 +31,7 @@ impl Uci {
     }
 
     /// The engine starts afresh for each `id`, and keeps what it knows within one.
-    pub fn search(&self, id: u64, game: &Game) -> Search {
+    pub(crate) fn search(&self, id: u64, game: &Game) -> Search {
         RUNTIME.block_on(self.0.search(id as i64, game))
     }
 }
@@ -41,7 +41,7 @@ fn cores() -> usize {
 }
 
 /// The results of jobs `0..jobs`, in order.
-pub fn in_parallel<T: Send>(jobs: u64, job: impl Fn(u64) -> T + Sync) -> Vec<T> {
+pub(crate) fn in_parallel<T: Send>(jobs: u64, job: impl Fn(u64) -> T + Sync) -> Vec<T> {
     let next = AtomicU64::new(0);
     let work = || -> Vec<(u64, T)> {
         std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
