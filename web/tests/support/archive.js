@@ -61,11 +61,12 @@ async function fill(workspace) {
   await writeFile(join(workspace.folder, "old.pgn"), pgn);
   // At this temperature the stand-in moves at random, and so hardly ever mates within 100 plies.
   const commands = [
-    "play --white scripted --black scripted,name=other --temperature 2 --protocol tools --chat --games 3 --max-plies 100",
-    "play --white scripted,protocol=image --black stockfish,depth=1 --max-plies 6",
+    "play --white scripted --black scripted,name=other --temperature 2 --protocol tools --chat --games 3 --max-plies 100 --seed 1",
+    "play --white scripted,protocol=image --black stockfish,depth=1 --max-plies 6 --seed 1",
     "analyse --nodes 500",
-    "rate --model scripted,name=scripted-cheap,temperature=1 --protocol board --price 0.1,0.4 --max-games 3",
-    "rate --model scripted,name=scripted-dear,temperature=0 --protocol board --price 3,15 --max-games 3",
+    // With this seed both win and lose. Only wins or only losses would give no point to plot.
+    "rate --model scripted,name=scripted-cheap,temperature=1 --protocol board --price 0.1,0.4 --max-games 3 --seed 3",
+    "rate --model scripted,name=scripted-dear,temperature=0 --protocol board --price 3,15 --max-games 3 --seed 3",
     "tournament create cup --format round-robin --player bot:random --player bot:300 --player bot:600",
     "worker --until-idle --no-analysis",
     "import old.pgn",
