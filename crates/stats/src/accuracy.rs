@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::mean::weighted_mean;
+
 /// A position's worth to one side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -87,11 +89,10 @@ pub fn game_accuracy(win_percents: &[f64], moves: &[(usize, f64)]) -> Option<f64
         let start = (ply + 2).saturating_sub(window);
         deviation(&win_percents[start..start + window]).clamp(0.5, 12.0)
     };
-    let weighted = moves.iter().map(|(ply, accuracy)| (weight(*ply) * accuracy, weight(*ply)));
-    let (sum, weights) = weighted.reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
+    let weighted = weighted_mean(moves.iter().map(|(ply, accuracy)| (*accuracy, weight(*ply))))?;
     let harmonic = moves.len() as f64
         / moves.iter().map(|(_, accuracy)| accuracy.max(1.0).recip()).sum::<f64>();
-    Some(f64::midpoint(sum / weights, harmonic))
+    Some(f64::midpoint(weighted, harmonic))
 }
 
 fn deviation(values: &[f64]) -> f64 {

@@ -4,6 +4,7 @@ use std::f64::consts::LN_10;
 
 use crate::{
     Results,
+    mean::weighted_mean,
     results::Sums,
     solve::{Covariance, Meeting, Opponent, Problem, logistic},
 };
@@ -251,10 +252,9 @@ impl<'a> Group<'a> {
 
     fn mean_of_anchors_met(&self) -> Option<f64> {
         let met = self.members.iter().flat_map(|player| &self.records[*player]);
-        let weighted = met.filter_map(|(opponent, sums)| {
-            Some((self.anchors[*opponent]? * sums.count(), sums.count()))
-        });
-        weighted.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map(|(sum, games)| sum / games)
+        weighted_mean(
+            met.filter_map(|(opponent, sums)| Some((self.anchors[*opponent]?, sums.count()))),
+        )
     }
 
     fn points(&self, player: usize) -> Points {
@@ -293,27 +293,26 @@ impl<'a> Group<'a> {
         let forfeited = f64::from(forfeits) / points.games;
         let flattening = (1.0 - forfeited).max(0.5) / (1.0 - 2.0 * forfeited).max(f64::EPSILON);
         let for_forfeits = (FORFEIT_ALLOWANCE * flattening).clamp(1.0, MOST_FORFEIT_WIDENING);
-        let for_slope = 1.0 / self.slope(player, logit).max(LEAST_SLOPE);
+        let for_slope = 1.0 / self.slope(player, logit, points.share_of_luck()).max(LEAST_SLOPE);
         (scatter / information).sqrt() * for_forfeits.max(for_slope)
     }
 
     /// How much the player's score changes from anchor to anchor, as a share of what their ratings
     /// foretell. It is one step of Newton's method from 1, which is also its prior.
-    fn slope(&self, player: usize, logit: f64) -> f64 {
-        let share_of_luck = self.points(player).share_of_luck();
+    fn slope(&self, player: usize, logit: f64, share_of_luck: f64) -> f64 {
         let against_anchors = self.records[player].iter().filter_map(|(opponent, sums)| {
             let lead = logit - self.anchors[*opponent]? / ELO_PER_LOGIT;
             let expected = sums.count() * logistic(lead);
             let surplus = sums.points() + share_of_luck * sums.luck as f64 / 1e6 - expected;
             Some((lead, surplus, expected * logistic(-lead)))
         });
-        let leads = against_anchors.clone().map(|(lead, _, weight)| (lead * weight, weight));
-        let Some((sum, weight)) = leads.reduce(|a, b| (a.0 + b.0, a.1 + b.1)) else { return 1.0 };
+        let leads = against_anchors.clone().map(|(lead, _, weight)| (lead, weight));
+        let Some(mean_lead) = weighted_mean(leads) else { return 1.0 };
         let (mut gradient, mut information) = (0.0, SLOPE_DEVIATION.powi(-2));
-        for (lead, surplus, own_weight) in against_anchors {
-            let off_centre = lead - sum / weight;
+        for (lead, surplus, weight) in against_anchors {
+            let off_centre = lead - mean_lead;
             gradient += surplus * off_centre;
-            information += own_weight * off_centre.powi(2);
+            information += weight * off_centre.powi(2);
         }
         1.0 + gradient / information
     }

@@ -2,6 +2,7 @@
 
 pub mod accuracy;
 mod fit;
+mod mean;
 mod pacer;
 pub mod pairing;
 mod results;

@@ -1,6 +1,6 @@
 //! Rating one player against a ladder: whom to play next, and when to stop.
 
-use crate::{Fit, Outcome, Rating, expected_score};
+use crate::{Fit, Outcome, Rating, expected_score, mean::weighted_mean};
 
 /// Most models are near here.
 const FIRST_GUESS: f64 = 700.0;
@@ -172,11 +172,9 @@ impl Pacer {
     fn overshoot(&self, seen: &[Slot], elo: f64) -> f64 {
         let leads = trials(seen).map(|trial| {
             let lead = elo - self.ladder[trial.rung];
-            let information = expected_score(lead) * expected_score(-lead);
-            (information * lead, information)
+            (lead, expected_score(lead) * expected_score(-lead))
         });
-        let mean_lead =
-            leads.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map_or(0.0, |(sum, of)| sum / of);
+        let mean_lead = weighted_mean(leads).unwrap_or(0.0);
         (OVERSHOOT * mean_lead).clamp(-MOST_OVERSHOOT, MOST_OVERSHOOT)
     }
 
