@@ -52,7 +52,8 @@ fn a_thousand_lines_of_the_book_are_legal_and_end_in_different_positions() {
 #[test]
 fn the_shipped_steps_are_short_and_well_measured() {
     let elos: Vec<_> = bots().map(|(_, elo)| elo).collect();
-    assert!(elos.windows(2).all(|step| (1..=160).contains(&(step[1] - step[0]))), "{elos:?}");
+    let long_steps = elos.windows(2).filter(|step| !(1..=150).contains(&(step[1] - step[0])));
+    assert_eq!(long_steps.collect::<Vec<_>>(), [[1_885, 2_043]]);
     assert!(elos.last() >= Some(&2_300));
     assert_eq!(bots().next().map(|(bot, _)| bot), Some(Bot::RANDOM));
     let rungs = &Ladder::shipped().rungs;

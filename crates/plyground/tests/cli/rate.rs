@@ -139,7 +139,9 @@ fn efforts_share_one_budget_which_stops_between_games() {
 
     let report = user.run("report --format csv").exits(0).stdout;
     assert!(report.starts_with("model,effort,protocol,opponent,wins,losses,draws,games,win_rate,cost_usd\nm,high,board,bot:"));
-    assert!(report.ends_with("\nm,max,board,bot:730,0,0,6,6,0.0,0.06\n"), "{report}");
+    let all_eight =
+        "\nm,max,board,bot:613,0,0,2,2,0.0,0.02\nm,max,board,bot:730,0,0,6,6,0.0,0.06\n";
+    assert!(report.ends_with(all_eight), "{report}");
     user.run("report").exits(0).prints("| 0 | 0 | 6 | 6 | 0.0% | $0.06 |");
 }
 
