@@ -14,10 +14,10 @@ export PATH := $(VENV)/bin:$(PATH)
 .PHONY: run serve test check lint bench dist check-packages compilers tools
 
 run: compilers
-	cargo run --release --locked -- rate --model '$(MODEL)' $(ARGS)
+	cargo run --release --locked -p plyground -- rate --model '$(MODEL)' $(ARGS)
 
 serve: compilers
-	cargo run --release --locked -- serve --demo $(ARGS)
+	cargo run --release --locked -p plyground -- serve --demo $(ARGS)
 
 test: lint
 	cargo test --workspace --locked --no-fail-fast
