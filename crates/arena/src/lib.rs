@@ -1,78 +1,57 @@
-//! Runs, the game loop and budgets.
+//! Plays runs, and reads what they leave.
 //!
-//! Every command that plays makes a [`Run`]: a stored plan, a [`Cast`] of players and their games.
-//! Concurrency, pauses, budgets and resuming are the same for all of them.
+//! Each folder uses only those above it here:
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | [`records`] | Stored runs and games, tallies, leaderboards and the veil. It only reads |
+//! | [`catalogue`] | What is known of models, and [`Equipped`](catalogue::Equipped) players |
+//! | [`play`] | One game, from its claim to its end, with its budgets and pauses |
+//! | [`queue`] | Tournaments and challenges, and the workers that play them |
+//! | [`kinds`] | Each kind of run: how it is played, resumed and reported |
+//!
+//! To start a run as a command does, use the crate `plyground_app`. This is what it does for two bots:
+//!
+//! ```
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! use plyground_arena::{
+//!     play::{Arena, Cast},
+//!     records::{Crosstable, Fixture, Plan, Purpose},
+//! };
+//! use plyground_engine::Bot;
+//! use plyground_game::BySide;
+//! use plyground_players::PlayerConfig;
+//! use plyground_store::{Location, Store};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let store = Store::open(&Location::Sqlite(folder.path().join("games.sqlite3"))).await?;
+//! let bots = ["a", "b"].map(|name| PlayerConfig::Bot { name: name.into(), bot: Bot::RANDOM });
+//! let plan = Plan::new(Purpose::Match);
+//! let cast = Cast::new(bots.into(), &plan, &|_| Ok(None))?;
+//! let game = Fixture { players: BySide { white: 0, black: 1 }, setup: Default::default() };
+//!
+//! let arena = Arena::join(&store).await?;
+//! let run = arena.create("play", plan, cast, vec![game; 3]).await?;
+//! let id = run.id();
+//! run.play(tokio::sync::mpsc::unbounded_channel().0, &Default::default()).await?;
+//! arena.leave().await?;
+//!
+//! let crosstable = Crosstable::load(&store, id).await?;
+//! assert_eq!(crosstable.pairings[0].tallies.white.score.games(), 3);
+//! # Ok(())
+//! # }
+//! ```
 
-mod analysis;
-mod arena;
-mod broadcast;
-mod calibration;
-mod cast;
-mod catalogue;
-mod challenge;
-mod competition;
-mod cron;
-mod estimate;
-mod forecast;
-mod gate;
-mod generation;
-mod leaderboard;
-mod matchmaker;
-mod outlook;
-mod pause;
-mod pgn;
-mod plan;
-mod profile;
-mod purse;
-mod ranking;
-mod rating;
-mod record;
-mod run;
-mod scheduler;
-mod table;
-mod tally;
-mod tournament;
-mod undecided;
-mod veil;
-mod verify;
-mod worker;
+pub mod analyser;
+pub mod catalogue;
+mod error;
+pub mod kinds;
+pub mod play;
+pub mod problem;
+pub mod queue;
+pub mod records;
+mod released;
 
-pub use analysis::{Analyser, Analysis, ByPhase, MoveAnalysis};
-pub use arena::Arena;
-pub use calibration::Calibration;
-pub use cast::{Cast, KeyLookup};
-pub use catalogue::{Catalogue, CatalogueEntry, CatalogueError, Sources, shutdown_notice};
-pub use challenge::{Challenge, Challenger, Lobby, Refusal};
-pub use competition::{CompetitionPlan, SprtResult, Until};
-pub use cron::Cron;
-pub use estimate::{Estimate, MOVES_ASSUMED, UsualGame};
-pub use generation::{GenerationPlan, Manifest};
-pub use leaderboard::{Anchors, Board, Ranked, Row, is_provisional, load_boards, near_matches};
-pub use outlook::Outlook;
-pub use pause::Pause;
-pub use pgn::pgn_of;
-pub use plan::{Fixture, GameFiles, Plan, Purpose};
-pub use profile::Profile;
-pub use ranking::ENGINES_BOARD;
-pub use rating::{EarlierGames, Rater, RatingPlan, Standing};
-pub use record::{CallView, GameView, TotalsView, load_game, timestamp};
-pub use run::{Run, RunEnd, Update};
-pub use tally::Tally;
-pub use tournament::{
-    Blueprint, FieldFilter, Format, Placing, Recruiter, Standings, Tournament, TournamentPlan,
-};
-pub use undecided::{Errors, Undecided};
-pub use veil::Veil;
-pub use verify::{Verification, verify};
-pub use worker::{Shift, Worker, WorkerOptions};
-
-use plyground_store::StoreError;
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum ArenaError {
-    /// The user must change something. The message says what.
-    #[error("{0}")]
-    Setup(String),
-    #[error(transparent)]
-    Store(#[from] StoreError),
-}
+pub use error::{ArenaError, Error};
+pub use released::*;

@@ -150,6 +150,32 @@ impl GameResult {
     }
 }
 
+/// What a game came to for one side. Every count of wins, draws and losses goes by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fate {
+    Won,
+    Drawn,
+    Lost,
+    /// Lost by the player's own fault.
+    Forfeited,
+    Unscored,
+    Unfinished,
+}
+
+impl Fate {
+    pub fn of(side: Side, result: GameResult, ending: Option<Ending>) -> Fate {
+        match (result.winner(), ending.map(Ending::class)) {
+            (Some(winner), _) if winner == side => Fate::Won,
+            (Some(_), Some(EndingClass::Forfeit)) => Fate::Forfeited,
+            (Some(_), _) => Fate::Lost,
+            _ if result == GameResult::Draw => Fate::Drawn,
+            (None, Some(_)) => Fate::Unscored,
+            (None, None) => Fate::Unfinished,
+        }
+    }
+}
+
 /// How a game ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Outcome {
@@ -164,14 +190,14 @@ impl Outcome {
     /// "White wins by checkmate", "Unscored: cancelled".
     pub fn describe(&self) -> String {
         let cause = self.ending.describe();
-        let verdict = match self.result.winner() {
+        let headline = match self.result.winner() {
             Some(winner) => format!("{} wins by {cause}", winner.title()),
             None if self.ending.is_scored() => format!("Drawn by {cause}"),
             None => format!("Unscored: {cause}"),
         };
         match &self.detail {
-            Some(detail) => format!("{verdict} ({detail})"),
-            None => verdict,
+            Some(detail) => format!("{headline} ({detail})"),
+            None => headline,
         }
     }
 }

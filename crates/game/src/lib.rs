@@ -29,7 +29,7 @@ mod time_control;
 mod view;
 
 pub use adjudication::Adjudication;
-pub use ending::{Ending, EndingClass, GameResult, Outcome};
+pub use ending::{Ending, EndingClass, Fate, GameResult, Outcome};
 pub use event::{Entry, Event, PauseCause, Reply, ToolCall};
 pub use invalid::{InvalidCause, InvalidMove};
 pub use pgn::{DERIVED_TAGS, movetext, pgn};

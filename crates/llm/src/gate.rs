@@ -39,7 +39,7 @@ pub trait Gate: Send {
             request: Vec::new(),
             response: Vec::new(),
             http_status: None,
-            verdict: Verdict::Interrupted,
+            verdict: CallEnd::Interrupted,
             retry_after: None,
             latency: Duration::ZERO,
             usage: None,
@@ -68,7 +68,7 @@ pub struct Exchange {
     pub request: Vec<u8>,
     pub response: Vec<u8>,
     pub http_status: Option<u16>,
-    pub verdict: Verdict,
+    pub verdict: CallEnd,
     /// How long the provider asked to be left alone.
     pub retry_after: Option<Duration>,
     pub latency: Duration,
@@ -78,8 +78,9 @@ pub struct Exchange {
     pub served_by: Option<String>,
 }
 
+/// How one attempt to reach a model ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum CallEnd {
     Answered,
     Failed(String),
     Interrupted,

@@ -30,7 +30,7 @@ pub use canned::CannedReply;
 pub use client::{AskError, Client};
 pub use conversation::{Conversation, Message, Tool, ToolCall};
 pub use failure::{Failure, FailureKind};
-pub use gate::{Exchange, Gate, GateClosed, Recalled, Verdict};
+pub use gate::{CallEnd, Exchange, Gate, GateClosed, Recalled};
 pub use model::{Effort, Model, Pin};
 pub use moderation::ModerationEndpoint;
 pub use network::{Network, Responder, parse_base_url};
@@ -40,3 +40,6 @@ pub use provider::Provider;
 pub use secret::Secret;
 pub use window::Crowding;
 pub use wire::{Glimpse, Wire};
+
+/// The name that [`CallEnd`] had in the first release.
+pub use CallEnd as Verdict;

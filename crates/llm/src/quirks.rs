@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{Effort, Model, Provider};
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
+static QUIRKS: LazyLock<QuirksFile> = LazyLock::new(|| {
     toml::from_str(include_str!("../quirks.toml")).expect("the built-in quirks are valid")
 });
 
@@ -21,7 +21,7 @@ pub(crate) struct Quirks {
 }
 
 #[derive(Deserialize)]
-struct Table {
+struct QuirksFile {
     quirk: Vec<Rule>,
 }
 
@@ -45,7 +45,7 @@ impl Quirks {
             let names = || Regex::new(&rule.models).expect("the built-in patterns are valid");
             rule.provider == model.provider && names().is_match(&model.name)
         };
-        let rules: Vec<&'static Rule> = TABLE.quirk.iter().filter(applies).collect();
+        let rules: Vec<&'static Rule> = QUIRKS.quirk.iter().filter(applies).collect();
         let last = |flag: fn(&Rule) -> Option<bool>| rules.iter().rev().find_map(|rule| flag(rule));
         let reasons = model.effort.is_some_and(|effort| effort != Effort::None);
         Quirks {
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn every_pattern_compiles() {
-        for rule in &TABLE.quirk {
+        for rule in &QUIRKS.quirk {
             assert!(Regex::new(&rule.models).is_ok(), "{}", rule.models);
         }
     }

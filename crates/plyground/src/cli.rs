@@ -1,14 +1,23 @@
-use clap::{Parser, Subcommand, error::ErrorKind};
+use std::io::{self, IsTerminal};
+
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use plyground_app::{App, Error, Result, settings::Settings};
+use plyground_store::Location;
 
 use crate::{
     commands::{
         analyse, backup, calibrate, cancel, compare, compete, doctor, eval, export, games,
         generate, halt, import, leaderboard, models, openings, play, rate, report, restore, resume,
-        serve, tournament, worker,
+        serve, status, tournament, verify, worker,
     },
-    error::{Error, Result},
-    logging::{LogFormat, LogLevel},
+    logging::{self, LogFormat, LogLevel},
+    mcp,
+    shell::Shell,
+    show,
+    show::Output,
 };
+
+const DEFAULT_DB: &str = "results/plyground.sqlite3";
 
 /// How well does a language model play chess?
 #[derive(Parser)]
@@ -16,7 +25,7 @@ use crate::{
 #[command(after_help = "Example, with no key or network:\n  plyground rate --model scripted")]
 pub(crate) struct Cli {
     #[command(subcommand)]
-    pub(crate) command: Command,
+    command: Command,
 
     /// A SQLite file or a postgres:// URL [env: PLYGROUND_DB] [default: results/plyground.sqlite3]
     #[arg(
@@ -26,11 +35,11 @@ pub(crate) struct Cli {
         value_name = "PATH|URL",
         help_heading = "Everywhere"
     )]
-    pub(crate) db: Option<String>,
+    db: Option<String>,
 
     /// Print one JSON document; progress and warnings go to standard error
     #[arg(long, global = true, help_heading = "Everywhere")]
-    pub(crate) json: bool,
+    json: bool,
 
     /// How to write the log on standard error [default: json for a worker in a pipe, else text]
     #[arg(
@@ -40,7 +49,7 @@ pub(crate) struct Cli {
         value_name = "FORMAT",
         help_heading = "Everywhere"
     )]
-    pub(crate) log_format: Option<LogFormat>,
+    log_format: Option<LogFormat>,
 
     /// How much to log [default: warning as text, info as JSON or in a log file]
     #[arg(
@@ -50,11 +59,11 @@ pub(crate) struct Cli {
         value_name = "LEVEL",
         help_heading = "Everywhere"
     )]
-    pub(crate) log_level: Option<LogLevel>,
+    log_level: Option<LogLevel>,
 }
 
 #[derive(Subcommand)]
-pub(crate) enum Command {
+enum Command {
     /// Find a player's Elo, with a 95% interval, in the fewest games
     Rate(rate::Args),
     /// Play a model against Stockfish, at one Elo or across skill levels
@@ -135,8 +144,67 @@ pub(crate) fn parse() -> Result<Cli> {
         ErrorKind::DisplayHelp
         | ErrorKind::DisplayVersion
         | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => error.exit(),
-        _ => Error::BadInput(one_line(&error.to_string())),
+        _ => Error::refused(one_line(&error.to_string())),
     })
+}
+
+/// Runs the command. `output` is set for it, so that its error can be worded in the same way.
+pub(crate) async fn run(cli: Cli, output: &mut Output) -> Result {
+    let is_a_service = matches!(cli.command, Command::Worker(_)) && !io::stderr().is_terminal();
+    let usual_format = if is_a_service { LogFormat::Json } else { LogFormat::Text };
+    let log_file = logging::init(cli.log_level, cli.log_format.unwrap_or(usual_format));
+    let settings = Settings::load()?;
+    let is_demo = matches!(&cli.command, Command::Serve(args) if args.demo);
+    let demo_folder = is_demo.then(tempfile::tempdir).transpose()?;
+    let db = match &demo_folder {
+        Some(folder) => Some(folder.path().join("demo.sqlite3").display().to_string()),
+        None => cli.db.clone().or_else(|| settings.variable("PLYGROUND_DB")),
+    };
+    let location = db.as_deref().unwrap_or(DEFAULT_DB).parse::<Location>();
+    let location = location.map_err(|problem| Error::in_setting("db", problem))?;
+    *output = Output { json: cli.json, db: cli.db.map(|_| location.to_string()) };
+
+    let shell = Shell { app: App::new(settings, location), output: output.clone(), log_file };
+    let outcome = dispatch(&shell, cli.command).await;
+    shell.app.close().await;
+    outcome
+}
+
+async fn dispatch(shell: &Shell, command: Command) -> Result {
+    match command {
+        Command::Rate(args) => rate::run(shell, args).await,
+        Command::Eval(args) => eval::run(shell, args).await,
+        Command::Play(args) => play::run(shell, args).await,
+        Command::Generate(args) => generate::run(shell, args).await,
+        Command::Compete(args) => compete::run(shell, args).await,
+        Command::Tournament(args) => tournament::run(shell, args).await,
+        Command::Resume(args) => resume::run(shell, args).await,
+        Command::Cancel(args) => cancel::run(shell, args).await,
+        Command::Halt(args) => halt::run(shell, args).await,
+        Command::Leaderboard(args) => leaderboard::run(shell, args).await,
+        Command::Compare(args) => compare::run(shell, args).await,
+        Command::Report(args) => report::run(shell, args).await,
+        Command::Analyse(args) => analyse::run(shell, args).await,
+        Command::Worker(args) => worker::run(shell, args).await,
+        Command::Serve(args) => serve::run(shell, args).await,
+        Command::Import(args) => import::run(shell, args).await,
+        Command::Games(args) => games::run(shell, args).await,
+        Command::Export(args) => export::run(shell, args).await,
+        Command::Models(args) => models::run(shell, args).await,
+        Command::Calibrate(args) => calibrate::run(shell, args).await,
+        Command::Openings(args) => openings::run(shell, args).await,
+        Command::Backup(args) => backup::run(shell, args).await,
+        Command::Restore(args) => restore::run(shell, args).await,
+        Command::Doctor(args) => doctor::run(shell, args).await,
+        Command::Status => status::run(shell).await,
+        Command::Verify => verify::run(shell).await,
+        Command::Mcp => mcp::serve(&shell.app).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "plyground", &mut script);
+            show::line(String::from_utf8_lossy(&script))
+        }
+    }
 }
 
 /// Keeps the message and any tip, and drops the usage that follows.

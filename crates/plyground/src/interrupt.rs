@@ -5,14 +5,12 @@ use std::{
     time::Duration,
 };
 
+use plyground_app::{Error, Result, worker::Shutdown};
 use rustix::process::{getpid, kill_process};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::{
-    error::{Error, Result},
-    show, tui,
-};
+use crate::terminal;
 
 /// Everything paid for is already stored, so a slow disk is no reason to keep the user waiting.
 const TIME_TO_SAVE: Duration = Duration::from_millis(850);
@@ -27,7 +25,7 @@ impl Signals {
     fn new() -> Result<Signals> {
         let listen = |kind| {
             signal(kind)
-                .map_err(|error| Error::Failed(format!("cannot listen for signals: {error}")))
+                .map_err(|error| Error::broke(format!("cannot listen for signals: {error}")))
         };
         Ok(Signals([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?]))
     }
@@ -43,7 +41,8 @@ impl Signals {
 
 /// A token that a signal cancels. If the process has not exited soon after, it is made to.
 pub(crate) fn listen(resume_command: String) -> Result<CancellationToken> {
-    let (mut signals, stop) = (Signals::new()?, CancellationToken::new());
+    let mut signals = Signals::new()?;
+    let stop = CancellationToken::new();
     let signalled = stop.clone();
     tokio::spawn(async move {
         signals.next().await;
@@ -53,8 +52,8 @@ pub(crate) fn listen(resume_command: String) -> Result<CancellationToken> {
         if IS_SAVED.load(Ordering::Relaxed) && !was_saved {
             signals.next().await;
         }
-        tui::give_back();
-        show::note(format!("Interrupted. Continue with: {resume_command}"));
+        terminal::give_back();
+        terminal::note(format!("Interrupted. Continue with: {resume_command}"));
         std::process::exit(1);
     });
     Ok(stop)
@@ -70,21 +69,22 @@ pub(crate) fn work_is_saved() {
     IS_SAVED.store(true, Ordering::Relaxed);
 }
 
-/// Two tokens: one that a signal cancels, and one that `grace` or a second signal then does.
-pub(crate) fn listen_with_grace(grace: Duration) -> Result<[CancellationToken; 2]> {
-    let (mut signals, tokens) = (Signals::new()?, [(); 2].map(|()| CancellationToken::new()));
-    let [drain, stop] = tokens.clone();
+/// A shutdown that a signal drains, and that `grace` or a second signal then stops.
+pub(crate) fn listen_with_grace(grace: Duration) -> Result<Shutdown> {
+    let mut signals = Signals::new()?;
+    let shutdown = Shutdown::default();
+    let Shutdown { drain, stop, .. } = shutdown.clone();
     tokio::spawn(async move {
         signals.next().await;
         drain.cancel();
         let _ = tokio::time::timeout(grace, signals.next()).await;
         stop.cancel();
         let _ = tokio::time::timeout(TIME_TO_HAND_OVER, signals.next()).await;
-        tui::give_back();
+        terminal::give_back();
         tracing::error!(
             "the games could not be handed over; other workers take them when the lease is up"
         );
         std::process::exit(1);
     });
-    Ok(tokens)
+    Ok(shutdown)
 }

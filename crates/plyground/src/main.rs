@@ -1,44 +1,42 @@
-//! The `plyground` command.
+//! The `plyground` command. Each of its commands parses its flags, makes one call to
+//! [`plyground_app`], and shows the report.
 
-mod app;
-mod board_files;
 mod cli;
 mod commands;
-mod error;
-mod files;
 mod flags;
 mod interrupt;
-mod keys;
-mod launch;
 mod logging;
-mod naming;
+mod mcp;
 mod person;
-mod settings;
+mod shell;
 mod show;
-mod text;
+mod terminal;
 mod tui;
-mod unpack;
 mod watcher;
 
-use std::process::ExitCode;
+use std::{io::ErrorKind, process::ExitCode};
 
-use error::Error;
+use plyground_app::Error;
+
+use crate::show::Output;
 
 fn main() -> ExitCode {
     plyground_sandbox::serve_if_helper();
+    let mut output = Output::default();
     let outcome = cli::parse().and_then(|cli| {
-        let runtime =
-            tokio::runtime::Runtime::new().map_err(|error| Error::Failed(error.to_string()))?;
-        let outcome = runtime.block_on(app::run(cli));
+        let runtime = tokio::runtime::Runtime::new().map_err(Error::broke)?;
+        let outcome = runtime.block_on(cli::run(cli, &mut output));
         // Nothing left is worth waiting for: a name lookup could take seconds.
         runtime.shutdown_background();
         outcome
     });
     match outcome {
-        Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever read our output has seen enough, as `head` does.
+        Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            show::note(format!("error: {error}"));
-            ExitCode::from(error.exit_code())
+            output.complain(&error);
+            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
         }
     }
 }

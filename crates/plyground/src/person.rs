@@ -2,12 +2,16 @@
 
 use std::{io, time::Duration};
 
-use plyground_arena::{Arena, Refusal, load_game};
+use plyground_app::{Result, text::remark};
+use plyground_arena::{
+    play::{Arena, Refusal},
+    records::load_game,
+};
 use plyground_game::{Event, diagram};
 use plyground_store::{GameFilter, GameRecord, RunId, Store, StoreError};
 use tokio::sync::mpsc;
 
-use crate::show;
+use crate::terminal;
 
 pub(crate) const COMMANDS: &str = "a move, resign, draw or say TEXT";
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -52,15 +56,15 @@ pub(crate) async fn prompt_in_plain_lines(
             for event in &game.events()[seen..] {
                 match event {
                     Event::Move { side, san, .. } => {
-                        show::note(format!("{} plays {san}", side.title()))
+                        terminal::note(format!("{} plays {san}", side.title()))
                     }
                     Event::Chat { .. } | Event::DrawOffer { .. } => {
-                        show::remark(event).into_iter().for_each(show::note)
+                        remark(event).into_iter().for_each(terminal::note)
                     }
                     _ => {}
                 }
             }
-            show::note(format!(
+            terminal::note(format!(
                 "{}\nYou are {}. Type {COMMANDS}:",
                 diagram(game.position()),
                 game.turn().title()
@@ -70,7 +74,7 @@ pub(crate) async fn prompt_in_plain_lines(
         let Some(line) = lines.recv().await else { return Ok(()) };
         match obey(arena, &record, &line).await {
             Err(Refusal::Store(error)) => return Err(error),
-            Err(refusal) => show::note(refusal.to_string()),
+            Err(refusal) => terminal::note(refusal.to_string()),
             Ok(()) => {}
         }
     }

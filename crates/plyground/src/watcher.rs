@@ -1,152 +1,101 @@
-//! Shows a run while it is played, and writes its files.
+//! Shows a run while it is played.
 
-use std::time::Duration;
+use std::{fs::File, io, time::Duration};
 
-use plyground_arena::{Arena, GameFiles, Plan, Purpose, Update};
-use plyground_players::PERSON;
-use plyground_store::{GameFilter, GameId, RunId, Store};
-use tokio::{sync::mpsc, time::MissedTickBehavior};
+use async_trait::async_trait;
+use plyground_app::runs::{Live, News, Observer};
+use plyground_arena::{kinds::GameSource, problem::Words};
+use tokio::{sync::mpsc::UnboundedReceiver, time::MissedTickBehavior};
+use tokio_util::sync::CancellationToken;
 
 use crate::{
-    app::App,
-    error::{Error, Result},
-    files::RunFiles,
-    flags::RunFlags,
-    interrupt, person,
-    show::{self, Progress},
+    interrupt,
+    logging::LogFile,
+    person,
+    show::{Output, Progress},
+    terminal,
     tui::{Dashboard, Screen},
 };
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(80);
 
+/// The terminal as an observer: a dashboard if somebody is there, else plain lines.
 pub(crate) struct Watcher<'a> {
-    app: &'a App,
-    arena: &'a Arena,
-    store: &'a Store,
-    run: RunId,
-    progress: Progress,
-    dashboard: Option<Dashboard<'a>>,
-    has_person: bool,
-    folders: Option<GameFiles>,
-    files: Option<RunFiles>,
-    /// Games that ended before the players' names were final. `None` once they are.
-    unreported: Option<Vec<GameId>>,
+    pub(crate) output: &'a Output,
+    pub(crate) log_file: &'a LogFile,
+    pub(crate) stop: CancellationToken,
+    pub(crate) no_tui: bool,
 }
 
-impl<'a> Watcher<'a> {
-    pub(crate) async fn new(
-        app: &'a App,
-        arena: &'a Arena,
-        run: RunId,
-        plan: &Plan,
-        flags: &RunFlags,
-    ) -> Result<Watcher<'a>> {
-        let store = app.store().await?;
-        if plan.files.is_some() {
-            app.log_file.hold();
-        }
-        let progress = Progress::new(run, store.run_summary(run).await?, &plan.purpose);
-        let has_person =
-            store.entrants(run).await?.iter().any(|entrant| entrant.contestant == PERSON);
-        let has_boards = !flags.no_tui && !matches!(plan.purpose, Purpose::Generation(_));
-        Ok(Watcher {
-            dashboard: has_boards
-                .then(Screen::take)
-                .flatten()
-                .map(|screen| Dashboard::new(screen, arena, store, run)),
-            folders: plan.files.clone(),
-            files: None,
-            unreported: plan.tournament().is_none().then(Vec::new),
-            app,
-            arena,
-            store,
-            run,
-            progress,
-            has_person,
-        })
+#[async_trait(?Send)]
+impl Observer for Watcher<'_> {
+    fn stop(&self) -> CancellationToken {
+        self.stop.clone()
     }
 
-    /// Until `updates` ends. Returns the first failure to write a file, which stops no game.
-    pub(crate) async fn watch(mut self, updates: mpsc::UnboundedReceiver<Update>) -> Option<Error> {
-        let (app, arena, store, run) = (self.app, self.arena, self.store, self.run);
-        let reads_lines = self.has_person && self.dashboard.is_none();
+    fn note(&self, remark: Words) {
+        terminal::note(remark.worded(self.output));
+    }
+
+    async fn watch(&self, run: Live<'_>, news: UnboundedReceiver<News>) {
+        if run.keeps_a_log {
+            self.log_file.hold();
+        }
+        let progress = Progress::new(run.id, run.summary, &run.outline);
+        let has_a_dashboard = !self.no_tui && run.games != GameSource::None;
+        let screen = has_a_dashboard.then(Screen::take).flatten();
+        let dashboard = screen.map(|screen| Dashboard::new(screen, run.arena, run.store, run.id));
+        let reads_lines = run.has_person && dashboard.is_none();
         let prompt = async {
-            let ended = person::prompt_in_plain_lines(arena, store, run).await;
-            show::note(
+            let ended = person::prompt_in_plain_lines(run.arena, run.store, run.id).await;
+            terminal::note(
                 ended.err().map_or("The input has ended.".to_owned(), |error| error.to_string()),
             );
             interrupt::raise();
             std::future::pending().await
         };
-        let problem = tokio::select! {
-            problem = self.follow(updates) => problem,
-            never = prompt, if reads_lines => never,
-        };
-        app.log_file.close();
-        problem
+        tokio::select! {
+            () = self.follow(news, progress, dashboard, run.has_person) => {}
+            () = prompt, if reads_lines => {}
+        }
+        self.log_file.close();
     }
 
-    async fn follow(&mut self, mut updates: mpsc::UnboundedReceiver<Update>) -> Option<Error> {
-        let (mut redraw, mut problem) = (tokio::time::interval(REDRAW_INTERVAL), None);
+    fn work_is_saved(&self) {
+        interrupt::work_is_saved();
+    }
+}
+
+impl Watcher<'_> {
+    async fn follow(
+        &self,
+        mut news: UnboundedReceiver<News>,
+        mut progress: Progress,
+        mut dashboard: Option<Dashboard<'_>>,
+        has_person: bool,
+    ) {
+        let mut redraw = tokio::time::interval(REDRAW_INTERVAL);
         redraw.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                update = updates.recv() => match update {
-                    Some(update) => problem = problem.or(self.take(update).await.err()),
-                    None => return problem,
+                next = news.recv() => match next {
+                    Some(News::Log(file)) => self.open_log(file),
+                    Some(news) => progress.take(news),
+                    None => return,
                 },
-                _ = redraw.tick() => match &mut self.dashboard {
-                    Some(dashboard) => dashboard.refresh(&self.progress).await,
-                    None if self.has_person => {}
-                    None => self.progress.break_silence(),
+                _ = redraw.tick() => match &mut dashboard {
+                    Some(dashboard) => dashboard.refresh(&progress).await,
+                    None if has_person => {}
+                    None => progress.break_silence(),
                 },
             }
         }
     }
 
-    async fn take(&mut self, update: Update) -> Result {
-        match (update, &mut self.unreported) {
-            (Update::Moved { game, plies }, _) => self.progress.moved(game, plies),
-            (Update::Rated(standings), _) => self.progress.rated(&standings),
-            (Update::Tested(result), _) => self.progress.tested(result),
-            (Update::Stepped(turn, step), _) => self.progress.stepped(turn, &step),
-            (Update::Paused(game), _) => self.progress.paused(game),
-            (Update::Over(game), Some(unreported)) => unreported.push(game),
-            (Update::Over(game), None) => self.report(game).await?,
-            (Update::Introduced, unreported) => {
-                let unreported = unreported.take().unwrap_or_default();
-                let opened = self.open_files().await;
-                for game in unreported {
-                    self.report(game).await?;
-                }
-                opened?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Also writes any PGN that a crash kept from being written.
-    async fn open_files(&mut self) -> Result {
-        let Some(folders) = self.folders.take() else { return Ok(()) };
-        let files = self.files.insert(RunFiles::load(self.store, self.run, folders).await?);
-        if let Err(error) = files.open_log().and_then(|log| self.app.log_file.open(log)) {
-            self.app.log_file.close();
+    fn open_log(&self, file: io::Result<File>) {
+        if let Err(error) = file.and_then(|file| self.log_file.open(file)) {
+            self.log_file.close();
             tracing::warn!("cannot write the log: {error}");
-        }
-        for game in self.store.games(&GameFilter::of_run(self.run)).await? {
-            if game.status.is_over() {
-                files.write_pgn(self.store, &game).await?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn report(&mut self, game: GameId) -> Result {
-        let Some(record) = self.store.game(game).await? else { return Ok(()) };
-        self.progress.finished(&record);
-        match &self.files {
-            Some(files) => files.write_pgn(self.store, &record).await,
-            None => Ok(()),
         }
     }
 }

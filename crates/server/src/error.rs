@@ -6,12 +6,12 @@ use axum::{
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
 };
-use plyground_arena::Refusal;
+use plyground_arena::play::Refusal;
 use plyground_store::StoreError;
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::limits::LARGEST_BODY;
+pub(crate) const LARGEST_BODY: usize = 16 << 10;
 
 pub(crate) type Result<T> = std::result::Result<T, ApiError>;
 

@@ -5,7 +5,7 @@ use std::{fs, io, path::Path, sync::Arc};
 
 use axum::{Router, body::Body, http::Request};
 use bytes::Bytes;
-use plyground_arena::GameView;
+use plyground_arena::records::GameView;
 use plyground_store::GameRecord;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -17,6 +17,9 @@ use crate::{
     guard::CONTENT_POLICY,
     pages::{DOCUMENT, FILES, PAGES, head},
 };
+
+/// The list of games. Only an export has it.
+pub(crate) const GAMES_FILE: &str = "api/games.json";
 
 struct Copy<'a> {
     site: Arc<Site>,
@@ -32,7 +35,16 @@ pub async fn export(
     with_calls: bool,
     folder: &Path,
 ) -> io::Result<()> {
-    let site = Site::new(config, false, CancellationToken::new());
+    export_site(Site::new(config, None, false, CancellationToken::new()), games, with_calls, folder)
+        .await
+}
+
+pub(crate) async fn export_site(
+    site: Arc<Site>,
+    games: &[GameRecord],
+    with_calls: bool,
+    folder: &Path,
+) -> io::Result<()> {
     let copy = Copy { router: site.router(), site, folder };
     for (name, bytes) in FILES.iter().filter(|(name, _)| *name != DOCUMENT) {
         copy.write(name, bytes)?;
@@ -40,7 +52,7 @@ pub async fn export(
     let games: Vec<_> = games.iter().cloned().map(for_visitors).collect();
     PAGES.iter().try_for_each(|page| copy.page(page, None))?;
     copy.write(
-        "api/games.json",
+        GAMES_FILE,
         json!({"games": games.iter().rev().map(GameView::from).collect::<Vec<_>>(), "next": null})
             .to_string()
             .as_bytes(),
@@ -53,7 +65,7 @@ pub async fn export(
         copy.json(&format!("api/{page}"), None).await?;
         copy.page(&page, None)?;
     }
-    copy.boards().await?;
+    copy.leaderboards().await?;
     for game in &games {
         copy.game(game, with_calls).await?;
     }
@@ -61,7 +73,7 @@ pub async fn export(
 }
 
 impl Copy<'_> {
-    async fn boards(&self) -> io::Result<()> {
+    async fn leaderboards(&self) -> io::Result<()> {
         for latest in items(&self.json("api/leaderboard", None).await?["boards"]) {
             for era in items(&latest["eras"]) {
                 let (query, name) = (

@@ -11,6 +11,7 @@ mod limits;
 mod live;
 mod openapi;
 mod pages;
+mod server;
 
 use std::{
     io,
@@ -19,24 +20,30 @@ use std::{
     sync::Arc,
 };
 
+pub use auth::{Accounts, OpenIdProvider, new_token};
 use axum::{
     Router, extract::DefaultBodyLimit, http::StatusCode, middleware::from_fn_with_state,
     serve::ListenerExt,
 };
-use plyground_arena::{Anchors, Arena, Board, Lobby};
+use error::ApiError;
+pub use export::export;
+use futures_util::future::BoxFuture;
+use plyground_arena::{
+    play::Arena,
+    queue::Lobby,
+    records::{Anchors, Leaderboard},
+};
 use plyground_store::Store;
+pub use server::{Server, ServerOptions};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 use url::Url;
 
-pub use auth::{Accounts, OpenIdProvider, new_token};
-use error::ApiError;
-pub use export::export;
+/// Anchors for a leaderboard, besides those of the database.
+pub type AnchorLookup = Box<dyn Fn(&Leaderboard) -> Anchors + Send + Sync>;
 
-/// The anchors that the user has set on a board.
-pub type AnchorLookup = Box<dyn Fn(&Board) -> Anchors + Send + Sync>;
-
+/// All that a site is made of. [`Server::new`] fills it in from the settings.
 pub struct Config {
     pub arena: Arc<Arena>,
     pub lobby: Lobby,
@@ -56,6 +63,8 @@ pub struct Config {
 struct Site {
     config: Config,
     store: Store,
+    /// Where the user may edit anchors in files.
+    anchors_folder: Option<PathBuf>,
     is_on_loopback: bool,
     hub: Arc<live::Hub>,
     caches: api::Caches,
@@ -68,18 +77,47 @@ pub async fn serve(
     config: Config,
     stop: CancellationToken,
 ) -> io::Result<()> {
-    let site = Site::new(config, listener.local_addr()?.ip().is_loopback(), stop.clone());
-    site.hub.start(&site.store);
-    let service = site.router().into_make_service_with_connect_info::<SocketAddr>();
-    // An event must not wait for more to fill its packet.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    axum::serve(listener, service).with_graceful_shutdown(stop.cancelled_owned()).await
+    serve_site(listener, config, None, stop).await
+}
+
+/// Boxed, so that it is compiled here, and optimised, whoever awaits it.
+fn serve_site(
+    listener: TcpListener,
+    config: Config,
+    anchors_folder: Option<PathBuf>,
+    stop: CancellationToken,
+) -> BoxFuture<'static, io::Result<()>> {
+    Box::pin(async move {
+        let site = Site::new(
+            config,
+            anchors_folder,
+            listener.local_addr()?.ip().is_loopback(),
+            stop.clone(),
+        );
+        site.hub.start(&site.store);
+        let service = site.router().into_make_service_with_connect_info::<SocketAddr>();
+        // An event must not wait for more to fill its packet.
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        axum::serve(listener, service).with_graceful_shutdown(stop.cancelled_owned()).await
+    })
 }
 
 impl Site {
-    fn new(config: Config, is_on_loopback: bool, stop: CancellationToken) -> Arc<Site> {
-        let (store, (caches, limits)) = (config.lobby.store.clone(), Default::default());
-        Arc::new(Site { hub: live::Hub::new(stop), config, store, is_on_loopback, caches, limits })
+    fn new(
+        config: Config,
+        anchors_folder: Option<PathBuf>,
+        is_on_loopback: bool,
+        stop: CancellationToken,
+    ) -> Arc<Site> {
+        Arc::new(Site {
+            store: config.lobby.store.clone(),
+            config,
+            anchors_folder,
+            is_on_loopback,
+            hub: live::Hub::new(stop),
+            caches: api::Caches::default(),
+            limits: limits::Limits::default(),
+        })
     }
 
     fn router(self: &Arc<Site>) -> Router {
@@ -93,7 +131,7 @@ impl Site {
             .into_router()
             .fallback(pages::serve)
             .method_not_allowed_fallback(wrong_method)
-            .layer(DefaultBodyLimit::max(limits::LARGEST_BODY))
+            .layer(DefaultBodyLimit::max(error::LARGEST_BODY))
             .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
             .layer(from_fn_with_state(self.clone(), guard::guard))
             .with_state(self.clone())

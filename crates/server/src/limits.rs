@@ -11,7 +11,7 @@ use std::{
 
 use axum::{
     extract::{ConnectInfo, FromRequestParts},
-    http::{HeaderName, StatusCode, request::Parts},
+    http::{StatusCode, request::Parts},
 };
 use governor::{DefaultKeyedRateLimiter, Quota};
 use plyground_store::UserId;
@@ -19,10 +19,8 @@ use plyground_store::UserId;
 use crate::{
     Site,
     error::{ApiError, Result},
-    guard,
 };
 
-pub(crate) const LARGEST_BODY: usize = 16 << 10;
 const MOST_STREAMS: usize = 20_000;
 const MOST_STREAMS_OF_AN_ADDRESS: usize = 100;
 const KEYS_BEFORE_A_SWEEP: usize = 10_000;
@@ -117,7 +115,7 @@ impl FromRequestParts<Arc<Site>> for Sender {
     ) -> std::result::Result<Sender, Infallible> {
         let peer =
             parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip().to_canonical());
-        let forwarded = guard::text(&parts.headers, HeaderName::from_static("x-forwarded-for"));
+        let forwarded = parts.headers.get("x-forwarded-for").and_then(|list| list.to_str().ok());
         // Each proxy appends whom it heard from, so only the end of the list is known to be true.
         let hops = forwarded
             .into_iter()
@@ -126,5 +124,30 @@ impl FromRequestParts<Arc<Site>> for Sender {
         let sender =
             peer.into_iter().chain(hops).find(|hop| !site.config.trusted_proxies.contains(hop));
         Ok(Sender(sender.or(peer).unwrap_or(Ipv4Addr::LOCALHOST.into())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_has_only_so_many_streams_until_it_closes_one() {
+        let limits = Limits::default();
+        let open = |address: &str| limits.open_stream(Sender(address.parse().unwrap())).ok();
+        let mut permits: Vec<_> = std::iter::from_fn(|| open("192.0.2.1")).collect();
+        assert_eq!(permits.len(), MOST_STREAMS_OF_AN_ADDRESS);
+        assert!(open("192.0.2.2").is_some());
+        permits.pop();
+        assert!(open("192.0.2.1").is_some());
+    }
+
+    #[test]
+    fn each_sender_has_a_rate_of_its_own() {
+        let rate = Rate::per_minute(2);
+        assert_eq!(
+            [1, 1, 1, 2].map(|sender| rate.count(sender).is_ok()),
+            [true, true, false, true]
+        );
     }
 }

@@ -11,7 +11,8 @@ use std::{
 
 use bytes::Bytes;
 use futures_util::{Stream, stream};
-use plyground_arena::Veil;
+use plyground_app::Result;
+use plyground_arena::records::Veil;
 use plyground_game::{Entry, Event, Side};
 use plyground_store::{Delta, GameId, GameRecord, Seen, Store, StoreError};
 use schemars::JsonSchema;
@@ -243,4 +244,31 @@ impl Viewer {
 /// JSON has no raw line break, so nothing that a model wrote can end the frame.
 fn event_frame(entry: &Entry) -> Bytes {
     format!("id: {}\ndata: {}\n\n", entry.seq, serde_json::json!(entry)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn delta(call: i64, text: &str) -> Delta {
+        let (reasoning, text) = (String::new(), text.to_owned());
+        Delta { game: GameId(1), side: Side::White, call, part: 1, reasoning, text }
+    }
+
+    #[test]
+    fn a_models_line_breaks_stay_inside_one_frame_and_a_new_call_drops_the_last() {
+        let mut channel = Channel::default();
+        channel.add_delta(&delta(1, "stale"));
+        channel.add_delta(&delta(2, "a\n\nevent: forged"));
+        let [frame] = &channel.deltas[..] else { panic!("{:?}", channel.deltas) };
+        assert_eq!(str::from_utf8(frame).unwrap().lines().count(), 3);
+    }
+
+    #[test]
+    fn a_persons_opponent_thinks_unseen() {
+        let mut channel = Channel::default();
+        channel.veil.withholds_thoughts = true;
+        channel.add_delta(&delta(1, "my plan"));
+        assert_eq!((channel.deltas.len(), channel.seen.delta), (0, (1, 1)));
+    }
 }

@@ -34,3 +34,15 @@ impl Score {
         (games > 1.0).then(|| (squares.iter().sum::<f64>() / (games - 1.0) / games).sqrt())
     }
 }
+
+impl std::ops::Add for Score {
+    type Output = Score;
+
+    fn add(self, other: Score) -> Score {
+        Score {
+            wins: self.wins + other.wins,
+            draws: self.draws + other.draws,
+            losses: self.losses + other.losses,
+        }
+    }
+}

@@ -19,3 +19,18 @@ CREATE TABLE reused_games (
     game_id BIGINT NOT NULL REFERENCES games (id),
     PRIMARY KEY (run_id, game_id)
 ) KEYED_ROWS;
+
+-- It listed the endings that are forfeits, which is for the code to know.
+DROP VIEW standings;
+
+-- The ratings that the user has fixed on each leaderboard.
+CREATE TABLE anchors (
+    leaderboard TEXT NOT NULL PRIMARY KEY,
+    anchors     TEXT NOT NULL -- JSON
+);
+
+-- What each file of anchors held when it was last read or written, so that only its edits count.
+CREATE TABLE anchor_files (
+    place   TEXT NOT NULL PRIMARY KEY, -- A hash of its host and path.
+    anchors TEXT NOT NULL              -- JSON
+);

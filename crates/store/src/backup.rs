@@ -32,6 +32,8 @@ const TABLES: &[&str] = &[
     "halt",
     "shelves",
     "listings",
+    "anchors",
+    "anchor_files",
 ];
 /// A copy has no use for these.
 const DISPOSABLE: &[&str] = &["plyground_format", "deltas", "audience", "sessions"];

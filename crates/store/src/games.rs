@@ -1,5 +1,6 @@
 //! Reading games: their summaries, and their logs.
 
+use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use plyground_game::{BySide, Ending, Entry, GameResult, Setup, Side};
 use plyground_meter::Totals;
 use serde::Serialize;
@@ -10,7 +11,7 @@ use crate::{
     row::Columns,
 };
 
-const GAMES_PER_PAGE: u32 = 100;
+const GAMES_PER_PAGE: u32 = 500;
 
 pub(crate) const TOTALS: [&str; 10] = [
     "calls",
@@ -195,21 +196,39 @@ impl Store {
         }
     }
 
-    /// Visits the games that pass `filter`, oldest first, holding few at a time. It has no limit.
+    /// The games that pass `filter`, oldest first. Unless it has a limit, few are held at a time.
+    pub fn stream_games(&self, filter: GameFilter) -> BoxStream<'_, Result<GameRecord>> {
+        let is_paged = filter.limit.is_none();
+        let first = match is_paged {
+            true => GameFilter { limit: Some(GAMES_PER_PAGE), newest: false, ..filter },
+            false => filter,
+        };
+        // One connection reads every page: each that took a turn would fill a cache of its own.
+        let pages = stream::try_unfold((Some(first), None), move |(filter, db)| async move {
+            let Some(filter) = filter else { return Ok::<_, StoreError>(None) };
+            let mut db = match db {
+                Some(db) => db,
+                None => self.db.pool().acquire().await?,
+            };
+            let page = Self::games_through(&mut db, &filter).await?;
+            let last = page.last().filter(|_| is_paged);
+            let next = last.map(|last| GameFilter { after: Some(last.id), ..filter });
+            Ok(Some((stream::iter(page).map(Ok), (next, Some(db)))))
+        });
+        pages.try_flatten().boxed()
+    }
+
+    /// Visits each game of [`Store::stream_games`], whatever limit the filter has.
     pub async fn each_game<E: From<StoreError>>(
         &self,
-        mut filter: GameFilter,
+        filter: GameFilter,
         mut visit: impl FnMut(&GameRecord) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        (filter.limit, filter.newest) = (Some(GAMES_PER_PAGE), false);
-        // Each SQLite connection that took a turn would fill a cache of its own.
-        let mut db = self.db.pool().acquire().await.map_err(StoreError::from)?;
-        loop {
-            let page = Self::games_through(&mut db, &filter).await?;
-            page.iter().try_for_each(&mut visit)?;
-            let Some(last) = page.last() else { return Ok(()) };
-            filter.after = Some(last.id);
+        let mut games = self.stream_games(GameFilter { limit: None, ..filter });
+        while let Some(game) = games.try_next().await? {
+            visit(&game)?;
         }
+        Ok(())
     }
 
     pub async fn events(&self, game: GameId) -> Result<Vec<Entry>> {

@@ -10,7 +10,7 @@ use crate::{
     runs::insert_entrant,
 };
 
-pub const IMPORTED_BOARD: &str = "imported";
+pub const IMPORTED_LEADERBOARD: &str = "imported";
 const WHY_UNRANKED: &str = "it was imported, and counts only on the imported board";
 const GAMES_PER_STATEMENT: usize = 50;
 
@@ -125,7 +125,7 @@ impl Import {
             ];
             let texts = [
                 game.setup.as_str(),
-                IMPORTED_BOARD,
+                IMPORTED_LEADERBOARD,
                 WHY_UNRANKED,
                 status.into(),
                 result.into(),

@@ -4,6 +4,7 @@
 
 mod actions;
 mod analyses;
+mod anchors;
 mod audit;
 mod backup;
 mod blocks;
@@ -22,6 +23,7 @@ mod imports;
 mod leases;
 mod ledger;
 mod live;
+mod outcomes;
 mod oversight;
 mod owners;
 mod provenance;
@@ -53,10 +55,11 @@ pub use error::StoreError;
 pub use filter::GameFilter;
 pub use games::{GameRecord, GameStatus, NewGame, Seat};
 pub use id::{CallId, EntrantId, GameId, RunId, UserId};
-pub use imports::{IMPORTED_BOARD, Import, ImportedGame};
+pub use imports::{IMPORTED_LEADERBOARD, Import, ImportedGame};
 pub use leases::{Lease, LeasedGame};
 pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settlement, Spender};
 pub use live::{Delta, Seen};
+pub use outcomes::{EntrantResults, LikeGames, PairRecord};
 pub use oversight::{Flag, Spending};
 pub use owners::Owner;
 pub use provenance::Provenance;
@@ -64,9 +67,12 @@ pub use queue::{Backlog, Cooldown, Stall};
 pub use runs::{EntrantRecord, NewEntrant, NewRun, RunRecord, RunStatus};
 pub use schedules::Schedule;
 pub use standings::{RatedGame, SeatSums};
-pub use summaries::{EntrantResults, Meetings, RunSummary};
-pub use tournaments::{Amendment, Enrolment, Entry, PairRecord};
+pub use summaries::{Meetings, RunSummary};
+pub use tournaments::{Amendment, Enrolment, Entry};
 pub use users::User;
+
+/// The name that [`IMPORTED_LEADERBOARD`] had in the first release.
+pub use IMPORTED_LEADERBOARD as IMPORTED_BOARD;
 
 type Result<T> = std::result::Result<T, StoreError>;
 

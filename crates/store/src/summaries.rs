@@ -4,7 +4,7 @@ use plyground_game::{BySide, TimeControl};
 use plyground_meter::Totals;
 use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
-use crate::{EntrantId, Result, RunId, Store, games, row::Columns};
+use crate::{Result, RunId, Store, games, row::Columns};
 
 /// What each call adds to the [`games::TOTALS`], in their order.
 pub(crate) const CALL_TOTALS: [&str; 10] = [
@@ -27,16 +27,6 @@ pub struct RunSummary {
     pub finished: u32,
     pub abandoned: u32,
     pub totals: Totals,
-}
-
-#[derive(Clone, Debug)]
-pub struct EntrantResults {
-    pub entrant: EntrantId,
-    pub name: String,
-    pub wins: u32,
-    pub draws: u32,
-    pub losses: u32,
-    pub forfeits: u32,
 }
 
 /// How often two players, each a contestant and a name, have met at one time control.
@@ -79,25 +69,6 @@ impl Store {
             abandoned: counts.count("abandoned")?,
             totals: games::totals(&of_games.await?, "")? + games::totals(&of_its_own.await?, "")?,
         })
-    }
-
-    /// Of each entrant that has a game, in the order in which they entered.
-    pub async fn run_results(&self, run: RunId) -> Result<Vec<EntrantResults>> {
-        let select = sqlx::query(
-            "SELECT s.*, e.name FROM standings s JOIN entrants e ON e.id = s.entrant_id
-             WHERE s.run_id = $1 ORDER BY e.id",
-        );
-        let read = |row: &AnyRow| {
-            Ok(EntrantResults {
-                entrant: EntrantId(row.try_get("entrant_id")?),
-                name: row.try_get("name")?,
-                wins: row.count("wins")?,
-                draws: row.count("draws")?,
-                losses: row.count("losses")?,
-                forfeits: row.count("forfeits")?,
-            })
-        };
-        select.bind(run.0).fetch_all(self.db.pool()).await?.iter().map(read).collect()
     }
 
     /// Over the finished games of every run that has time controls, and the open ones of `run`.

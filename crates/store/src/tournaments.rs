@@ -37,17 +37,6 @@ pub struct Enrolment {
     pub is_held_up: bool,
 }
 
-/// The games in which one player had White against another.
-#[derive(Clone, Copy, Debug)]
-pub struct PairRecord {
-    pub players: BySide<EntrantId>,
-    pub games: u32,
-    pub wins: BySide<u32>,
-    pub draws: u32,
-    pub unscored: u32,
-    pub open: u32,
-}
-
 /// Changes to a run that are made together.
 #[derive(Default)]
 pub struct Amendment {
@@ -142,31 +131,6 @@ impl Store {
         let select =
             sqlx::query("SELECT id FROM games WHERE run_id = $1 AND ending IS NULL LIMIT 1");
         Ok(select.bind(run.0).fetch_optional(self.db.pool()).await?.is_some())
-    }
-
-    pub async fn pair_records(&self, run: RunId) -> Result<Vec<PairRecord>> {
-        let select = sqlx::query(
-            "SELECT white_id, black_id, count(*) AS games,
-                 count(CASE WHEN result = '1-0' THEN 1 END) AS white_wins,
-                 count(CASE WHEN result = '0-1' THEN 1 END) AS black_wins,
-                 count(CASE WHEN result = '1/2-1/2' THEN 1 END) AS draws,
-                 count(CASE WHEN status = 'abandoned' THEN 1 END) AS unscored,
-                 count(CASE WHEN ending IS NULL THEN 1 END) AS open
-             FROM games WHERE run_id = $1 GROUP BY 1, 2 ORDER BY 1, 2",
-        );
-        let read = |row: &AnyRow| {
-            Ok(PairRecord {
-                players: BySide::try_from_fn(|side| {
-                    row.count(&format!("{side}_id")).map(EntrantId)
-                })?,
-                games: row.count("games")?,
-                wins: BySide::try_from_fn(|side| row.count(&format!("{side}_wins")))?,
-                draws: row.count("draws")?,
-                unscored: row.count("unscored")?,
-                open: row.count("open")?,
-            })
-        };
-        select.bind(run.0).fetch_all(self.db.pool()).await?.iter().map(read).collect()
     }
 
     /// Each round that had one, and who had it.

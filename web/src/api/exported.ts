@@ -1,5 +1,6 @@
 import { address } from "../address";
 import { get, isNotFound, Refusal } from "./http";
+import { storedName } from "./leaderboards";
 import type * as Api from "./schema";
 import { served } from "./served";
 import type { GameFilter } from "./types";
@@ -69,7 +70,7 @@ function passes(game: Api.Game, filter: GameFilter): boolean {
     !player || `${game.white}\n${game.black}`.toLowerCase().includes(player.toLowerCase()),
     !contestant || seated.includes(contestant),
     !opponent || seated.includes(opponent),
-    !board || game.board === board.replace(/-scripted$/, ""),
+    !board || game.board === storedName(board),
     !era || (game.ranked && game.era === era),
     !outcome || game.result === { won, lost, drawn: "1/2-1/2" }[outcome],
     !run || game.run === run,

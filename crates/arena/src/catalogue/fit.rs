@@ -9,6 +9,10 @@ use plyground_players::{ModelConfig, did_you_mean};
 use strum::VariantArray;
 
 use super::CatalogueEntry;
+use crate::{
+    problem::{Problem, command, setting},
+    words,
+};
 
 /// A run warns of a shutdown that is this near.
 const NOTICE_DAYS: i32 = 30;
@@ -22,7 +26,7 @@ pub(super) struct Known {
 }
 
 /// Whether a model has shut down, and words for when it did or will. `None` if no day is known.
-pub fn shutdown_notice(traits: &Traits) -> Option<(bool, String)> {
+pub(super) fn shutdown_notice(traits: &Traits) -> Option<(bool, String)> {
     let day = shutdown_day(traits)?;
     let is_past = day <= today();
     let instead = traits.successor.as_ref().map(|name| format!("; its successor is {name}"));
@@ -30,7 +34,7 @@ pub fn shutdown_notice(traits: &Traits) -> Option<(bool, String)> {
     Some((is_past, format!("{verb} down on {day}{}", instead.unwrap_or_default())))
 }
 
-pub(super) fn fit(config: &mut ModelConfig, known: Known) -> Result<(), String> {
+pub(super) fn fit(config: &mut ModelConfig, known: Known) -> Result<(), Problem> {
     check_protocol(config, &known)?;
     check_settings(config, &known)?;
     let Known { listing, traits, endpoints, .. } = known;
@@ -70,7 +74,7 @@ pub(super) fn fit(config: &mut ModelConfig, known: Known) -> Result<(), String> 
     Ok(())
 }
 
-fn check_protocol(config: &ModelConfig, known: &Known) -> Result<(), String> {
+fn check_protocol(config: &ModelConfig, known: &Known) -> Result<(), Problem> {
     let endpoints = known.endpoints.as_ref();
     let entry = CatalogueEntry {
         listing: known.listing.clone(),
@@ -80,36 +84,37 @@ fn check_protocol(config: &ModelConfig, known: &Known) -> Result<(), String> {
     };
     if let Some(reason) = entry.why_not_tool_play().filter(|_| config.protocol.uses_tools()) {
         let fix = match entry.enabled {
-            true => "use --protocol board".to_owned(),
-            false => format!("see: plyground models enable {}", entry.listing.id),
+            true => words!["use ", setting("protocol"), " board"],
+            false => words!["see: ", command(format!("models enable {}", entry.listing.id))],
         };
-        return Err(format!("it is not offered for tool play, because {reason}; {fix}"));
+        return Err(
+            Problem::new(format!("it is not offered for tool play, because {reason}")).advise(fix)
+        );
     }
     if config.protocol.shows_pictures() && entry.listing.vision == Some(false) {
-        return Err("it takes no images; use --protocol conversation".to_owned());
+        let fix = words!["use ", setting("protocol"), " conversation"];
+        return Err(Problem::new("it takes no images").advise(fix));
     }
     Ok(())
 }
 
-/// Another temperature or effort would be another contestant, so neither is mended.
+/// Refuses a temperature or effort that the model lacks. Another would be another contestant.
 fn check_settings(
     config: &ModelConfig,
     Known { listing, traits, endpoints, .. }: &Known,
-) -> Result<(), String> {
+) -> Result<(), Problem> {
     let has = |effort: &Effort| {
         !traits.lacks(*effort) && (listing.efforts.is_empty() || listing.efforts.contains(effort))
     };
     if let Some(effort) = config.model.effort.filter(|effort| !has(effort)) {
         let known: Vec<_> =
             Effort::VARIANTS.iter().filter(|e| has(e)).map(Effort::to_string).collect();
-        return Err(format!(
-            "it has no effort '{effort}'; for --reasoning-effort, choose from {}",
-            known.join(", ")
-        ));
+        let fix = words!["for ", setting("reasoning-effort"), ", choose from ", known.join(", ")];
+        return Err(Problem::new(format!("it has no effort '{effort}'")).advise(fix));
     }
     // OpenRouter's endpoints each say for themselves.
     match traits.why_not_temperature(&config.model).filter(|_| endpoints.is_none()) {
-        Some(reason) => Err(format!("{reason}; drop --temperature")),
+        Some(reason) => Err(Problem::new(reason).advise(words!["drop ", setting("temperature")])),
         None => Ok(()),
     }
 }
@@ -118,7 +123,7 @@ fn check_settings(
 fn pin(
     config: &mut ModelConfig,
     endpoints: &[Described<Endpoint>],
-) -> Result<(Endpoint, Option<Endpoint>), String> {
+) -> Result<(Endpoint, Option<Endpoint>), Problem> {
     let is_named = |endpoint: &Endpoint| {
         config.wanted_endpoint.as_ref().is_none_or(|name| endpoint.pin().is_served_by(name))
     };
@@ -144,16 +149,19 @@ fn pin(
         })
     };
     let Some(best) = Endpoint::best(suitable.clone()) else {
-        let see = format!("see: plyground models endpoints {}", config.id());
+        let see = words!["see: ", command(format!("models endpoints {}", config.id()))];
         return Err(match &config.wanted_endpoint {
             Some(name) if !all.clone().any(is_named) => {
                 let tags: Vec<_> = all.map(|endpoint| &endpoint.tag).collect();
-                format!("it has no endpoint '{name}'; {}", did_you_mean(name, &tags))
+                Problem::new(format!("it has no endpoint '{name}'"))
+                    .advise(did_you_mean(name, &tags))
             }
             _ if all.clone().any(suits) => {
-                "no endpoint that suits takes a temperature; drop --temperature".to_owned()
+                Problem::new("no endpoint that suits takes a temperature")
+                    .advise(words!["drop ", setting("temperature")])
             }
-            _ => format!("no endpoint offers that quantization, protocol and effort; {see}"),
+            _ => Problem::new("no endpoint offers that quantization, protocol and effort")
+                .advise(see),
         });
     };
     // Another host's flex tier will do, if the contestant stays the same.
@@ -168,17 +176,15 @@ fn pin(
 }
 
 /// Pins the endpoint that the user named, if any, with nothing known about it.
-fn pin_unseen(config: &mut ModelConfig) -> Result<(), String> {
+fn pin_unseen(config: &mut ModelConfig) -> Result<(), Problem> {
     let quantization = config.quantization.clone();
     match config.wanted_endpoint.clone() {
         Some(tag) => {
             config.model.pin = Some(Pin { host: tag.clone(), tag, quantization, ..Pin::default() })
         }
         None if config.model.provider == Provider::OpenRouter && quantization.is_some() => {
-            return Err(
-                "its endpoints are unknown, so quantization= cannot be kept; add endpoint="
-                    .to_owned(),
-            );
+            let cause = "its endpoints are unknown, so quantization= cannot be kept";
+            return Err(Problem::new(cause).advise("add endpoint="));
         }
         None => {}
     }

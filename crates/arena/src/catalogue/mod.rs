@@ -1,9 +1,12 @@
 //! Keeps the stored catalogue, and fills in a seat's price, window and endpoint from it.
 
+mod equipped;
 mod fit;
+mod view;
 
 use std::{collections::HashMap, time::Duration};
 
+pub use equipped::Equipped;
 use plyground_llm::{
     Failure, Network, Provider, Secret,
     catalogue::{self, Described, Endpoint, Listing, Traits},
@@ -12,9 +15,9 @@ use plyground_meter::Price;
 use plyground_players::{ModelConfig, nearest};
 use plyground_store::{Shelved, Store, StoreError, SyncReport};
 use url::Url;
+pub use view::ModelView;
 
-use crate::ArenaError;
-pub use fit::shutdown_notice;
+use crate::{ArenaError, Error};
 
 const OPENROUTER_SHELF: &str = "openrouter";
 const PRICE_SHELF: &str = "prices";
@@ -36,6 +39,7 @@ pub struct Sources {
     pub prices: HashMap<String, Price>,
 }
 
+/// The stored lists of models and prices, and the means to fetch them.
 pub struct Catalogue {
     store: Store,
     network: Network,
@@ -58,6 +62,12 @@ pub enum CatalogueError {
     Fetch { what: String, host: String, failure: Failure },
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+impl From<CatalogueError> for Error {
+    fn from(error: CatalogueError) -> Error {
+        Error::broke(error)
+    }
 }
 
 impl CatalogueEntry {
@@ -139,7 +149,7 @@ impl Catalogue {
     }
 
     /// The traits of every stored model that has them, by its id.
-    pub async fn traits(&self) -> Result<HashMap<String, Traits>, StoreError> {
+    async fn traits(&self) -> Result<HashMap<String, Traits>, StoreError> {
         let mut all = HashMap::new();
         for shelf in [OPENROUTER_SHELF, PRICE_SHELF] {
             let shelved = self.store.shelf::<Described<Listing>>(shelf).await?.unwrap_or_default();
@@ -161,8 +171,12 @@ impl Catalogue {
             .map(|all| all.into_iter().filter(|e| e.listed && e.enabled).map(|e| e.data).collect()))
     }
 
-    /// Completes a seat with what is known of its model, and refuses one that could not play.
+    /// [`Catalogue::equipped`] for a model, in place.
     pub async fn equip(&self, config: &mut ModelConfig) -> Result<(), ArenaError> {
+        Ok(self.complete(config).await?)
+    }
+
+    async fn complete(&self, config: &mut ModelConfig) -> Result<(), Error> {
         config.model.price = self.own_price(config);
         config.model.apply_quirks().iter().for_each(|warning| tracing::warn!("{warning}"));
 
@@ -185,7 +199,7 @@ impl Catalogue {
         let name = config.name.clone();
         let known = fit::Known { listing, traits: traits.unwrap_or_default(), enabled, endpoints };
         fit::fit(config, known)
-            .map_err(|problem| ArenaError::Setup(format!("player '{name}': {problem}")))
+            .map_err(|problem| Error::BadInput(problem.about(format!("player '{name}'"))))
     }
 
     /// What is known of a seat's model without fetching anything.
@@ -281,8 +295,8 @@ impl Catalogue {
     }
 
     async fn is_older_than(&self, shelf: &str, age: Duration) -> Result<bool, StoreError> {
-        let (fetched_at, now) =
-            (self.store.shelf_fetched_at(shelf).await?, self.store.now().await?);
+        let fetched_at = self.store.shelf_fetched_at(shelf).await?;
+        let now = self.store.now().await?;
         Ok(fetched_at.is_none_or(|at| now - at > age.as_millis() as i64))
     }
 }
@@ -298,7 +312,8 @@ fn warn_if_unfetched(synced: Result<SyncReport, CatalogueError>) -> Result<(), S
 }
 
 fn fetch_error(what: &str, url: &Url) -> impl FnOnce(Failure) -> CatalogueError + use<> {
-    let (what, host) = (what.to_owned(), url.origin().ascii_serialization());
+    let what = what.to_owned();
+    let host = url.origin().ascii_serialization();
     |failure| CatalogueError::Fetch { what, host, failure }
 }
 

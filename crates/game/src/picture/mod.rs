@@ -60,7 +60,10 @@ impl Picture {
                 ),
                 Shape::Glyph { glyph, x, y, size, fill } => {
                     let fill = if fill == WHITE { "#fff" } else { "#000" };
-                    write!(svg, "<text x='{x}' y='{y}' font-size='{size}' fill='{fill}'>{glyph}</text>")
+                    write!(
+                        svg,
+                        "<text x='{x}' y='{y}' font-size='{size}' fill='{fill}'>{glyph}</text>"
+                    )
                 }
             };
         }

@@ -61,3 +61,18 @@ impl OutlineBuilder for Pen {
         self.0.close();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Game, Picture, read_move};
+
+    /// What a model sees is part of its protocol, so a change here needs a new version of that.
+    #[test]
+    fn the_pixels_are_those_of_the_first_release() {
+        let mut game = Game::new(Default::default());
+        game.play(read_move("e4", game.position()).unwrap(), 0);
+        let pixels = tiny_skia::Pixmap::decode_png(&Picture::of(&game).png()).unwrap();
+        let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+        assert_eq!(pixels.data().iter().fold(0, mix), 16_968_515_779_559_372_958);
+    }
+}

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{AskError, Client, LONGEST_QUIET_WAIT, transfer::Received};
 use crate::{
-    Answer, Conversation, Exchange, Failure, FailureKind, Gate, Model, ServiceTier, Verdict,
+    Answer, CallEnd, Conversation, Exchange, Failure, FailureKind, Gate, Model, ServiceTier,
     classify,
     limiter::Permit,
     mend::{Mends, STREAM, Sent},
@@ -116,9 +116,9 @@ impl Client {
             response: received.body,
             http_status: received.status,
             verdict: match &failure {
-                _ if interrupted => Verdict::Interrupted,
-                Some(failure) => Verdict::Failed(failure.message.clone()),
-                None => Verdict::Answered,
+                _ if interrupted => CallEnd::Interrupted,
+                Some(failure) => CallEnd::Failed(failure.message.clone()),
+                None => CallEnd::Answered,
             },
             retry_after: failure.as_ref().and_then(|failure| failure.retry_after),
             latency,

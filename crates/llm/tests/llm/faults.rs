@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use plyground_llm::{FailureKind, Provider, Recalled, Verdict};
+use plyground_llm::{CallEnd, FailureKind, Provider, Recalled};
 use plyground_testkit::{Act, Says};
 use serde_json::json;
 
@@ -62,7 +62,7 @@ async fn retry_after_is_honoured_and_a_refused_call_costs_nothing() {
     let calls = chat.provider.calls();
     assert!(calls[1].received - calls[0].received >= Duration::from_secs(1));
     assert_eq!(chat.first_cost().as_deref(), Some("0"));
-    assert_eq!(chat.ledger.settled[0].verdict, Verdict::Failed("HTTP 429".into()));
+    assert_eq!(chat.ledger.settled[0].verdict, CallEnd::Failed("HTTP 429".into()));
 }
 
 #[tokio::test]

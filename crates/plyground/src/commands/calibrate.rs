@@ -1,14 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use plyground_arena::{Calibration, Purpose};
-use plyground_engine::Ladder;
+use plyground_app::{Result, runs::CalibrateOptions};
 
 use crate::{
-    app::App,
-    error::{Error, Result},
-    flags::{ModelFlags, PlayFlags, up_to},
-    launch::{self, NewRun},
-    text,
+    flags::{PlayFlags, up_to},
+    shell::Shell,
 };
 
 #[derive(clap::Args)]
@@ -33,35 +29,10 @@ pub(crate) struct Args {
     play: PlayFlags,
 }
 
-pub(crate) async fn run(app: &App, mut args: Args) -> Result {
-    let ladder = args.rungs.as_deref().map_or_else(|| Ok(Ladder::shipped().clone()), read_ladder);
-    let ladder = ladder.map_err(|problem| Error::BadInput(format!("--rungs: {problem}")))?;
-    let stockfish = app.stockfish(args.play.stockfish.clone())?;
-    let seed = args.play.fix_seed();
-    let Calibration { players, fixtures } =
-        Calibration::plan(&ladder, &stockfish, args.games as usize, seed, &args.play.setup(None));
-    let (play, models) = (&args.play, &ModelFlags::default());
-    launch::start(
-        app,
-        NewRun {
-            command: Calibration::COMMAND,
-            players,
-            fixtures,
-            files: None,
-            purpose: Purpose::Match,
-            play,
-            models,
-        },
-    )
-    .await
-}
-
-fn read_ladder(path: &Path) -> std::result::Result<Ladder, String> {
-    let ladder: Ladder = serde_json::from_str(&text::read(path)?)
-        .map_err(|error| format!("'{}': {error}", path.display()))?;
-    if ladder.rungs.is_empty() {
-        Err(format!("'{}' lists no rungs", path.display()))
-    } else {
-        Ok(ladder)
-    }
+pub(crate) async fn run(shell: &Shell, args: Args) -> Result {
+    let mut calibrate = CalibrateOptions::new(args.games as usize);
+    calibrate.rungs = args.rungs;
+    let options = args.play.options(None)?;
+    let watcher = shell.watcher(args.play.run.no_tui)?;
+    shell.conclude(shell.app.calibrate(&calibrate, &options, &watcher).await?).await
 }

@@ -1,8 +1,7 @@
-use plyground_store::{RunId, RunStatus};
-use serde_json::json;
+use plyground_app::{Result, text::plural};
+use plyground_store::RunId;
 
-use super::{find_run, held_by_another};
-use crate::{app::App, error::Result, show};
+use crate::{shell::Shell, show};
 
 #[derive(clap::Args)]
 #[command(
@@ -13,24 +12,11 @@ pub(crate) struct Args {
     run: RunId,
 }
 
-pub(crate) async fn run(app: &App, Args { run: id }: Args) -> Result {
-    let mut cancelled = 0;
-    let run = find_run(app, id).await?;
-    if run.status != RunStatus::Finished {
-        let arena = app.arena().await?;
-        let outcome = match run.name {
-            Some(_) => arena.stop_tournament(id).await.map(Some),
-            None => arena.cancel(id).await,
-        };
-        arena.leave().await?;
-        cancelled = outcome?.ok_or_else(|| held_by_another(id))?;
-    }
-    match app.json {
-        true => show::json(&json!({"run": id, "cancelled": cancelled})),
-        false if cancelled == 0 => show::line(format!("Run {id} is over.")),
-        false => show::line(format!(
-            "Cancelled {} of run {id}.",
-            show::plural(cancelled, "unfinished game")
-        )),
-    }
+pub(crate) async fn run(Shell { app, output, .. }: &Shell, Args { run }: Args) -> Result {
+    output.show(&app.cancel(run).await?, |report| match report.cancelled {
+        0 => show::line(format!("Run {run} is over.")),
+        games => {
+            show::line(format!("Cancelled {} of run {run}.", plural(games, "unfinished game")))
+        }
+    })
 }

@@ -1,21 +1,20 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use plyground_arena::{Fixture, GameFiles, Purpose};
-use plyground_game::{BySide, Side};
-use plyground_players::{Protocol, Spec, did_you_mean};
+use plyground_app::{
+    Result,
+    runs::{EvalOptions, Opponents},
+};
+use plyground_game::Side;
+use plyground_players::did_you_mean;
 
 use crate::{
-    app::App,
-    error::Result,
-    files::writable_folder,
     flags::{MOST_GAMES, ModelFlags, PlayFlags, up_to},
-    launch::{self, NewRun},
+    shell::Shell,
 };
 
 const DEFAULT_GAMES: u32 = 3;
 const DEFAULT_LEVELS: [u8; 4] = [1, 5, 10, 20];
 const MATRIX_FLAGS: [&str; 3] = ["stockfish_levels", "epochs", "task_args"];
-const LOG_DIR: &str = "logs";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -56,7 +55,7 @@ pub(crate) struct Args {
     task_args: Vec<TaskArg>,
 
     /// Where the PGN files go
-    #[arg(long, value_name = "DIR", default_value = "pgn_output")]
+    #[arg(long, value_name = "DIR", default_value = EvalOptions::USUAL_PGN_DIR)]
     output_dir: PathBuf,
 
     #[command(flatten)]
@@ -82,74 +81,42 @@ enum TaskArg {
     Path(PathBuf),
 }
 
-pub(crate) async fn run(app: &App, args: Args) -> Result {
+pub(crate) async fn run(shell: &Shell, args: Args) -> Result {
     let is_matrix =
         args.stockfish_levels.is_some() || args.epochs.is_some() || !args.task_args.is_empty();
-    let (mut levels, mut stockfish) = (args.stockfish_levels, args.play.stockfish.clone());
+    let mut options = args.play.options(Some(&args.models))?;
+    let mut levels = args.stockfish_levels;
     for task_arg in args.task_args {
         match task_arg {
             TaskArg::Levels(given) => levels = levels.or(Some(given)),
-            TaskArg::Path(path) => stockfish = stockfish.or(Some(path)),
+            TaskArg::Path(path) => options.stockfish = options.stockfish.or(Some(path)),
         }
     }
-
-    let plain: Spec = "stockfish".parse()?;
-    let opponents = match (args.opponent, args.elo) {
-        _ if is_matrix => {
-            let levels = levels.map_or(DEFAULT_LEVELS.to_vec(), |levels| levels.0);
-            levels.into_iter().map(|level| plain.clone().or("skill", level)).collect()
-        }
-        (Some(opponent), _) => vec![opponent.parse()?],
-        (None, Some(elo)) => vec![plain.or("elo", elo)],
-        (None, None) => vec![plain.or("elo", "lowest")],
-    };
-    let mut defaults = args.models.defaults()?;
-    defaults.protocol.get_or_insert(if is_matrix { Protocol::Pgn } else { Protocol::Board });
-    let resolver = app.settings.resolver(defaults, stockfish)?;
-    let specs = std::iter::once(args.model.parse()?).chain(opponents);
-    let players = specs.map(|spec| Ok(resolver.resolve(&spec)?)).collect::<Result<Vec<_>>>()?;
-
-    let sides: &[Side] =
-        match args.color.unwrap_or(if is_matrix { Color::Both } else { Color::White }) {
-            Color::White => &[Side::White],
-            Color::Black => &[Side::Black],
-            Color::Both => &Side::BOTH,
-        };
-    let one_epoch = (1..players.len()).flat_map(|opponent| {
-        sides.iter().map(move |own| BySide::from_fn(|side| if side == *own { 0 } else { opponent }))
-    });
-    let games = match is_matrix {
-        true => one_epoch.clone().count() * args.epochs.unwrap_or(1) as usize,
-        false => args.games.unwrap_or(DEFAULT_GAMES) as usize,
-    };
-    let setup = args.play.setup(None);
-    let fixtures = one_epoch
-        .cycle()
-        .take(games)
-        .map(|players| Fixture { players, setup: setup.clone() })
-        .collect();
-
-    let files = Some(GameFiles {
-        pgn_dir: writable_folder(&args.output_dir, "choose another --output-dir")?,
-        log_dir: writable_folder(Path::new(LOG_DIR), "run from a folder that you can write in")?,
-    });
-    launch::start(
-        app,
-        NewRun {
-            command: "eval",
-            players,
-            fixtures,
-            files,
-            purpose: Purpose::Match,
-            play: &args.play,
-            models: &args.models,
+    let games = args.games.unwrap_or(DEFAULT_GAMES) as usize;
+    let opponents = match args.opponent {
+        _ if is_matrix => Opponents::Levels {
+            levels: levels.map_or(DEFAULT_LEVELS.to_vec(), |levels| levels.0),
+            epochs: args.epochs.unwrap_or(1) as usize,
         },
-    )
-    .await
+        Some(spec) => Opponents::Other { spec, games },
+        None => Opponents::Stockfish { elo: args.elo, games },
+    };
+    let mut eval = EvalOptions::new(args.model, opponents);
+    eval.pgn_dir = args.output_dir;
+    eval.sides = args.color.map(|color| match color {
+        Color::White => vec![Side::White],
+        Color::Black => vec![Side::Black],
+        Color::Both => Side::BOTH.to_vec(),
+    });
+
+    let watcher = shell.watcher(args.play.run.no_tui)?;
+    // Warnings from before the first game belong in the log too.
+    shell.log_file.hold();
+    shell.conclude(shell.app.eval(&eval, &options, &watcher).await?).await
 }
 
 /// `1,5,10`, `[1, 5, 10]` or `1 5 10`.
-fn levels(text: &str) -> std::result::Result<Levels, String> {
+fn levels(text: &str) -> Result<Levels, String> {
     let mut levels = Vec::new();
     for word in text.split([',', ' ', '[', ']', '"', '\'']).filter(|word| !word.is_empty()) {
         match word.parse() {
@@ -167,7 +134,7 @@ fn levels(text: &str) -> std::result::Result<Levels, String> {
     }
 }
 
-fn task_arg(text: &str) -> std::result::Result<TaskArg, String> {
+fn task_arg(text: &str) -> Result<TaskArg, String> {
     match text.split_once('=').unwrap_or((text, "")) {
         ("stockfish_levels", list) => levels(list).map(TaskArg::Levels),
         ("stockfish_path", path) => Ok(TaskArg::Path(path.into())),

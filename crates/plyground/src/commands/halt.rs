@@ -1,6 +1,7 @@
-use serde_json::json;
+use plyground_app::Result;
+use plyground_arena::problem::Wording;
 
-use crate::{app::App, error::Result, show};
+use crate::{shell::Shell, show};
 
 #[derive(clap::Args)]
 #[command(
@@ -20,17 +21,17 @@ pub(crate) struct Args {
     reason: String,
 }
 
-pub(crate) async fn run(app: &App, args: Args) -> Result {
-    app.store().await?.set_halt((!args.lift).then_some(&args.reason)).await?;
-    match (app.json, args.lift) {
-        (true, lifted) => show::json(&json!({"halted": !lifted})),
-        (false, true) => show::line(format!(
-            "Calls are allowed. Workers go on by themselves; continue other runs with: {}",
-            app.command_line("resume")
-        )),
-        (false, false) => show::line(format!(
-            "All calls are halted. Lift that with: {}",
-            app.command_line("halt --lift")
-        )),
-    }
+pub(crate) async fn run(Shell { app, output, .. }: &Shell, args: Args) -> Result {
+    let halt = app.halt((!args.lift).then_some(&args.reason)).await?;
+    output.show(&halt, |halt| {
+        show::line(match halt.halted {
+            true => {
+                format!("All calls are halted. Lift that with: {}", output.command("halt --lift"))
+            }
+            false => format!(
+                "Calls are allowed. Workers go on by themselves; continue other runs with: {}",
+                output.command("resume")
+            ),
+        })
+    })
 }

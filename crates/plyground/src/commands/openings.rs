@@ -1,16 +1,12 @@
 use std::path::PathBuf;
 
-use plyground_engine::{BalancedLines, Program};
-use plyground_game::movetext;
-use plyground_players::Identities;
-use serde_json::json;
-
-use crate::{
-    app::App,
-    error::{Error, Result},
-    flags::up_to,
-    show,
+use plyground_app::{
+    Result,
+    openings::{BookLine, BookOptions, Openings},
 };
+use plyground_engine::BalancedLines;
+
+use crate::{flags::up_to, shell::Shell, show};
 
 #[derive(clap::Args)]
 #[command(
@@ -38,28 +34,24 @@ pub(crate) struct Args {
     stockfish: Option<PathBuf>,
 }
 
-pub(crate) async fn run(app: &App, Args { count, plies, seed, stockfish }: Args) -> Result {
-    let stockfish = app.stockfish(stockfish)?;
-    let identity = Identities::default().of(&Program::at(&stockfish)).await;
-    let judge = identity.map_err(Error::BadInput)?.name.unwrap_or_default();
-    if !app.json {
-        show::line(format!("# plyground openings --count {count} --plies {plies} --seed {seed}"))?;
-        let most = BalancedLines::LARGEST_LEAD_CP;
-        show::line(format!("# {judge} puts each line within {most} centipawns of level."))?;
-    }
-
-    let (mut lines, mut listed) =
-        (BalancedLines::new(&stockfish, plies as usize, seed), Vec::new());
-    for found in 0..count {
-        let next = lines.next().await.map_err(|error| Error::Failed(format!("{judge} {error}")))?;
-        let too_few =
-            || Error::Failed(format!("only {found} such lines were found; raise --plies"));
-        let (game, cp) = next.ok_or_else(too_few)?;
-        let moves: Vec<_> = game.moves().iter().map(|played| played.uci.to_string()).collect();
-        match app.json {
-            true => listed.push(json!({"moves": moves.join(" "), "cp": cp})),
-            false => show::line(format!("{}  # {cp:+} {}", moves.join(" "), movetext(&game)))?,
+pub(crate) async fn run(
+    Shell { app, output, .. }: &Shell,
+    Args { count, plies, seed, stockfish }: Args,
+) -> Result {
+    let mut book = BookOptions::new(count as usize, plies as usize, seed);
+    book.stockfish = stockfish;
+    let print_the_latest = |Openings { engine, openings, .. }: &Openings| match openings.last() {
+        _ if output.json => Ok(()),
+        Some(BookLine { moves, cp, movetext, .. }) => {
+            show::line(format!("{moves}  # {cp:+} {movetext}"))
         }
-    }
-    if app.json { show::json(&json!({"engine": judge, "openings": listed})) } else { Ok(()) }
+        None => {
+            show::line(format!(
+                "# plyground openings --count {count} --plies {plies} --seed {seed}"
+            ))?;
+            let most = BalancedLines::LARGEST_LEAD_CP;
+            show::line(format!("# {engine} puts each line within {most} centipawns of level."))
+        }
+    };
+    output.show(&app.openings(&book, print_the_latest).await?, |_| Ok(()))
 }

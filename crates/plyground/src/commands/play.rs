@@ -1,12 +1,12 @@
-use plyground_arena::{Fixture, Purpose};
-use plyground_game::{BySide, StartPosition};
-use plyground_players::{PERSON, PlayerConfig, Protocol};
+use plyground_app::{
+    Result,
+    runs::{Chat, PlayOptions},
+};
+use plyground_game::StartPosition;
 
 use crate::{
-    app::App,
-    error::{Error, Result},
     flags::{MOST_GAMES, ModelFlags, PlayFlags, up_to},
-    launch::{self, NewRun},
+    shell::Shell,
 };
 
 #[derive(clap::Args)]
@@ -47,49 +47,17 @@ pub(crate) struct Args {
     models: ModelFlags,
 }
 
-pub(crate) async fn run(app: &App, args: Args) -> Result {
-    let mut defaults = args.models.defaults()?;
-    let protocol = *defaults.protocol.get_or_insert(Protocol::Tools);
-    defaults.chat = args.chat || args.scripted && protocol.uses_tools();
-    let resolver = app.settings.resolver(defaults, args.play.stockfish.clone())?;
-    let resolve = |spec: &Option<String>| match spec.as_deref().unwrap_or("scripted") {
-        typed if typed.trim().eq_ignore_ascii_case(PERSON) => {
-            Ok(PlayerConfig::Person { idle_after: None })
-        }
-        typed => Ok(resolver.resolve(&typed.parse()?)?),
+pub(crate) async fn run(shell: &Shell, args: Args) -> Result {
+    let [white, black] = [args.white, args.black].map(|spec| spec.unwrap_or("scripted".to_owned()));
+    let mut play = PlayOptions::new(white, black);
+    play.games = args.games as usize;
+    play.fen = args.fen;
+    play.chat = match (args.chat, args.scripted) {
+        (true, _) => Chat::On,
+        (false, true) => Chat::IfPossible,
+        (false, false) => Chat::Off,
     };
-    let players =
-        [&args.white, &args.black].into_iter().map(resolve).collect::<Result<Vec<_>>>()?;
-
-    if players.iter().all(PlayerConfig::is_person) {
-        return Err(Error::BadInput(
-            "a game has at most one human; seat a model, a bot or an engine".to_owned(),
-        ));
-    }
-    if args.chat && !players.iter().any(PlayerConfig::can_talk) {
-        return Err(Error::BadInput(
-            "--chat needs a model under the tools protocol; seat one, or drop --chat".to_owned(),
-        ));
-    }
-
-    let setup = args.play.setup(args.fen);
-    let fixture = |number: usize| Fixture {
-        players: BySide { white: number % 2, black: 1 - number % 2 },
-        setup: setup.clone(),
-    };
-    let fixtures = (0..args.games as usize).map(fixture).collect();
-    let (play, models) = (&args.play, &args.models);
-    launch::start(
-        app,
-        NewRun {
-            command: "play",
-            players,
-            fixtures,
-            files: None,
-            purpose: Purpose::Match,
-            play,
-            models,
-        },
-    )
-    .await
+    let options = args.play.options(Some(&args.models))?;
+    let watcher = shell.watcher(args.play.run.no_tui)?;
+    shell.conclude(shell.app.play(&play, &options, &watcher).await?).await
 }

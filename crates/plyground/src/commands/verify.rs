@@ -1,34 +1,27 @@
-use plyground_arena::{Verification, verify};
-use serde_json::json;
-
-use crate::{
-    app::App,
-    error::{Error, Result},
-    show,
+use plyground_app::{
+    Error, Result,
+    text::{count, plural},
 };
+use plyground_arena::records::Verification;
 
-pub(crate) async fn run(app: &App) -> Result {
-    let Verification { games, plies, calls, problems } =
-        verify(app.existing_store().await?).await?;
-    if app.json {
-        let ok = problems.is_empty();
-        show::json(
-            &json!({"ok": ok, "games": games, "plies": plies, "calls": calls, "problems": problems}),
-        )?;
-    } else {
+use crate::{shell::Shell, show};
+
+pub(crate) async fn run(Shell { app, output, .. }: &Shell) -> Result {
+    let verified = app.verify().await?;
+    let Verification { games, plies, calls, problems } = &verified.found;
+    output.show(&verified, |_| {
         problems.iter().try_for_each(show::line)?;
-        let (games, calls) = (show::plural(games, "game"), show::plural(calls, "call"));
-        let verdict = if problems.is_empty() { "All is well." } else { "" };
-        show::line(
-            format!("Checked {games}, with {} plies and {calls}. {verdict}", show::count(plies))
-                .trim_end(),
-        )?;
-    }
-    match problems.len() {
-        0 => Ok(()),
-        found => Err(Error::Failed(format!(
-            "found {}; restore the database from a backup",
-            show::plural(found, "problem")
-        ))),
+        let [games, calls] = [plural(*games, "game"), plural(*calls, "call")];
+        let all_is_well = if verified.ok { " All is well." } else { "" };
+        show::line(format!(
+            "Checked {games}, with {} plies and {calls}.{all_is_well}",
+            count(*plies)
+        ))
+    })?;
+    let cause = format!("found {}", plural(problems.len(), "problem"));
+    if verified.ok {
+        Ok(())
+    } else {
+        Err(Error::failed(cause, "restore the database from a backup"))
     }
 }

@@ -1,7 +1,8 @@
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+use plyground_app::Result;
 use plyground_game::{Ending, GameResult};
-use plyground_players::{did_you_mean, nearest};
-use plyground_store::{GameFilter, RunId, Store, StoreError, now_ms};
+use plyground_players::did_you_mean;
+use plyground_store::{GameFilter, RunId, now_ms};
 use strum::VariantArray;
 
 #[derive(clap::Args)]
@@ -32,29 +33,10 @@ pub(crate) struct FilterFlags {
     limit: Option<u32>,
 }
 
-impl FilterFlags {
-    /// Warns of a player that seems misspelt. Finding no game is no error.
-    pub(crate) async fn checked(self, store: &Store) -> Result<GameFilter, StoreError> {
-        let FilterFlags { player, run, result, ending, since, limit } = self;
-        if let Some(typed) = &player {
-            let (entrants, part) = (store.all_entrants().await?, typed.to_lowercase());
-            let names: Vec<_> = entrants.iter().map(|entrant| entrant.name.as_str()).collect();
-            if !names.iter().any(|name| name.to_lowercase().contains(&part))
-                && let Some(near) = nearest(typed, &names)
-            {
-                tracing::warn!("no player's name holds '{typed}'; did you mean '{near}'?");
-            }
-        }
-        Ok(GameFilter {
-            player,
-            run,
-            result,
-            ending,
-            since,
-            limit,
-            newest: limit.is_some(),
-            ..GameFilter::default()
-        })
+impl From<FilterFlags> for GameFilter {
+    fn from(FilterFlags { player, run, result, ending, since, limit }: FilterFlags) -> GameFilter {
+        let newest = limit.is_some();
+        GameFilter { player, run, result, ending, since, limit, newest, ..GameFilter::default() }
     }
 }
 

@@ -1,22 +1,19 @@
 use std::{path::PathBuf, time::Duration};
 
-use plyground_llm::{CallOptions, Effort, Provider, ServiceTier, parse_base_url};
+use plyground_app::{Error, Result, files::read_text, keys::Credentials};
+use plyground_llm::{CallOptions, Effort, Provider, ServiceTier};
 use plyground_meter::Price;
 use plyground_players::{
     ModelDefaults, Protocol, parse_effort, parse_protocol, parse_provider, parse_temperature,
     parse_tier,
 };
 
-use super::{all_of, up_to};
-use crate::{
-    error::{Error, Result},
-    text,
-};
+use super::{all_of, base_url, up_to};
 
 const MOST_TOKENS: u32 = 100_000_000;
 
 // Flags that may hold a secret are plain strings here, because clap quotes a value that it refuses.
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Models")]
 pub(crate) struct ModelFlags {
     #[arg(long, value_parser = parse_provider, help = format!("One of {}", all_of::<Provider>()))]
@@ -28,11 +25,11 @@ pub(crate) struct ModelFlags {
 
     /// The API key; it is never stored [default: the provider's variable, then LLM_API_KEY]
     #[arg(long, value_name = "KEY", conflicts_with = "api_key_env")]
-    pub(crate) api_key: Option<String>,
+    api_key: Option<String>,
 
     /// The variable that holds the API key
     #[arg(long, value_name = "NAME")]
-    pub(crate) api_key_env: Option<String>,
+    api_key_env: Option<String>,
 
     #[arg(long, value_parser = parse_protocol, help = format!("How a model is asked for moves: {}", all_of::<Protocol>()))]
     protocol: Option<Protocol>,
@@ -63,7 +60,7 @@ pub(crate) struct ModelFlags {
 
     /// A header of every request; it is never stored; may be repeated
     #[arg(long, value_name = "NAME: VALUE")]
-    pub(crate) header: Vec<String>,
+    header: Vec<String>,
 
     /// flex is slower and about half the price, at OpenAI, Gemini and OpenRouter
     #[arg(long, value_name = "TIER", value_parser = parse_tier)]
@@ -87,22 +84,29 @@ pub(crate) struct ModelFlags {
 }
 
 impl ModelFlags {
-    /// Exactly what was given: the caller fills in its default protocol.
-    pub(crate) fn defaults(&self) -> Result<ModelDefaults> {
+    pub(super) fn credentials(&self) -> Credentials {
+        let mut credentials = Credentials::default();
+        credentials.api_key = self.api_key.clone();
+        credentials.api_key_env = self.api_key_env.clone();
+        credentials.headers = self.header.clone();
+        credentials
+    }
+
+    pub(super) fn defaults(&self) -> Result<ModelDefaults> {
         if self.reasoning_effort.len() > 1 {
-            return Err(Error::BadInput(
-                "only `rate` takes several efforts; give --reasoning-effort one".to_owned(),
+            return Err(Error::bad_input(
+                "only `rate` takes several efforts",
+                "give --reasoning-effort one",
             ));
         }
-        let base_url = self.base_url.as_deref().map(parse_base_url).transpose();
-        let read_prompt = |path: &PathBuf| match text::read(path)?.trim() {
+        let read_prompt = |path: &PathBuf| match read_text(path)?.trim() {
             "" => Err(format!("'{}' is empty; write the prompt in it", path.display())),
             prompt => Ok(prompt.to_owned()),
         };
         let custom_prompt = self.prompt_file.as_ref().map(read_prompt).transpose();
         Ok(ModelDefaults {
             provider: self.provider,
-            base_url: base_url.map_err(|fix| Error::BadInput(format!("--base-url: {fix}")))?,
+            base_url: base_url(self.base_url.as_deref())?,
             protocol: self.protocol,
             effort: self.reasoning_effort.first().copied(),
             temperature: self.temperature,
@@ -112,9 +116,9 @@ impl ModelFlags {
             timeout_seconds: self.timeout_seconds.map(u64::from),
             price: self.price.clone(),
             custom_prompt: custom_prompt
-                .map_err(|problem| Error::BadInput(format!("--prompt-file: {problem}")))?,
+                .map_err(|problem| Error::in_setting("prompt-file", problem))?,
             chat: false,
-            key_variable: self.api_key_env.clone(),
+            key_variable: None,
             options: self.call_options()?,
         })
     }
@@ -129,7 +133,7 @@ impl ModelFlags {
                 Some((path, value)) => options.params.set(path.trim(), value),
                 None => Err("write it as KEY=VALUE, like top_p=0.9".to_owned()),
             };
-            set.map_err(|fix| Error::BadInput(format!("--param {param}: {fix}")))?;
+            set.map_err(|fix| Error::refused(format!("--param {param}: {fix}")))?;
         }
         Ok(options)
     }

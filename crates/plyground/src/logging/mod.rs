@@ -8,6 +8,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+pub(crate) use stderr::LogFormat;
 use tracing::Level;
 use tracing_subscriber::{
     Layer,
@@ -15,8 +16,6 @@ use tracing_subscriber::{
     layer::SubscriberExt,
     util::SubscriberInitExt,
 };
-
-pub(crate) use stderr::LogFormat;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub(crate) enum LogLevel {

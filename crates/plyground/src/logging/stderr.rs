@@ -10,7 +10,7 @@ use tracing::{
 };
 use tracing_subscriber::{Layer, layer::Context, registry::LookupSpan};
 
-use crate::show;
+use crate::terminal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum LogFormat {
@@ -67,12 +67,12 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for LogFormat {
         event.record(&mut line);
         match self {
             LogFormat::Text => {
-                show::note(format!(
+                terminal::note(format!(
                     "{level}: {}",
                     line.0.get("message").and_then(Value::as_str).unwrap_or_default()
                 ));
             }
-            LogFormat::Json => show::json_note(&line.0.into()),
+            LogFormat::Json => terminal::json_note(&line.0.into()),
         }
     }
 }

@@ -1,14 +1,12 @@
+use plyground_app::{Result, text::or_dash};
 use plyground_engine::{Ladder, RungPlayer};
 
-use super::{line, or_dash};
-use crate::{app::App, error::Result};
+use super::{line, table};
 
-/// `None` stands for a run that has not got far enough to say anything.
-pub(super) fn print(app: &App, ladder: Option<Ladder>) -> Result {
-    if app.json {
-        return super::json(&ladder.unwrap_or_default());
+pub(super) fn print(ladder: &Ladder) -> Result {
+    if ladder.rungs.is_empty() {
+        return Ok(());
     }
-    let Some(ladder) = ladder else { return Ok(()) };
     let rows = ladder.rungs.iter().enumerate().map(|(at, rung)| {
         let player = match rung.player {
             RungPlayer::Bot(bot) => {
@@ -24,7 +22,7 @@ pub(super) fn print(app: &App, ladder: Option<Ladder>) -> Result {
             or_dash(rung.step_margin.map(|margin| format!("±{margin:.0}"))),
         ]
     });
-    super::table(&["Rung", ">Elo", ">Step", ">95%"], rows)?;
+    table(&["Rung", ">Elo", ">Step", ">95%"], rows)?;
     line("")?;
     for link in &ladder.links {
         line(format!(
@@ -35,7 +33,7 @@ pub(super) fn print(app: &App, ladder: Option<Ladder>) -> Result {
     line(format!(
         "{} games, with {}. The whole scale is uncertain by ±{}.",
         ladder.games,
-        or_dash(ladder.stockfish),
+        or_dash(ladder.stockfish.as_ref()),
         ladder.scale_margin
     ))
 }

@@ -1,11 +1,17 @@
 //! Games for people: many in a table, or one at length.
 
-use plyground_arena::{Analysis, Errors, Undecided};
-use plyground_game::{Entry, Event, Game, Outcome, Side, diagram};
-use plyground_store::GameRecord;
+use std::io::{self, IsTerminal, Write};
 
-use super::{cost, line, plural, totals_line};
-use crate::error::Result;
+use plyground_app::{
+    Result,
+    games::GameReport,
+    text::{cost, or_dash, plural, remark, totals_line},
+};
+use plyground_arena::records::{Errors, Undecided};
+use plyground_game::{Entry, Event, Outcome, Side, diagram};
+use plyground_store::{CallRecord, GameRecord};
+
+use super::{line, table};
 
 pub(crate) fn game_table(games: &[GameRecord]) -> Result {
     let row = |game: &GameRecord| {
@@ -20,14 +26,14 @@ pub(crate) fn game_table(games: &[GameRecord]) -> Result {
             cost(game.totals().cost()),
         ]
     };
-    super::table(
+    table(
         &[">Game", ">Run", "White", "Black", "Result", "Ending", ">Moves", ">Cost"],
         games.iter().map(row),
     )
 }
 
 /// How a game ended, or where it stands.
-pub(super) fn verdict(game: &GameRecord) -> String {
+pub(super) fn state_of(game: &GameRecord) -> String {
     match (game.ending, &game.detail) {
         (Some(ending), detail) => {
             Outcome { result: game.result, ending, detail: detail.clone() }.describe()
@@ -37,20 +43,17 @@ pub(super) fn verdict(game: &GameRecord) -> String {
     }
 }
 
-/// `transcript` adds all that the models were told and said, and the engines' lines.
-pub(crate) fn game_details(
-    record: &GameRecord,
-    entries: &[Entry],
-    game: &Game,
-    analysis: Option<&Analysis>,
-    transcript: bool,
-) -> Result {
+/// One game, move by move. `transcript` adds all that the models were told and said, and the
+/// engines' lines.
+pub(crate) fn game_details(report: &GameReport, transcript: bool) -> Result {
+    let GameReport { record, events, game, analysis, .. } = report;
+    let analysis = analysis.as_ref();
     line(format!(
         "Game {} of run {}: {} {}",
         record.id,
         record.run,
         record.result,
-        verdict(record)
+        state_of(record)
     ))?;
     for side in Side::BOTH {
         let seat = &record.seats[side];
@@ -84,7 +87,7 @@ pub(crate) fn game_details(
 
     let mut number = record.setup.first_move_number();
     let mut judged = analysis.iter().flat_map(|analysis| &analysis.moves);
-    for Entry { event, .. } in entries {
+    for Entry { event, .. } in events {
         if let Event::Move { side, san, .. } = event {
             let label = format!("{number}{}", if *side == Side::White { ".  " } else { "..." });
             let judged = judged
@@ -101,30 +104,9 @@ pub(crate) fn game_details(
 }
 
 /// `25% (3 of 12)`
-pub(crate) fn errors_text(errors: &Errors) -> String {
+pub(super) fn errors_text(errors: &Errors) -> String {
     let text = |rate: f64| format!("{:.0}% ({} of {})", 100.0 * rate, errors.count(), errors.moves);
-    super::or_dash(errors.errors_per_move.map(text))
-}
-
-/// What a spectator would notice.
-pub(crate) fn remark(event: &Event) -> Option<String> {
-    Some(match event {
-        Event::InvalidMove { side, invalid } => {
-            format!("{} tries \"{}\". {invalid}", side.title(), invalid.attempt)
-        }
-        Event::Chat { side, text } => format!("{} says: {text}", side.title()),
-        Event::HeldChat { side, .. } => format!("A message of {side}'s waits for moderation."),
-        Event::BlockedChat { side, reason, .. } => {
-            format!("A message of {side}'s is blocked: {reason}.")
-        }
-        Event::DrawOffer { side } => format!("{} offers a draw.", side.title()),
-        Event::Compaction { side, tokens, window } => {
-            format!("{}'s conversation is compacted at {tokens} tokens of {window}.", side.title())
-        }
-        Event::Paused { reason, .. } => format!("Paused: {reason}"),
-        Event::Resumed => "Resumed.".to_owned(),
-        _ => return None,
-    })
+    or_dash(errors.errors_per_move.map(text))
 }
 
 fn exchange(event: &Event) -> Option<String> {
@@ -146,4 +128,38 @@ fn exchange(event: &Event) -> Option<String> {
         }
         _ => return None,
     })
+}
+
+/// One call, with its exact request and response.
+pub(crate) fn call(call: &CallRecord) -> Result {
+    let facts = [
+        call.side.map(|side| format!("{} at ply {}", side.title(), call.ply + 1)),
+        Some(call.state.to_string()),
+        call.error.clone(),
+        call.served_by.as_ref().map(|host| format!("served by {host}")),
+        call.usage.map(|usage| {
+            let cached = 100.0 * usage.cache_hit_rate().unwrap_or(0.0);
+            format!(
+                "{} tokens in ({cached:.0}% cached) and {} out",
+                usage.input_tokens, usage.output_tokens
+            )
+        }),
+        Some(format!("{} ms, cost {}", call.latency_ms, cost(call.cost))),
+    ];
+    line(format!(
+        "\nCall {}: {}",
+        call.id,
+        facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    ))?;
+    for (label, bytes) in [("Request:", &call.request), ("Response:", &call.response)] {
+        line(label)?;
+        // A file or pipe gets the exact bytes. A terminal would obey them.
+        if io::stdout().is_terminal() {
+            line(String::from_utf8_lossy(bytes))?;
+        } else {
+            io::stdout().write_all(bytes)?;
+            line("")?;
+        }
+    }
+    Ok(())
 }

@@ -1,85 +1,44 @@
-use plyground_arena::Row;
+use plyground_app::{
+    Result,
+    leaderboards::{Comparison, LeaderboardView, Leaderboards},
+    text::{leaderboard_cells, leaderboard_notes, plural, row_name, row_rating},
+};
+use plyground_arena::problem::Wording;
 
-use super::{cost, line, or_dash, rating_text};
-use crate::error::Result;
-
-type Column = (&'static str, fn(&Row) -> Option<String>);
-
-const RESULTS: [Column; 7] = [
-    (">#", |row| Some(row.rank.to_string())),
-    ("Player", |row| Some(row_name(row))),
-    (">Elo (95%)", |row| Some(row_rating(row))),
-    (">Games", |row| Some(row.games.to_string())),
-    (">W", |row| Some(row.wins.to_string())),
-    (">D", |row| Some(row.draws.to_string())),
-    (">L", |row| Some(row.losses.to_string())),
-];
-
-/// How a player plays, as opposed to how well.
-pub(crate) const DIAGNOSTICS: [Column; 6] = [
-    (">Invalid", |row| row.invalid_move_rate.map(|rate| format!("{:.1}%", 100.0 * rate))),
-    (">Forfeit", |row| row.forfeit_rate.map(|rate| format!("{:.0}%", 100.0 * rate))),
-    (">Accuracy", |row| row.accuracy.map(|percent| format!("{percent:.1}%"))),
-    (">Consistency", |row| row.consistency.map(|points| format!("±{points:.1}"))),
-    (">Cost/game", |row| row.cost_per_game_usd.map(|amount| cost(Some(amount)))),
-    (">s/move", |row| row.latency_per_move_ms.map(|ms| format!("{:.2}", ms / 1_000.0))),
-];
-
-pub(crate) fn leaderboard(name: &str, era: u32, rows: &[Row]) -> Result {
-    line(format!("Board '{name}', era {era}\n"))?;
-    let (headings, cells) = leaderboard_cells(rows);
-    super::table(&headings, cells)?;
-    line("")?;
-    board_notes(rows).into_iter().try_for_each(line)
-}
-
-/// A column in which nobody has a value is left out.
-pub(crate) fn leaderboard_cells(rows: &[Row]) -> (Vec<&'static str>, Vec<Vec<String>>) {
-    let columns: Vec<_> = RESULTS
-        .iter()
-        .chain(&DIAGNOSTICS)
-        .filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some()))
-        .collect();
-    let cells = rows.iter().map(|row| columns.iter().map(|(_, cell)| or_dash(cell(row))).collect());
-    (columns.iter().map(|(heading, _)| *heading).collect(), cells.collect())
-}
-
-pub(crate) fn row_name(row: &Row) -> String {
-    row.name.clone() + if row.scripted { " (stand-in, not a real model)" } else { "" }
-}
-
-pub(crate) fn row_rating(row: &Row) -> String {
-    match (row.anchored, row.elo) {
-        (true, Some(elo)) => format!("{elo:.0} fixed"),
-        _ => rating_text(row.rating) + if row.provisional { "?" } else { "" },
-    }
-}
-
-pub(crate) fn board_notes(rows: &[Row]) -> Vec<String> {
-    let mut notes = Vec::new();
-    if rows.iter().any(|row| row.provisional) {
-        notes.push("? is provisional: few games, a wide interval or over 5% unscored.".to_owned());
-    }
-    for row in rows.iter().filter(|row| row.unscored > 0 && !row.anchored) {
-        let at_worst = row.rating_at_worst.map(|worst| {
-            format!("; with truncated and context games lost it rates {}", rating_text(Some(worst)))
-        });
-        notes.push(format!(
-            "{} has {} unscored{}.",
-            row.name,
-            row.unscored,
-            at_worst.unwrap_or_default()
+use super::{Output, line, table};
+pub(crate) fn leaderboards(output: &Output, Leaderboards { views, .. }: &Leaderboards) -> Result {
+    if views.is_empty() {
+        return line(format!(
+            "No ranked games there yet. Try: {}",
+            output.command("rate --model scripted")
         ));
     }
-    let groups: Vec<_> =
-        rows.chunk_by(|a, b| a.group == b.group).filter(|group| group[0].group.is_some()).collect();
-    for group in groups.iter().filter(|group| !group[0].connected_to_anchor) {
-        let whom = if groups.len() > 1 { "an anchor or to the rest" } else { "an anchor" };
-        let (first, last) = (group[0].rank, group[group.len() - 1].rank);
-        notes.push(format!(
-            "Rows {first} to {last} are not connected to {whom}: their mean is set to 1500."
-        ));
+    for LeaderboardView { name, era, rows, .. } in views {
+        line(format!("Board '{name}', era {era}\n"))?;
+        let (headings, cells) = leaderboard_cells(rows);
+        table(&headings, cells)?;
+        line("")?;
+        leaderboard_notes(rows).into_iter().try_for_each(line)?;
     }
-    notes.extend(notes.last().map(|_| String::new()));
-    notes
+    Ok(())
+}
+
+pub(crate) fn comparison(comparison: &Comparison) -> Result {
+    let Comparison { a, b, difference, low, high, significant, leaderboards, .. } = comparison;
+    for (row, leaderboard) in [a, b].into_iter().zip(leaderboards) {
+        let games = plural(row.games, "game");
+        line(format!("{}: {} ({games} on '{leaderboard}')", row_name(row), row_rating(row)))?;
+    }
+    line(match (low, high) {
+        (Some(low), Some(high)) => {
+            format!("Difference: {difference:+.0} Elo (95% interval {low:+.0} to {high:+.0})")
+        }
+        (Some(low), None) => format!("Difference: above {low:+.0} Elo (95%)"),
+        (None, Some(high)) => format!("Difference: below {high:+.0} Elo (95%)"),
+        (None, None) => "Difference: unknown, as both won or both lost every game".to_owned(),
+    })?;
+    line(match significant {
+        true => format!("{} is stronger.", if *difference > 0.0 { &a.name } else { &b.name }),
+        false => "These games do not show which is stronger.".to_owned(),
+    })
 }

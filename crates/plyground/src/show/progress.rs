@@ -3,16 +3,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use plyground_arena::{Purpose, SprtResult, Standing, Until};
-use plyground_forge::Step;
+use plyground_app::{
+    runs::News,
+    text::{cost, count, plural, rating_text},
+};
+use plyground_arena::{
+    kinds::Outline,
+    records::{SprtResult, Standing, Tally},
+};
 use plyground_game::Side;
 use plyground_meter::Totals;
 use plyground_store::{GameId, GameRecord, RunId, RunSummary};
 
-use super::{
-    competition::sprt_text, cost, count, game::verdict, generation::step_text, note, plural,
-    rating_text,
-};
+use super::{competition::sprt_text, game::state_of, generation::step_text};
+use crate::terminal::note;
 
 /// Without a dashboard, a line says that we are alive if no game has ended for this long.
 const QUIET_INTERVAL: Duration = Duration::from_secs(30);
@@ -22,8 +26,8 @@ const GAMES_NAMED: usize = 4;
 pub(crate) struct Progress {
     /// When this process took the run up, and how many games were over then.
     began: (Instant, usize),
-    /// Each player's points and scored games since then, or else the ratings.
-    scores: BTreeMap<String, (f64, u32)>,
+    /// Each player's results since then. Ratings are shown instead, if there are any.
+    tallies: BTreeMap<String, Tally>,
     ratings: Vec<String>,
     done: usize,
     planned: Option<usize>,
@@ -36,33 +40,15 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub(crate) fn new(run: RunId, summary: RunSummary, purpose: &Purpose) -> Progress {
-        let (done, stored) =
-            ((summary.finished + summary.abandoned) as usize, summary.games as usize);
-        let (planned, work) = match purpose {
-            Purpose::Match => {
-                (Some(stored), format!("{} of {stored} games to play", stored - done))
-            }
-            Purpose::Rating(_) => (Some(stored), "rating against the ladder".to_owned()),
-            Purpose::Competition(plan) => {
-                let most =
-                    if let Until::Games(games) = plan.until { Some(games as usize) } else { None };
-                (most, "engines compete".to_owned())
-            }
-            Purpose::Tournament(rules) => {
-                (None, format!("{}, {done} of its games are over", rules.format))
-            }
-            Purpose::Generation(plan) => {
-                (Some(plan.brief.max_turns as usize), format!("{} writes an engine", plan.model))
-            }
-        };
-        note(format!("Run {run}: {work}"));
+    pub(crate) fn new(run: RunId, summary: RunSummary, outline: &Outline) -> Progress {
+        let done = (summary.finished + summary.abandoned) as usize;
+        note(format!("Run {run}: {}", outline.work));
         Progress {
             began: (Instant::now(), done),
-            scores: BTreeMap::new(),
+            tallies: BTreeMap::new(),
             ratings: Vec::new(),
             done,
-            planned,
+            planned: outline.steps,
             spent: summary.totals,
             tested: None,
             plies: BTreeMap::new(),
@@ -71,22 +57,27 @@ impl Progress {
         }
     }
 
-    pub(crate) fn moved(&mut self, game: GameId, plies: u32) {
-        self.plies.insert(game, plies);
+    pub(crate) fn take(&mut self, news: News) {
+        match news {
+            News::Moved { game, plies } => _ = self.plies.insert(game, plies),
+            News::Paused(game) => _ = self.plies.remove(&game),
+            News::Over(game) => self.finished(&game),
+            News::Rated(standings) => self.rated(&standings),
+            News::Tested(result) => self.tested = Some(result),
+            News::Stepped(turn, step) => {
+                self.done = turn as usize;
+                step_text(&step).into_iter().for_each(|text| self.say(text));
+            }
+            _ => {}
+        }
     }
 
-    pub(crate) fn paused(&mut self, game: GameId) {
-        self.plies.remove(&game);
-    }
-
-    pub(crate) fn finished(&mut self, game: &GameRecord) {
+    fn finished(&mut self, game: &GameRecord) {
         self.plies.remove(&game.id);
         self.done += 1;
         self.spent = self.spent + game.totals();
         for side in Side::BOTH.into_iter().filter(|_| game.is_scored()) {
-            let (points, games) = self.scores.entry(game.seats[side].name.clone()).or_default();
-            *points += game.result.winner().map_or(0.5, |winner| f64::from(winner == side));
-            *games += 1;
+            self.tallies.entry(game.seats[side].name.clone()).or_default().add(game, side);
         }
         let (white, black) = (&game.seats.white.name, &game.seats.black.name);
         let moves = game.plies.div_ceil(2);
@@ -94,22 +85,13 @@ impl Progress {
             "game {}: {white} {} {black}, move {moves}. {}{}",
             game.id,
             game.result,
-            verdict(game),
+            state_of(game),
             self.tested.map(|result| format!(". {}", sprt_text(result))).unwrap_or_default()
         ));
     }
 
-    pub(crate) fn tested(&mut self, result: SprtResult) {
-        self.tested = Some(result);
-    }
-
-    pub(crate) fn stepped(&mut self, turn: u32, step: &Step) {
-        self.done = turn as usize;
-        step_text(step).into_iter().for_each(|text| self.say(text));
-    }
-
     /// Shows each rating that has moved, and what is left to pay.
-    pub(crate) fn rated(&mut self, standings: &[Standing]) {
+    fn rated(&mut self, standings: &[Standing]) {
         self.planned =
             Some(self.done + standings.iter().map(|standing| standing.games_left).sum::<usize>());
         let rating =
@@ -138,7 +120,8 @@ impl Progress {
 
     /// The games and time left, and the score or rating. `live` is what the games in play have used.
     pub(crate) fn headlines(&self, live: Totals) -> [String; 2] {
-        let ((since, before), spent) = (self.began, self.spent + live);
+        let (since, before) = self.began;
+        let spent = self.spent + live;
         let planned =
             self.planned.map(|planned| planned.max(self.done)).filter(|planned| *planned > 0);
         let left = planned.filter(|_| self.done > before).map(|planned| {
@@ -161,10 +144,12 @@ impl Progress {
                 spent.cost().map_or("cost unknown".to_owned(), |usd| cost(Some(usd)))
             )
         });
-        let mut scores: Vec<_> = self.scores.iter().collect();
-        scores.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
-        let scores =
-            scores.into_iter().map(|(name, (points, games))| format!("{name} {points}/{games}"));
+        let mut scores: Vec<_> =
+            self.tallies.iter().map(|(name, tally)| (name, tally.score)).collect();
+        scores.sort_by(|a, b| b.1.points().total_cmp(&a.1.points()));
+        let scores = scores
+            .into_iter()
+            .map(|(name, score)| format!("{name} {}/{}", score.points(), score.games()));
         let standing: Vec<_> = if self.ratings.is_empty() {
             self.tested.map(sprt_text).into_iter().chain(scores).collect()
         } else {

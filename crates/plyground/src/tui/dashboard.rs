@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use plyground_arena::{Arena, Veil};
+use plyground_app::{Result, text::inert};
+use plyground_arena::{play::Arena, records::Veil};
 use plyground_game::{Event, Game, Side};
 use plyground_meter::Totals;
 use plyground_store::{Delta, GameFilter, GameRecord, RunId, Seen, Store, StoreError};
@@ -17,11 +18,8 @@ use ratatui::{
     widgets::Paragraph,
 };
 
-use super::{Screen, game_view::GameView, latest_notes};
-use crate::{
-    interrupt, person,
-    show::{self, Progress},
-};
+use super::{Screen, game_view::GameView};
+use crate::{interrupt, person, show::Progress, terminal};
 
 const LIST_INTERVAL: Duration = Duration::from_millis(300);
 /// A game that has ended stays in view for this long.
@@ -140,7 +138,7 @@ impl<'a> Dashboard<'a> {
             .headlines(self.live.iter().fold(Totals::default(), |sum, game| sum + game.totals()));
         let heading = vec![
             Line::from(format!("Run {} · {games}", self.run)).bold(),
-            Line::from(show::inert(&standing)).green(),
+            Line::from(inert(&standing)).green(),
         ];
         let person = self.shown.as_ref().and_then(|shown| shown.record.person);
         let place = format!(
@@ -167,11 +165,11 @@ impl<'a> Dashboard<'a> {
                     .render(frame, middle, has_colour);
             }
             let notes = match self.refusal.as_str() {
-                "" => latest_notes(notes.into())
+                "" => terminal::latest_notes(notes.into())
                     .into_iter()
                     .map(|note| Line::from(note).dim())
                     .collect(),
-                refusal => vec![Line::from(show::inert(refusal)).red()],
+                refusal => vec![Line::from(inert(refusal)).red()],
             };
             frame.render_widget(Paragraph::new(notes), log);
             frame.render_widget(keys, last);
@@ -184,7 +182,8 @@ impl Shown {
         if self.game.outcome().is_some() {
             return Ok(());
         }
-        let (id, veil) = (self.record.id, Veil::of(&self.record));
+        let id = self.record.id;
+        let veil = Veil::of(&self.record);
         let (mut events, deltas) = store.news(&[(id, self.seen)]).await?;
         for delta in deltas.into_iter().filter(|_| !veil.withholds_thoughts) {
             self.seen.delta = (delta.call, delta.part);

@@ -1,6 +1,7 @@
 //! One game at one moment: its board, seats, moves and what its players are thinking.
 
-use plyground_arena::Analysis;
+use plyground_app::text::{cost, count, inert, remark};
+use plyground_arena::records::Analysis;
 use plyground_game::{Event, Game, Side, movetext};
 use plyground_store::{Delta, GameRecord};
 use ratatui::{
@@ -16,7 +17,6 @@ use ratatui::{
 use shakmaty::Position;
 
 use super::board::{self, Board};
-use crate::show;
 
 /// Two lines for each seat.
 const SEAT_LINES: u16 = 4;
@@ -71,20 +71,17 @@ impl GameView<'_> {
             (seat.totals.calls > 0).then(|| {
                 format!(
                     "{} tok {}",
-                    show::count(tokens),
-                    seat.totals.cost().map(|usd| show::cost(Some(usd))).unwrap_or_default()
+                    count(tokens),
+                    seat.totals.cost().map(|usd| cost(Some(usd))).unwrap_or_default()
                 )
             }),
             Some(self.game.invalid_moves()[side])
                 .filter(|invalid| *invalid > 0)
                 .map(|invalid| format!("{invalid}✗")),
         ];
-        let name = Line::from(format!(
-            "{} {}",
-            if is_to_move { "▸" } else { " " },
-            show::inert(&seat.name)
-        ))
-        .bold();
+        let name =
+            Line::from(format!("{} {}", if is_to_move { "▸" } else { " " }, inert(&seat.name)))
+                .bold();
         Paragraph::new(vec![
             name,
             Line::from(format!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(" ")))
@@ -136,11 +133,9 @@ impl GameView<'_> {
                 vec![(format!("{} plays {san}", side.title()), Style::new().bold())]
             }
             Event::InvalidMove { .. } => {
-                show::remark(event).into_iter().map(|text| (text, Style::new().red())).collect()
+                remark(event).into_iter().map(|text| (text, Style::new().red())).collect()
             }
-            _ => {
-                show::remark(event).into_iter().map(|text| (text, Style::new().yellow())).collect()
-            }
+            _ => remark(event).into_iter().map(|text| (text, Style::new().yellow())).collect(),
         };
         let in_flight = self.streaming.map(|delta| words(&delta.reasoning, &delta.text));
         let newest_first = in_flight
@@ -168,7 +163,7 @@ fn tail(frame: &mut Frame<'_>, area: Rect, title: &str, mut lines: Vec<Line<'_>>
 /// Anybody's text, made inert and broken at spaces.
 fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
     let start = text.char_indices().nth_back(MOST_CHARS_SHOWN).map_or(0, |(at, _)| at);
-    let text = show::inert(&text[start..]).replace('\t', " ");
+    let text = inert(&text[start..]).replace('\t', " ");
     let lines = text
         .lines()
         .filter(|line| !line.trim().is_empty())

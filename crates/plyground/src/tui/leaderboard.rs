@@ -1,5 +1,10 @@
 //! The leaderboards as a table in which anchors are set and removed.
 
+use plyground_app::{
+    App, Result,
+    leaderboards::{LeaderboardView, Leaderboards},
+    text::{inert, leaderboard_cells},
+};
 use ratatui::{
     Frame,
     crossterm::event::KeyCode,
@@ -14,14 +19,14 @@ use ratatui::{
 use tokio_util::sync::CancellationToken;
 
 use super::Screen;
-use crate::{board_files::Sheet, error::Result, show};
 
 const KEYS: &str = "↑/↓ player · ←/→ board · a set anchor · x remove it · q quit";
 const WIDEST_COLUMN: usize = 36;
 
 #[derive(Default)]
 struct Editor {
-    sheet: usize,
+    /// Which leaderboard is in view.
+    shown: usize,
     table: TableState,
     /// The rating that is being typed.
     typed: Option<String>,
@@ -30,36 +35,31 @@ struct Editor {
 
 pub(crate) async fn edit_anchors(
     mut screen: Screen,
-    sheets: &mut [Sheet<'_>],
+    app: &App,
+    all: &mut Leaderboards,
     stop: &CancellationToken,
 ) -> Result {
     let mut editor = Editor { table: TableState::new().with_selected(0), ..Editor::default() };
-    while let Some(key) = screen.draw_until_key(stop, |frame, _| editor.render(frame, sheets)).await
+    let count = all.views.len();
+    while let Some(key) =
+        screen.draw_until_key(stop, |frame, _| editor.render(frame, &all.views)).await
     {
         editor.message.clear();
         match (key, &mut editor.typed) {
             (KeyCode::Char(c @ ('0'..='9' | '-')), Some(typed)) => typed.push(c),
             (KeyCode::Backspace, Some(typed)) => _ = typed.pop(),
             (KeyCode::Enter, Some(typed)) => match std::mem::take(typed).parse::<i16>() {
-                Ok(elo @ -10_000..=10_000) => {
-                    editor.anchor(&mut sheets[editor.sheet], Some(elo.into()))?
-                }
+                Ok(elo @ -10_000..=10_000) => editor.anchor(app, all, Some(elo.into())).await?,
                 _ => editor.message = "Give a whole number, like 3200.".to_owned(),
             },
             (KeyCode::Esc, Some(_)) => editor.typed = None,
             (_, Some(_)) => {}
             (KeyCode::Char('a') | KeyCode::Enter, None) => editor.typed = Some(String::new()),
-            (KeyCode::Char('x') | KeyCode::Delete, None) => {
-                editor.anchor(&mut sheets[editor.sheet], None)?
-            }
+            (KeyCode::Char('x') | KeyCode::Delete, None) => editor.anchor(app, all, None).await?,
             (KeyCode::Up, None) => editor.table.select_previous(),
             (KeyCode::Down, None) => editor.table.select_next(),
-            (KeyCode::Right | KeyCode::Tab, None) => {
-                editor.sheet = (editor.sheet + 1) % sheets.len()
-            }
-            (KeyCode::Left, None) => {
-                editor.sheet = (editor.sheet + sheets.len() - 1) % sheets.len()
-            }
+            (KeyCode::Right | KeyCode::Tab, None) => editor.shown = (editor.shown + 1) % count,
+            (KeyCode::Left, None) => editor.shown = (editor.shown + count - 1) % count,
             (KeyCode::Char('q') | KeyCode::Esc, None) => break,
             _ => {}
         }
@@ -68,34 +68,37 @@ pub(crate) async fn edit_anchors(
 }
 
 impl Editor {
-    fn anchor(&mut self, sheet: &mut Sheet<'_>, elo: Option<f64>) -> Result {
+    async fn anchor(&mut self, app: &App, all: &mut Leaderboards, elo: Option<f64>) -> Result {
         self.typed = None;
-        let Some(row) = self.table.selected().and_then(|at| sheet.rows.get(at)).cloned() else {
+        let Some(row) =
+            self.table.selected().and_then(|at| all.views[self.shown].rows.get(at)).cloned()
+        else {
             return Ok(());
         };
         if row.rung {
             self.message = "A rung's rating is fixed.".to_owned();
             return Ok(());
         }
-        sheet.set_anchor(&row, elo)?;
-        self.message = if sheet.save()? {
+        self.message = if app.set_anchor(all, self.shown, &row, elo).await? {
             "Refitted, and the files are saved."
         } else {
             "Refitted. Only a whole board is saved."
         }
         .to_owned();
-        self.table.select(sheet.rows.iter().position(|now| now.contestant == row.contestant));
+        self.table.select(
+            all.views[self.shown].rows.iter().position(|now| now.contestant == row.contestant),
+        );
         Ok(())
     }
 
-    fn render(&mut self, frame: &mut Frame<'_>, sheets: &[Sheet<'_>]) {
+    fn render(&mut self, frame: &mut Frame<'_>, views: &[LeaderboardView]) {
         let [tabs, middle, message, keys] =
             Layout::vertical([Length(2), Fill(1), Length(1), Length(1)]).areas(frame.area());
         frame.render_widget(
-            Tabs::new(sheets.iter().map(|sheet| sheet.name)).select(self.sheet),
+            Tabs::new(views.iter().map(|view| view.name.as_str())).select(self.shown),
             tabs,
         );
-        let (headings, cells) = show::leaderboard_cells(&sheets[self.sheet].rows);
+        let (headings, cells) = leaderboard_cells(&views[self.shown].rows);
         let width = |at: usize| {
             cells
                 .iter()
@@ -109,7 +112,7 @@ impl Editor {
             (*used <= middle.width + 2).then_some(width)
         });
         let cell = |(at, text): (usize, &str)| {
-            let line = Line::from(show::inert(text));
+            let line = Line::from(inert(text));
             Cell::from(if headings[at].starts_with('>') { line.right_aligned() } else { line })
         };
         let rows =

@@ -7,35 +7,32 @@ mod leaderboard;
 mod replay;
 
 use std::{
-    collections::VecDeque,
-    io::{self, BufWriter, IsTerminal, Stderr, Write},
-    sync::{Mutex, MutexGuard, Once, PoisonError},
+    io::{self, BufWriter, IsTerminal, Stderr},
+    sync::Once,
     time::Duration,
 };
 
+pub(crate) use dashboard::Dashboard;
+pub(crate) use leaderboard::edit_anchors;
 use ratatui::{
     Frame, Terminal,
     backend::CrosstermBackend,
     crossterm::{
-        cursor,
         event::{self, Event, KeyCode, KeyModifiers},
         execute,
-        terminal::{self, EnterAlternateScreen, LeaveAlternateScreen},
+        terminal::{self, EnterAlternateScreen},
     },
     style::Color,
 };
+pub(crate) use replay::step_through;
 use rustix::{process::getpgrp, termios::tcgetpgrp};
 
-use crate::interrupt;
-pub(crate) use dashboard::Dashboard;
-pub(crate) use leaderboard::edit_anchors;
-pub(crate) use replay::step_through;
+use crate::{
+    interrupt,
+    terminal::{give_back, hold_notes, is_taken},
+};
 
-const MOST_NOTES_HELD: usize = 200;
 const KEY_POLL_INTERVAL: Duration = Duration::from_millis(30);
-
-/// Set while the terminal is ours: the lines that would have been printed.
-static HELD_NOTES: Mutex<Option<VecDeque<String>>> = Mutex::new(None);
 
 /// The terminal, until this is dropped.
 pub(crate) struct Screen {
@@ -61,7 +58,7 @@ impl Screen {
         });
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::new(io::stderr()))).ok()?;
         terminal::enable_raw_mode().ok()?;
-        *held_notes() = Some(VecDeque::new());
+        hold_notes();
         let screen = Screen {
             terminal,
             has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
@@ -78,14 +75,14 @@ impl Screen {
             }
         };
         // After a panic in another task, the terminal is no longer ours.
-        if held_notes().is_some() {
+        if is_taken() {
             let _ = self.terminal.draw(render);
         }
     }
 
     /// A key that was pressed, if one was. Ctrl-C raises the signal that it otherwise would.
     fn key(&self) -> Option<KeyCode> {
-        while held_notes().is_some() && event::poll(Duration::ZERO).ok()? {
+        while is_taken() && event::poll(Duration::ZERO).ok()? {
             match event::read().ok()? {
                 Event::Key(key)
                     if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL =>
@@ -119,33 +116,4 @@ impl Drop for Screen {
     fn drop(&mut self) {
         give_back();
     }
-}
-
-/// Restores the terminal, if it is ours, and prints the latest of what was held back.
-pub(crate) fn give_back() {
-    let Some(notes) = held_notes().take() else { return };
-    let _ = execute!(io::stderr(), LeaveAlternateScreen, cursor::Show);
-    let _ = terminal::disable_raw_mode();
-    let _ = notes.iter().try_for_each(|note| writeln!(io::stderr(), "{note}"));
-}
-
-/// Returns the note if it can be printed now.
-pub(crate) fn hold_note(note: String) -> Option<String> {
-    let mut held = held_notes();
-    let Some(notes) = held.as_mut() else { return Some(note) };
-    notes.push_back(note);
-    notes.drain(..notes.len().saturating_sub(MOST_NOTES_HELD));
-    None
-}
-
-fn latest_notes(most: usize) -> Vec<String> {
-    held_notes()
-        .iter()
-        .flat_map(|notes| notes.range(notes.len().saturating_sub(most)..))
-        .cloned()
-        .collect()
-}
-
-fn held_notes() -> MutexGuard<'static, Option<VecDeque<String>>> {
-    HELD_NOTES.lock().unwrap_or_else(PoisonError::into_inner)
 }

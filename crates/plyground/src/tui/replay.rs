@@ -1,4 +1,4 @@
-use plyground_arena::Analysis;
+use plyground_arena::records::Analysis;
 use plyground_game::{Event, Game, Side};
 use plyground_store::GameRecord;
 use ratatui::{

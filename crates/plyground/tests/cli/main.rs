@@ -24,6 +24,7 @@ mod http;
 mod humans;
 mod import;
 mod keys;
+mod layers;
 mod leaderboard;
 mod peers;
 mod plans;

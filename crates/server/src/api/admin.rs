@@ -4,9 +4,10 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
-use plyground_arena::{GameView, timestamp};
+use plyground_app::status::CooldownView;
+use plyground_arena::records::{GameView, StoredRun, timestamp};
 use plyground_meter::Usd;
-use plyground_store::{Cooldown, Flag, GameFilter, GameStatus, Quota, UserId};
+use plyground_store::{Flag, GameFilter, GameStatus, Quota, UserId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +30,7 @@ pub(super) struct Overview<'a> {
     /// Those who spent most, and then the newest.
     users: Vec<UserView>,
     paused_games: Vec<GameView<'a>>,
-    failing_endpoints: Vec<FailingEndpoint>,
+    failing_endpoints: Vec<CooldownView>,
     flags: Vec<Flag>,
 }
 
@@ -50,13 +51,6 @@ struct UserView {
     is_banned: bool,
     usd: Usd,
     used_today: Quota,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct FailingEndpoint {
-    endpoint: String,
-    seconds_left: u64,
-    reason: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -101,11 +95,6 @@ pub(super) async fn overview(State(site): super::State, _: Admin) -> Result<Resp
         name: timestamp(*ms).strftime("%F").to_string(),
         usd: *usd,
     };
-    let failing = |Cooldown { endpoint, left, reason }| FailingEndpoint {
-        endpoint,
-        seconds_left: left.as_secs(),
-        reason,
-    };
     let overview = Overview {
         halted: store.halt().await?,
         day_budget_usd: site.config.lobby.caps.day,
@@ -117,7 +106,7 @@ pub(super) async fn overview(State(site): super::State, _: Admin) -> Result<Resp
             .collect(),
         users,
         paused_games: paused.take(MOST_SHOWN).map(GameView::from).collect(),
-        failing_endpoints: store.cooldowns().await?.into_iter().map(failing).collect(),
+        failing_endpoints: store.cooldowns().await?.into_iter().map(CooldownView::from).collect(),
         flags: store.flags().await?,
     };
     Ok(Json(overview).into_response())
@@ -150,7 +139,7 @@ pub(super) async fn resume(
     Path(id): Path<i64>,
 ) -> Result<Json<Done>> {
     let game = games::find(&site, id).await?;
-    if site.store.run(game.run).await?.is_none_or(|run| run.name.is_none()) {
+    if StoredRun::load(&site.store, game.run).await?.is_none_or(|run| !run.kind().is_queued()) {
         let reason = format!(
             "a command began this game, so no worker takes it; run: plyground resume {}",
             game.run

@@ -8,7 +8,9 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::StreamExt;
-use plyground_arena::{Analysis, GameView, TotalsView, Veil, load_game, pgn_of};
+use plyground_arena::records::{
+    Analysis, GameView, Leaderboard, TotalsView, Veil, load_game, pgn_of,
+};
 use plyground_game::{BySide, Ending, Entry, Event, GameResult, Outcome, Picture, Side};
 use plyground_store::{GameFilter, GameId, GameRecord, RunId};
 use schemars::JsonSchema;
@@ -17,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use super::play::holds_a_seat;
 use crate::{
     Site,
-    auth::{Caller, Member},
+    auth::{Caller, SignedIn},
     error::{ApiError, Path, Query, Result},
     limits::Sender,
 };
@@ -123,7 +125,7 @@ pub(super) async fn list(
     let filter = GameFilter {
         player: asked.player,
         contestants: asked.contestant.into_iter().chain(asked.opponent).collect(),
-        board: asked.board.map(|board| board.trim_end_matches("-scripted").to_owned()),
+        board: asked.board.map(|board| Leaderboard::stored_name(&board).to_owned()),
         run: asked.run.map(|id| RunId(id.into())),
         ranked_in_era: asked.era,
         first_won: asked.outcome.and_then(|outcome| match outcome {
@@ -158,11 +160,12 @@ pub(super) async fn details(
 pub(super) async fn describe(
     site: &Site,
     record: &GameRecord,
-    member: Option<&Member>,
+    member: Option<&SignedIn>,
 ) -> Result<Response> {
-    let ((events, game), veil) =
-        (load_game(&site.store, record).await?, Veil::for_visitors(record));
-    let (last_seq, mut events) = (events.len(), veil.over(events));
+    let (events, game) = load_game(&site.store, record).await?;
+    let veil = Veil::for_visitors(record);
+    let last_seq = events.len();
+    let mut events = veil.over(events);
     events.retain(|entry| {
         use Event::*;
         !matches!(
@@ -196,8 +199,8 @@ pub(super) async fn describe(
 
 pub(super) async fn pgn(State(site): super::State, Path(id): Path<i64>) -> Result<Response> {
     let record = find(&site, id).await?;
-    let ((_, game), analysis) =
-        (load_game(&site.store, &record).await?, site.store.analysis(record.id).await?);
+    let (_, game) = load_game(&site.store, &record).await?;
+    let analysis = site.store.analysis(record.id).await?;
     let name = format!("attachment; filename=\"game-{id}.pgn\"");
     Ok((
         [(header::CONTENT_TYPE, PGN), (header::CONTENT_DISPOSITION, &name)],

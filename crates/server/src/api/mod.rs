@@ -1,25 +1,26 @@
 //! The routes. Their paths and fields are a public contract: add, never rename.
 
 mod admin;
-mod boards;
 pub(crate) mod games;
 mod health;
+mod leaderboards;
 mod methodology;
 mod models;
 mod play;
 mod runs;
+mod session;
 mod turns;
 
 use std::sync::Arc;
 
 use axum::{Json, http::Method};
-use plyground_arena::CallView;
+use plyground_app::leaderboards::LeaderboardView;
+use plyground_arena::records::{CallView, RunView};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
     Site,
-    auth::routes as auth,
     cache::Cached,
     live::DeltaView,
     openapi::{Nothing, Routes},
@@ -29,8 +30,8 @@ pub(crate) type State = axum::extract::State<Arc<Site>>;
 
 #[derive(Default)]
 pub(crate) struct Caches {
-    boards: Cached<Vec<boards::BoardView>>,
-    runs: Cached<Vec<runs::RunView>>,
+    leaderboards: Cached<Vec<LeaderboardView>>,
+    runs: Cached<Vec<RunView>>,
     models: Cached<models::Models>,
 }
 
@@ -63,8 +64,8 @@ pub(crate) fn routes() -> Routes {
         .other::<Nothing, _>("/api/games/{id}/events/{seq}/picture.png", "image/png", "The picture of a prompt", turns::picture)
         .json::<Nothing, CallView, _>("/api/games/{id}/calls/{call}", "A call's exact request and response", turns::call)
 
-        .json::<boards::Choice, boards::Leaderboards<'_>, _>("/api/leaderboard", "Ratings", boards::leaderboard)
-        .json::<boards::PlayerChoice, boards::Player<'_>, _>("/api/player", "How one contestant plays", boards::player)
+        .json::<leaderboards::Choice, leaderboards::Leaderboards<'_>, _>("/api/leaderboard", "Ratings", leaderboards::leaderboard)
+        .json::<leaderboards::PlayerChoice, leaderboards::Player<'_>, _>("/api/player", "How one contestant plays", leaderboards::player)
         .json::<Nothing, runs::Runs<'_>, _>("/api/runs", "Runs, newest first", runs::list)
         .json::<Nothing, runs::RunDetails, _>("/api/runs/{id}", "A run's results", runs::details)
         .json::<Nothing, runs::Tournaments<'_>, _>("/api/tournaments", "The runs that are tournaments", runs::tournaments)
@@ -78,12 +79,12 @@ pub(crate) fn routes() -> Routes {
         .change::<Nothing, Done, _>(Method::POST, "/api/games/{id}/draw", "Offer a draw, or accept one", play::draw)
         .change::<Nothing, Done, _>(Method::POST, "/api/games/{id}/resign", "Resign", play::resign)
 
-        .json::<Nothing, auth::Session, _>("/api/session", "Who is signed in, and what the site allows", auth::session)
-        .change::<Nothing, Done, _>(Method::DELETE, "/api/session", "Sign out", auth::sign_out)
-        .change::<Nothing, Done, _>(Method::DELETE, "/api/account", "Delete one's account", auth::delete_account)
-        .other::<auth::Link, _>("/auth/link", "text/html", "Sign in as the owner, and redirect", auth::link)
-        .other::<Nothing, _>("/auth/login", "text/html", "Redirect to the OpenID provider", auth::login)
-        .other::<auth::Callback, _>("/auth/callback", "text/html", "Return from it, and redirect", auth::callback)
+        .json::<Nothing, session::Session, _>("/api/session", "Who is signed in, and what the site allows", session::session)
+        .change::<Nothing, Done, _>(Method::DELETE, "/api/session", "Sign out", session::sign_out)
+        .change::<Nothing, Done, _>(Method::DELETE, "/api/account", "Delete one's account", session::delete_account)
+        .other::<session::Link, _>("/auth/link", "text/html", "Sign in as the owner, and redirect", session::link)
+        .other::<Nothing, _>("/auth/login", "text/html", "Redirect to the OpenID provider", session::login)
+        .other::<session::Callback, _>("/auth/callback", "text/html", "Return from it, and redirect", session::callback)
 
         .json::<Nothing, admin::Overview<'_>, _>("/api/admin", "For admins: spending, trouble, users and flags", admin::overview)
         .change::<admin::Halt, Done, _>(Method::POST, "/api/admin/halt", "Halt all calls, or lift that", admin::halt)

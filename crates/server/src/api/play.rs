@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::{Json, extract::State, response::Response};
-use plyground_arena::{Challenge, Challenger};
+use plyground_arena::queue::{Challenge, Challenger};
 use plyground_engine::{Ladder, find_stockfish};
 use plyground_game::{BySide, StartPosition, TimeControl};
 use plyground_meter::Usd;
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::{Done, games};
 use crate::{
     Site,
-    auth::{InGoodStanding, Member},
+    auth::{InGoodStanding, SignedIn},
     error::{ApiError, Body, Path, Result},
 };
 
@@ -159,18 +159,22 @@ pub(super) async fn draw(
 
 pub(super) async fn resign(
     State(site): super::State,
-    member: Member,
+    member: SignedIn,
     Path(id): Path<i64>,
 ) -> Result<Json<Done>> {
     site.config.arena.resign_for_person(&own_game(&site, &member, id).await?).await?;
     Ok(Done::json())
 }
 
-pub(super) async fn holds_a_seat(site: &Site, member: &Member, game: &GameRecord) -> Result<bool> {
+pub(super) async fn holds_a_seat(
+    site: &Site,
+    member: &SignedIn,
+    game: &GameRecord,
+) -> Result<bool> {
     Ok(game.person.is_some() && site.store.challenger(game.id).await? == Some(member.user.id))
 }
 
-async fn own_game(site: &Site, member: &Member, id: i64) -> Result<GameRecord> {
+async fn own_game(site: &Site, member: &SignedIn, id: i64) -> Result<GameRecord> {
     let game = games::find(site, id).await?;
     if !holds_a_seat(site, member, &game).await? {
         return Err(ApiError::forbidden("you hold no seat in this game"));

@@ -5,34 +5,20 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use plyground_arena::{Format, Lobby, Plan, Purpose, Standings, TotalsView, Tournament, timestamp};
+use plyground_arena::{
+    queue::{Standings, Tournament},
+    records::{Crosstable, Pairing, RunKind, RunView, StoredRun},
+};
 use plyground_forge::{Step, Verdict, Workshop};
 use plyground_game::BySide;
-use plyground_store::{EntrantId, PairRecord, RunId, RunRecord, RunStatus, Store};
+use plyground_store::{EntrantId, RunId, Store};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
     Site,
     error::{ApiError, Path, Result},
 };
-
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Run")]
-pub(super) struct RunView {
-    id: RunId,
-    command: String,
-    /// These two are a tournament's.
-    name: Option<String>,
-    format: Option<Format>,
-    status: RunStatus,
-    created_at: String,
-    planned: u32,
-    finished: u32,
-    abandoned: u32,
-    #[serde(flatten)]
-    totals: TotalsView,
-}
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Runs<'a> {
@@ -51,14 +37,15 @@ pub(super) struct RunDetails {
     players: Vec<String>,
     /// In the same order.
     contestants: Vec<String>,
-    pairings: Vec<Pairing>,
+    pairings: Vec<PairingView>,
     tournament: Option<Standings>,
     generation: Option<Generation>,
 }
 
 /// The games in which one player had White against another.
 #[derive(Serialize, JsonSchema)]
-struct Pairing {
+#[schemars(rename = "Pairing")]
+struct PairingView {
     /// Places in `players`.
     players: BySide<usize>,
     wins: BySide<u32>,
@@ -95,26 +82,29 @@ pub(super) async fn details(
     Path(id): Path<i64>,
 ) -> Result<Json<RunDetails>> {
     let store = &site.store;
-    let run = store
-        .run(RunId(id))
-        .await?
-        .ok_or_else(|| ApiError::not_found(format!("there is no run {id}")))?;
-    let entrants = store.entrants(run.id).await?;
+    let run = StoredRun::load(store, RunId(id)).await?;
+    let run = run.ok_or_else(|| ApiError::not_found(format!("there is no run {id}")))?;
+    let entrants = store.entrants(run.id()).await?;
     let place = |id: EntrantId| entrants.partition_point(|entrant| entrant.id < id);
-    let pairing = |PairRecord { players, wins, draws, unscored, open, .. }| Pairing {
+    let pairing = |Pairing { players, tallies, .. }| PairingView {
         players: BySide::from_fn(|side| place(players[side])),
-        wins,
-        draws,
-        unscored,
-        unfinished: open,
+        wins: BySide::from_fn(|side| tallies[side].score.wins),
+        draws: tallies.white.score.draws,
+        unscored: tallies.white.unscored,
+        unfinished: tallies.white.unfinished,
     };
     Ok(Json(RunDetails {
-        run: view(store, &run).await?,
-        pairings: store.pair_records(run.id).await?.into_iter().map(pairing).collect(),
+        run: RunView::of(store, &run).await?,
+        pairings: Crosstable::load(store, run.id())
+            .await?
+            .pairings
+            .into_iter()
+            .map(pairing)
+            .collect(),
         contestants: entrants.iter().map(|entrant| entrant.contestant.clone()).collect(),
         players: entrants.into_iter().map(|entrant| entrant.name).collect(),
         generation: generation(store, &run).await?,
-        tournament: match Tournament::load(store, run).await? {
+        tournament: match Tournament::of(store, run).await? {
             Some(tournament) => Some(tournament.standings(store, None).await?),
             None => None,
         },
@@ -123,34 +113,18 @@ pub(super) async fn details(
 
 async fn load(site: Arc<Site>) -> Result<Vec<RunView>> {
     let mut views = Vec::new();
-    for run in site.store.runs().await?.iter().rev().filter(|run| run.command != Lobby::COMMAND) {
-        views.push(view(&site.store, run).await?);
+    for run in
+        StoredRun::all(&site.store).await?.iter().rev().filter(|run| !run.kind().is_challenge())
+    {
+        views.push(RunView::of(&site.store, run).await?);
     }
     Ok(views)
 }
 
-async fn view(store: &Store, run: &RunRecord) -> Result<RunView> {
-    let (summary, plan) = (store.run_summary(run.id).await?, Plan::deserialize(&run.plan).ok());
-    Ok(RunView {
-        id: run.id,
-        command: run.command.clone(),
-        name: run.name.clone(),
-        format: plan.and_then(|plan| Some(plan.tournament()?.format)),
-        status: run.status,
-        created_at: timestamp(run.created_at).to_string(),
-        planned: summary.games,
-        finished: summary.finished,
-        abandoned: summary.abandoned,
-        totals: summary.totals.into(),
-    })
-}
-
-async fn generation(store: &Store, run: &RunRecord) -> Result<Option<Generation>> {
-    let Ok(Plan { purpose: Purpose::Generation(plan), .. }) = Plan::deserialize(&run.plan) else {
-        return Ok(None);
-    };
-    let (mut workshop, transcript) =
-        (Workshop::new(plan.brief, String::new()), store.steps(run.id).await?);
+async fn generation(store: &Store, run: &StoredRun) -> Result<Option<Generation>> {
+    let RunKind::Generation(plan) = run.kind() else { return Ok(None) };
+    let mut workshop = Workshop::new(plan.brief.clone(), String::new());
+    let transcript: Vec<Step> = store.steps(run.id()).await?;
     transcript.iter().for_each(|step| drop(workshop.apply(step)));
     let sources = workshop.files().into_iter().map(|file| Source {
         path: file.path.display().to_string(),

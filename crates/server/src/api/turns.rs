@@ -1,7 +1,7 @@
 //! The heavy parts of a game, which a viewer asks for one at a time.
 
 use axum::{Json, extract::State, response::Response};
-use plyground_arena::{CallView, Veil};
+use plyground_arena::records::{CallView, Veil};
 use plyground_game::{Entry, Event};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,7 +1,6 @@
 //! Who is asking: nobody, a user with a session, or the owner with the token.
 
 mod oidc;
-pub(crate) mod routes;
 
 use std::sync::Arc;
 
@@ -10,6 +9,8 @@ use axum::{
     http::{HeaderMap, StatusCode, header, request::Parts},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+pub(crate) use oidc::Attempt;
+pub use oidc::OpenIdProvider;
 use plyground_players::Moderator;
 use plyground_store::{Quota, User};
 use sha2::{Digest, Sha256};
@@ -19,10 +20,9 @@ use crate::{
     error::{ApiError, Result},
     guard,
 };
-pub use oidc::OpenIdProvider;
 
-const SESSION_COOKIE: &str = "plyground_session";
-/// No hash is this short, so nobody else can have it.
+pub(crate) const SESSION_COOKIE: &str = "plyground_session";
+/// The owner's identity. No hash is this short, so nobody else can have it.
 const OWNER: &str = "owner";
 
 pub struct Accounts {
@@ -36,26 +36,27 @@ pub struct Accounts {
 }
 
 /// Whoever is signed in, if anybody is.
-pub(crate) struct Caller(pub(crate) Option<Member>);
+pub(crate) struct Caller(pub(crate) Option<SignedIn>);
 
-pub(crate) struct Member {
+/// A user with a session, or the owner.
+pub(crate) struct SignedIn {
     pub(crate) user: User,
     pub(crate) is_admin: bool,
 }
 
-/// A member who is not banned.
-pub(crate) struct InGoodStanding(pub(crate) Member);
+/// A signed-in user who is not banned.
+pub(crate) struct InGoodStanding(pub(crate) SignedIn);
 pub(crate) struct Admin;
 
 pub fn new_token() -> String {
     BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>())
 }
 
-fn hash(secret: &str) -> String {
+pub(crate) fn hash(secret: &str) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(secret))
 }
 
-fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     let pairs = headers
         .get_all(header::COOKIE)
         .iter()
@@ -79,7 +80,7 @@ impl Site {
         user.identity == OWNER || admins.iter().any(names_them)
     }
 
-    async fn owner(&self, token: &str) -> Result<User> {
+    pub(crate) async fn owner(&self, token: &str) -> Result<User> {
         // Comparing hashes gives no hint, by its time, of how much was right.
         if hash(token) != hash(&self.config.accounts.owner_token) {
             return Err(ApiError::new(
@@ -103,14 +104,14 @@ impl FromRequestParts<Arc<Site>> for Caller {
             (None, Some(session)) => site.store.user_of_session(hash(session)).await?,
             (None, None) => None,
         };
-        Ok(Caller(user.map(|user| Member { is_admin: site.is_admin(&user), user })))
+        Ok(Caller(user.map(|user| SignedIn { is_admin: site.is_admin(&user), user })))
     }
 }
 
-impl FromRequestParts<Arc<Site>> for Member {
+impl FromRequestParts<Arc<Site>> for SignedIn {
     type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Member> {
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<SignedIn> {
         let Caller(member) = Caller::from_request_parts(parts, site).await?;
         member.ok_or_else(|| {
             ApiError::new(
@@ -125,7 +126,7 @@ impl FromRequestParts<Arc<Site>> for InGoodStanding {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<InGoodStanding> {
-        let member = Some(Member::from_request_parts(parts, site).await?);
+        let member = Some(SignedIn::from_request_parts(parts, site).await?);
         let member = member.filter(|member| member.is_admin || !member.user.is_banned);
         member.map(InGoodStanding).ok_or_else(|| ApiError::forbidden("this account is banned"))
     }
@@ -135,7 +136,7 @@ impl FromRequestParts<Arc<Site>> for Admin {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Admin> {
-        let is_admin = Member::from_request_parts(parts, site).await?.is_admin;
+        let is_admin = SignedIn::from_request_parts(parts, site).await?.is_admin;
         is_admin.then_some(Admin).ok_or_else(|| ApiError::forbidden("only an admin may do this"))
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, jwk::Jwk};
+use plyground_app::Result;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use url::Url;
@@ -28,25 +29,25 @@ struct Discovery {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Claims {
-    pub(super) sub: String,
-    pub(super) name: Option<String>,
-    pub(super) preferred_username: Option<String>,
-    pub(super) email: Option<String>,
+pub(crate) struct Claims {
+    pub(crate) sub: String,
+    pub(crate) name: Option<String>,
+    pub(crate) preferred_username: Option<String>,
+    pub(crate) email: Option<String>,
     #[serde(default)]
-    pub(super) email_verified: Value,
+    pub(crate) email_verified: Value,
     nonce: Option<String>,
     azp: Option<String>,
 }
 
 /// One sign-in. Its secret stays in the browser's cookie, and all that is sent is derived from it.
-pub(super) struct Attempt<'a> {
-    pub(super) secret: &'a str,
-    pub(super) callback: Url,
+pub(crate) struct Attempt<'a> {
+    pub(crate) secret: &'a str,
+    pub(crate) callback: Url,
 }
 
 impl Attempt<'_> {
-    pub(super) fn state(&self) -> String {
+    pub(crate) fn state(&self) -> String {
         hash(&format!("state {}", self.secret))
     }
 
@@ -74,11 +75,11 @@ impl OpenIdProvider {
         })
     }
 
-    pub(super) fn identity_of(&self, subject: &str) -> String {
+    pub(crate) fn identity_of(&self, subject: &str) -> String {
         hash(&format!("{}\n{subject}", self.issuer))
     }
 
-    pub(super) async fn sign_in_url(&self, attempt: &Attempt<'_>) -> Result<Url, String> {
+    pub(crate) async fn sign_in_url(&self, attempt: &Attempt<'_>) -> Result<Url, String> {
         let mut url = self.discover().await?.authorization_endpoint;
         url.query_pairs_mut().extend_pairs([
             ("response_type", "code"),
@@ -94,7 +95,7 @@ impl OpenIdProvider {
     }
 
     /// Trades a code for who signed in.
-    pub(super) async fn redeem(&self, attempt: &Attempt<'_>, code: &str) -> Result<Claims, String> {
+    pub(crate) async fn redeem(&self, attempt: &Attempt<'_>, code: &str) -> Result<Claims, String> {
         let discovery = self.discover().await?;
         let mut request = self.http.post(discovery.token_endpoint.clone()).form(&[
             ("grant_type", "authorization_code"),

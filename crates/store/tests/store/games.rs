@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use futures_util::{TryStreamExt, future::join_all};
 use plyground_game::{Ending, Event, GameResult, PauseCause};
 use plyground_store::{GameFilter, GameStatus, Location, RunStatus, StoreError};
 
@@ -11,6 +12,9 @@ on_both_databases!(
     an_expired_lease_frees_the_run,
     a_former_owner_can_write_nothing,
     filters_narrow_the_list,
+    a_stream_crosses_pages_and_keeps_to_a_limit,
+    every_sum_of_results_goes_by_the_same_fates,
+    anchors_that_are_set_at_once_all_stay,
 );
 
 async fn the_log_and_its_summary_move_together(location: Location) {
@@ -106,5 +110,50 @@ async fn filters_narrow_the_list(location: Location) {
     assert_eq!(
         numbers(GameFilter { limit: Some(1), after: Some(fixture.games[0]), ..all() }).await,
         [2]
+    );
+}
+
+async fn a_stream_crosses_pages_and_keeps_to_a_limit(location: Location) {
+    let Fixture { store, games, .. } = Fixture::new(&location, 1_001).await;
+    let ids = async |filter| -> Vec<_> {
+        store.stream_games(filter).map_ok(|game| game.id).try_collect().await.unwrap()
+    };
+    assert_eq!(ids(GameFilter::default()).await, games);
+    assert_eq!(
+        ids(GameFilter { limit: Some(2), newest: true, ..GameFilter::default() }).await,
+        games[999..]
+    );
+}
+
+async fn every_sum_of_results_goes_by_the_same_fates(location: Location) {
+    let fixture = Fixture::new(&location, 4).await;
+    let ends: [fn(&mut plyground_game::Game); 3] = [
+        |game| play(game, "f3 e5 g4 Qh4"),
+        |game| game.forfeit(Ending::Time, String::new()),
+        |game| game.abandon(Ending::Cancelled, String::new()),
+    ];
+    for (at, end) in ends.into_iter().enumerate() {
+        let mut leased = fixture.claim(at).await;
+        end(&mut leased.game);
+        fixture.store.save(&mut leased).await.unwrap();
+    }
+    let pair = fixture.store.pair_records(fixture.run).await.unwrap()[0];
+    assert_eq!(
+        (pair.games, pair.wins.white, pair.wins.black, pair.unscored, pair.open),
+        (4, 0, 2, 1, 1)
+    );
+    let results = fixture.store.run_results(fixture.run).await.unwrap();
+    let counts: Vec<_> = results.iter().map(|own| (own.wins, own.losses, own.forfeits)).collect();
+    assert_eq!(counts, [(0, 2, 1), (2, 0, 0)]);
+}
+
+async fn anchors_that_are_set_at_once_all_stay(location: Location) {
+    let Fixture { store, .. } = Fixture::new(&location, 0).await;
+    let set =
+        |n: u8| store.change_anchors("pgn", move |all| _ = all.insert(n.to_string(), n.into()));
+    assert!(join_all((0..20).map(set)).await.iter().all(Result::is_ok));
+    assert_eq!(
+        [store.anchors("pgn").await.unwrap().len(), store.anchors("tools").await.unwrap().len()],
+        [20, 0]
     );
 }

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../../api";
+import { storedName } from "../../api/leaderboards";
 import type { GameFilter } from "../../api/types";
 import { label, result } from "../../format";
 import { useResource } from "../../hooks/useResource";
@@ -34,7 +35,7 @@ export function Filters({ filter }: { filter: GameFilter }) {
   const select = (name: keyof GameFilter, options: Option[]) => (
     <Select
       label={label(name)}
-      value={String(filter[name] ?? "").replace(/-scripted$/, "")}
+      value={storedName(String(filter[name] ?? ""))}
       options={[ANY, ...options]}
       onChange={(value) => navigate(changed({ [name]: value }))}
     />

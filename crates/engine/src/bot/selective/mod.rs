@@ -4,7 +4,7 @@
 
 mod judgement;
 mod ordering;
-mod table;
+mod transpositions;
 
 use plyground_game::Game;
 use shakmaty::{Chess, EnPassantMode, Move, MoveList, Position, zobrist::Zobrist64};
@@ -12,7 +12,7 @@ use shakmaty::{Chess, EnPassantMode, Move, MoveList, Position, zobrist::Zobrist6
 use super::{ordered_moves, search::after};
 use judgement::judge;
 use ordering::{Memory, exchange_value, is_quiet};
-use table::{Known, Table};
+use transpositions::{Known, Transpositions};
 
 const MATE: i32 = 30_000;
 const INFINITY: i32 = MATE + 1;
@@ -29,7 +29,7 @@ struct Search<'a> {
     /// Stirs a few centipawns into each value, so that another seed plays another game.
     salt: u64,
     positions_left: i64,
-    table: Table,
+    transpositions: Transpositions,
     /// The hashes of the positions from the root to here.
     path: Vec<u64>,
     memory: Memory,
@@ -41,7 +41,7 @@ pub(super) fn best_move(game: &Game, positions: u32, salt: u64) -> Move {
         game,
         salt,
         positions_left: i64::MAX,
-        table: Table::for_positions(positions),
+        transpositions: Transpositions::for_positions(positions),
         path: vec![hash_of(game.position())],
         memory: Memory::default(),
     };
@@ -116,7 +116,7 @@ impl Search<'_> {
             return self.settle(position, ply, alpha, beta);
         }
         self.positions_left -= 1;
-        let known = self.table.get(hash);
+        let known = self.transpositions.get(hash);
         match known.filter(|known| known.depth >= depth && beta - alpha == 1) {
             Some(Known { at_least, .. }) if at_least >= beta => return at_least,
             Some(Known { at_most, .. }) if at_most <= alpha => return at_most,
@@ -132,7 +132,7 @@ impl Search<'_> {
 
         // A mate's value depends on the way here, so only its move is kept.
         let is_portable = value.abs() < DECISIVE;
-        self.table.put(Known {
+        self.transpositions.put(Known {
             hash,
             depth,
             at_least: if is_portable && value > alpha { value } else { -INFINITY },

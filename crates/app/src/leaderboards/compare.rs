@@ -1,0 +1,96 @@
+use plyground_arena::{
+    problem::setting,
+    records::{Row, near_matches},
+    words,
+};
+use plyground_stats::Difference;
+use serde::Serialize;
+
+use super::{Choice, Sheet};
+use crate::{App, Error, Result};
+
+/// The difference between two ratings, with its 95% interval.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    pub a: Row,
+    pub b: Row,
+    /// How much stronger `a` is. A side of the interval is `None` where it is open.
+    pub difference: f64,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    /// Whether the interval leaves out zero.
+    pub significant: bool,
+    /// The names of the two players' leaderboards.
+    #[serde(skip)]
+    pub leaderboards: [String; 2],
+}
+
+/// A player on one of several sheets.
+#[derive(Clone, Copy)]
+struct Place {
+    sheet: usize,
+    player: usize,
+}
+
+impl App {
+    /// Compares the players that two names mean.
+    pub async fn compare(&self, a: &str, b: &str, choice: &Choice) -> Result<Comparison> {
+        let sheets = self.sheets(choice).await?;
+        let (of_a, of_b) = (places(&sheets, a)?, places(&sheets, b)?);
+        let pairs: Vec<_> = of_a.iter().flat_map(|a| of_b.iter().map(move |b| [*a, *b])).collect();
+        let shared: Vec<_> = pairs.iter().filter(|[a, b]| a.sheet == b.sheet).copied().collect();
+        let (([both], _) | ([], [both])) = (shared.as_slice(), pairs.as_slice()) else {
+            return Err(Error::bad_input(
+                "those names are on several boards",
+                words!["choose one with ", setting("board")],
+            ));
+        };
+
+        let [first, second] = *both;
+        let ranked = sheets[first.sheet].rank();
+        let other = (first.sheet != second.sheet).then(|| sheets[second.sheet].rank());
+        let unconnected =
+            || Error::failed(format!("no scored games connect '{a}' and '{b}'"), "rate them both");
+        let rows =
+            ranked.row(first.player).zip(other.as_ref().unwrap_or(&ranked).row(second.player));
+        let (a, b) = rows.ok_or_else(unconnected)?;
+        let anchored = |row: &Row| row.rating.filter(|rating| rating.is_anchored);
+        let difference = match other {
+            None => ranked.difference(first.player, second.player),
+            Some(_) => anchored(&a).zip(anchored(&b)).map(|(a, b)| Difference::between(&a, &b)),
+        };
+        let Difference { elo, low, high } = difference.ok_or_else(unconnected)?;
+        Ok(Comparison {
+            a,
+            b,
+            difference: elo.round(),
+            low: low.map(f64::round),
+            high: high.map(f64::round),
+            significant: low.is_some_and(|low| low > 0.0) || high.is_some_and(|high| high < 0.0),
+            leaderboards: both.map(|place| sheets[place.sheet].leaderboard.name.clone()),
+        })
+    }
+}
+
+/// Wherever there is a player of this name.
+fn places(sheets: &[Sheet], name: &str) -> Result<Vec<Place>> {
+    let all = || sheets.iter().map(|sheet| &sheet.leaderboard);
+    let mut places = Vec::new();
+    for (sheet, leaderboard) in all().enumerate() {
+        match leaderboard.find(name)[..] {
+            [] => {}
+            [player] => places.push(Place { sheet, player }),
+            _ => {
+                return Err(Error::bad_input(
+                    format!("'{name}' fits several players"),
+                    near_matches(name, [leaderboard]),
+                ));
+            }
+        }
+    }
+    let nobody = || {
+        Error::bad_input(format!("no ranked player is called '{name}'"), near_matches(name, all()))
+    };
+    if places.is_empty() { Err(nobody()) } else { Ok(places) }
+}

@@ -1,0 +1,175 @@
+//! Leaderboards under their anchors, and the difference between two players.
+//!
+//! Anchors live in the database. Their files are a way to read and edit them.
+
+mod compare;
+mod files;
+mod sheet;
+
+use std::path::{Path, PathBuf};
+
+pub use compare::Comparison;
+use files::EloFiles;
+use plyground_arena::{
+    problem::{Words, setting},
+    records::{Anchors, ENGINES_LEADERBOARD, Row, near_matches},
+    words,
+};
+use plyground_game::TimeControl;
+use plyground_store::Store;
+use serde::Serialize;
+use sheet::{Edit, apply, store_edits};
+pub use sheet::{LeaderboardView, Sheet};
+
+use crate::{
+    App, Error, Result,
+    files::{choose_another, writable_folder},
+    import::chessbench,
+};
+
+/// Which leaderboards to read.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Choice {
+    /// A protocol, `engines` or `imported`. By default, every one that has games.
+    pub name: Option<String>,
+    /// By default, the latest of each.
+    pub era: Option<u32>,
+    pub time_control: Option<TimeControl>,
+    /// Where the `elo_*` files are kept, if they are.
+    pub folder: Option<PathBuf>,
+}
+
+/// The leaderboards that were chosen.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Leaderboards {
+    #[serde(rename = "boards")]
+    pub views: Vec<LeaderboardView>,
+    /// Where the user's games may be instead.
+    #[serde(skip)]
+    pub hint: Option<Words>,
+    #[serde(skip)]
+    sheets: Vec<Sheet>,
+    #[serde(skip)]
+    choice: Choice,
+}
+
+impl Choice {
+    /// Whether it is of all the games of the latest era. A look at anything less is not saved.
+    pub fn is_whole(&self) -> bool {
+        self.era.is_none() && self.time_control.is_none()
+    }
+}
+
+impl App {
+    /// Rates everybody, over all ranked games, and writes the `elo_*` files. New `anchors` are for the
+    /// leaderboard that is named, else for that of engines.
+    pub async fn leaderboards(
+        &self,
+        choice: &Choice,
+        anchors: &[(String, f64)],
+    ) -> Result<Leaderboards> {
+        if let Some(folder) = &choice.folder {
+            writable_folder(folder, choose_another("output-dir"))?;
+        }
+        let store = self.store().await?;
+        let mut sheets = self.sheets(choice).await?;
+        if let Some(folder) = &choice.folder {
+            sheets.iter().for_each(|sheet| warn_of_mismatches(sheet, folder));
+        }
+        if !anchors.is_empty() {
+            let at = place_for(anchors, choice, &sheets)?;
+            let edits = anchors.iter().map(|(name, elo)| (name.clone(), Some(*elo))).collect();
+            edit(store, &mut sheets[at], choice, edits).await?;
+        }
+
+        let views: Vec<_> = sheets.iter().map(Sheet::view).collect();
+        for view in &views {
+            save(store, view, choice).await?;
+        }
+        let lacks_engines =
+            choice.name.is_none() && views.iter().all(|view| view.name != ENGINES_LEADERBOARD);
+        if let Some(folder) = choice.folder.as_ref().filter(|_| lacks_engines) {
+            EloFiles::new(folder, ENGINES_LEADERBOARD).write_if_absent(store).await?;
+        }
+        Ok(Leaderboards {
+            views,
+            hint: chessbench::hint(self).await,
+            sheets,
+            choice: choice.clone(),
+        })
+    }
+
+    /// Fixes the rating of a row of the leaderboard `at` this place, or with `None` frees it. Returns
+    /// whether that was saved.
+    pub async fn set_anchor(
+        &self,
+        leaderboards: &mut Leaderboards,
+        at: usize,
+        row: &Row,
+        elo: Option<f64>,
+    ) -> Result<bool> {
+        let store = self.store().await?;
+        let Leaderboards { views, sheets, choice, .. } = leaderboards;
+        let edits = sheets[at].edits_for(row, elo);
+        edit(store, &mut sheets[at], choice, edits).await?;
+        views[at] = sheets[at].view();
+        save(store, &views[at], choice).await?;
+        Ok(choice.is_whole())
+    }
+
+    async fn sheets(&self, choice: &Choice) -> Result<Vec<Sheet>> {
+        let store = self.store().await?;
+        let mut sheets = Sheet::all(store, choice.time_control).await?;
+        sheets.retain(|sheet| {
+            choice.name.as_ref().is_none_or(|name| *name == sheet.leaderboard.name)
+                && choice
+                    .era
+                    .map_or(sheet.is_of_the_latest_era(), |era| era == sheet.leaderboard.era)
+        });
+        if let Some(folder) = &choice.folder {
+            for sheet in &mut sheets {
+                sheet.take_in_edits(store, folder).await?;
+            }
+        }
+        Ok(sheets)
+    }
+}
+
+/// A remembered anchor that matches nobody is no error: its file may be of another database too.
+fn warn_of_mismatches(sheet: &Sheet, folder: &Path) {
+    let place =
+        format!(" in {}", EloFiles::new(folder, &sheet.leaderboard.name).anchors_path().display());
+    for problem in sheet.anchors.0.keys().filter_map(|name| sheet.mismatch(name, &place)) {
+        tracing::warn!("{problem}");
+    }
+}
+
+/// The place of the sheet that new anchors are for. Each must match somebody there.
+fn place_for(anchors: &[(String, f64)], choice: &Choice, sheets: &[Sheet]) -> Result<usize> {
+    let name = choice.name.as_deref().unwrap_or(ENGINES_LEADERBOARD);
+    let Some(at) = sheets.iter().position(|sheet| sheet.leaderboard.name == name) else {
+        let (anchor, _) = &anchors[0];
+        let nearest = near_matches(anchor, sheets.iter().map(|sheet| &sheet.leaderboard));
+        return Err(Error::bad_input(
+            format!("the anchor '{anchor}' matches nobody, as the '{name}' board has no games"),
+            words!["choose another with ", setting("board"), " ({nearest})"],
+        ));
+    };
+    let mismatch = anchors.iter().find_map(|(anchor, _)| sheets[at].mismatch(anchor, ""));
+    mismatch.map_or(Ok(at), |problem| Err(Error::BadInput(problem)))
+}
+
+async fn edit(store: &Store, sheet: &mut Sheet, choice: &Choice, edits: Vec<Edit>) -> Result {
+    match choice.is_whole() {
+        true => sheet.anchors = store_edits(store, &sheet.leaderboard.name, edits).await?,
+        false => apply(&mut sheet.anchors, &edits),
+    }
+    Ok(())
+}
+
+async fn save(store: &Store, view: &LeaderboardView, choice: &Choice) -> Result {
+    let Some(folder) = choice.folder.as_ref().filter(|_| choice.is_whole()) else { return Ok(()) };
+    EloFiles::new(folder, &view.name).write(store, &Anchors(view.anchors.clone()), &view.rows).await
+}

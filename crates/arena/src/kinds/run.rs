@@ -1,0 +1,192 @@
+//! A run that this process holds: making one, taking one up again, and playing it.
+
+use std::{sync::Arc, time::Duration};
+
+use plyground_game::{BySide, Game};
+use plyground_players::PlayerConfig;
+use plyground_store::{
+    GameFilter, GameRecord, NewRun, RunId, RunRecord, RunSummary, Store, StoreError,
+};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    ArenaError,
+    catalogue::Equipped,
+    play::{Arena, Cast, Context, Matchmaker, RunEnd, Scheduler, Update, new_game, stored_form},
+    records::{Fixture, Plan, RunKind, StoredRun},
+};
+
+/// How long engines get before the first call: enough to catch a program that is no engine and exits at once.
+const ENGINE_HEAD_START: Duration = Duration::from_millis(15);
+
+/// A run that this process holds.
+pub struct Run {
+    context: Arc<Context>,
+    command: String,
+    summary: RunSummary,
+    unfinished: Vec<GameRecord>,
+}
+
+/// One stretch of work on a run, from when it is taken up until it stops.
+pub struct Sitting {
+    pub(super) context: Arc<Context>,
+    pub(super) updates: mpsc::UnboundedSender<Update>,
+    pub(super) stop: CancellationToken,
+    unfinished: Vec<GameRecord>,
+}
+
+impl Arena {
+    /// Stores a new run with all its games.
+    pub async fn create(
+        &self,
+        command: &str,
+        plan: Plan,
+        cast: Cast,
+        fixtures: Vec<Fixture>,
+    ) -> Result<Run, ArenaError> {
+        // Stockfish takes a third of a second to start. If a model moves first, it need not wait.
+        let introduced =
+            match fixtures.first().is_some_and(|first| may_start_unintroduced(&cast, first)) {
+                true => tokio::time::timeout(ENGINE_HEAD_START, cast.introduce())
+                    .await
+                    .ok()
+                    .transpose()?,
+                false => Some(cast.introduce().await?),
+            };
+        let is_introduced = introduced.is_some();
+        let configs = introduced
+            .unwrap_or_else(|| cast.entrants().iter().map(|e| e.config().clone()).collect());
+
+        let games = fixtures.into_iter().zip(1..).map(|(Fixture { players, setup }, number)| {
+            let seats = BySide::from_fn(|side| (players[side], &configs[players[side]]));
+            new_game(number, seats, setup, plan.seed_of(number))
+        });
+        let run = NewRun {
+            command: command.to_owned(),
+            plan: serde_json::to_value(&plan).map_err(StoreError::from)?,
+            entrants: configs.iter().map(stored_form).collect(),
+            games: games.collect(),
+        };
+        let id = self.store.create_run(self.owner, run).await?;
+        Run::open(self, id, plan, cast, is_introduced).await
+    }
+
+    /// A stored run's plan and players, to be changed if the user asks and then given to
+    /// [`Arena::reopen`].
+    pub async fn recall(
+        store: &Store,
+        run: &RunRecord,
+    ) -> Result<(Plan, Vec<PlayerConfig>), StoreError> {
+        let plan = StoredRun::decode(run.clone())?.require_plan()?.clone();
+        Ok((plan, Equipped::configs(&Equipped::of_run(store, run.id).await?)))
+    }
+
+    /// Takes up an unfinished run. `None` if another process is playing it.
+    pub async fn reopen(
+        &self,
+        id: RunId,
+        plan: Plan,
+        cast: Cast,
+    ) -> Result<Option<Run>, ArenaError> {
+        if !self.store.claim_run(self.owner, id).await? {
+            return Ok(None);
+        }
+        self.store.note_resumed(id).await?;
+        self.store.update_plan(id, &serde_json::to_value(&plan).map_err(StoreError::from)?).await?;
+        Run::open(self, id, plan, cast, false).await.map(Some)
+    }
+}
+
+impl Run {
+    async fn open(
+        arena: &Arena,
+        id: RunId,
+        plan: Plan,
+        cast: Cast,
+        is_introduced: bool,
+    ) -> Result<Run, ArenaError> {
+        let store = &arena.store;
+        let ids = store.entrants(id).await?.iter().map(|entrant| entrant.id).collect();
+        let context = Context::new(arena, id, plan, CancellationToken::new());
+        Ok(Run {
+            context: Arc::new(context.with_cast(cast, ids, is_introduced)),
+            command: store.run(id).await?.ok_or(StoreError::RunLost(id))?.command,
+            summary: store.run_summary(id).await?,
+            unfinished: store.games(&GameFilter::unfinished_in(id)).await?,
+        })
+    }
+
+    pub fn id(&self) -> RunId {
+        self.context.id
+    }
+
+    /// Its counts and costs when it was taken up.
+    pub fn summary(&self) -> RunSummary {
+        self.summary
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.context.plan
+    }
+
+    pub fn kind(&self) -> RunKind<'_> {
+        RunKind::of(&self.command, &self.plan().purpose)
+    }
+
+    /// The players with which it was taken up.
+    pub fn cast(&self) -> &Cast {
+        &self.context.cast
+    }
+
+    /// Plays until every game is over or none can go on. Cancelling `stop` pauses the games at once.
+    pub async fn play(
+        self,
+        updates: mpsc::UnboundedSender<Update>,
+        stop: &CancellationToken,
+    ) -> Result<RunEnd, ArenaError> {
+        let Run { context, command, unfinished, .. } = self;
+        let sitting = Sitting { context: context.clone(), updates, stop: stop.clone(), unfinished };
+        let end = super::of(RunKind::of(&command, &context.plan.purpose)).play(sitting).await;
+        let is_finished = matches!(end, Ok(RunEnd::Finished | RunEnd::Failed(_)));
+        let released = context.store.release_run(context.owner, context.id, is_finished).await;
+        end.and_then(|end| Ok(released.map(|()| end)?))
+    }
+}
+
+impl Sitting {
+    /// Plays the unfinished games, those that have begun first, and then the matchmaker's.
+    pub(super) async fn play_games(
+        self,
+        matchmaker: Option<Box<dyn Matchmaker>>,
+    ) -> Result<RunEnd, ArenaError> {
+        let Sitting { context, updates, stop, mut unfinished } = self;
+        unfinished.sort_by_key(|game| game.started_at.is_none());
+        let games = unfinished.into_iter().map(|game| game.id).collect();
+
+        let introduce = async {
+            if let Some(Ok(())) = stop.run_until_cancelled(context.introduce()).await {
+                let _ = updates.send(Update::Introduced);
+            }
+        };
+        let scheduler =
+            Scheduler::new(context.clone(), games, matchmaker, updates.clone(), stop.child_token());
+        tokio::join!(introduce, scheduler.run()).1
+    }
+}
+
+/// Whether the first call may be made while the engines start. Only plain Stockfish is trusted to
+/// work unseen.
+fn may_start_unintroduced(cast: &Cast, first: &Fixture) -> bool {
+    let opener = first.players[Game::new(first.setup.clone()).turn()];
+    let is_trusted = |config: &PlayerConfig| match config {
+        PlayerConfig::Engine(seat) => {
+            let file =
+                seat.program.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            seat.is_stockfish && seat.options.is_empty() && file.contains("stockfish")
+        }
+        _ => true,
+    };
+    cast.entrants()[opener].client().is_some()
+        && cast.entrants().iter().all(|entrant| is_trusted(entrant.config()))
+}

@@ -1,0 +1,38 @@
+//! One game, from its claim until it is over or paused, and what the games of a run share.
+//!
+//! Nothing here knows what a run is for. A kind of run passes in its matchmaker, and the queue its
+//! policy for pauses.
+
+mod arena;
+mod backoff;
+mod broadcast;
+mod cast;
+mod context;
+mod estimate;
+mod forecast;
+mod gate;
+mod matchmaker;
+mod pause;
+mod person;
+mod purse;
+mod ranking;
+mod scheduler;
+pub(crate) mod table;
+mod update;
+
+pub use arena::Arena;
+pub(crate) use backoff::{Backoff, wait_before_retry};
+pub(crate) use cast::stored_form;
+pub use cast::{Cast, KeyLookup, cores};
+pub(crate) use context::{Context, PausePolicy};
+pub(crate) use estimate::seats;
+pub use estimate::{Estimate, MOVES_ASSUMED, UsualGame};
+pub(crate) use forecast::{Charge, Forecast, Tab};
+pub(crate) use gate::LedgerGate;
+pub(crate) use matchmaker::Matchmaker;
+pub use pause::Pause;
+pub(crate) use pause::{Consequence, Reach, halted};
+pub use person::Refusal;
+pub(crate) use ranking::{book_of, new_game};
+pub(crate) use scheduler::Scheduler;
+pub use update::{RunEnd, Update};

@@ -1,0 +1,58 @@
+//! Which leaderboard a game belongs on, and whether it counts there.
+
+use plyground_engine::Book;
+use plyground_game::{BySide, Setup, Side, rules};
+use plyground_llm::Provider;
+use plyground_players::{ModelConfig, PlayerConfig};
+use plyground_store::{NewGame, RunId, Store, StoreError};
+
+use crate::records::ENGINES_LEADERBOARD;
+
+/// A game, on its leaderboard. Each seat is how the store names its player, and that player.
+pub(crate) fn new_game<P: Copy>(
+    number: u32,
+    seats: BySide<(P, &PlayerConfig)>,
+    setup: Setup,
+    seed: u64,
+) -> NewGame<P> {
+    let models: Vec<&ModelConfig> =
+        [seats.white.1, seats.black.1].into_iter().filter_map(PlayerConfig::as_model).collect();
+    let person = Side::BOTH.into_iter().find(|side| seats[*side].1.is_person());
+    NewGame {
+        number,
+        players: BySide::from_fn(|side| seats[side].0),
+        board: models
+            .first()
+            .map_or(ENGINES_LEADERBOARD.to_owned(), |model| model.protocol.to_string()),
+        era: models.first().map_or(1, |model| model.version.major),
+        unranked: person
+            .map(|_| "a person or an outside agent played")
+            .or(why_unranked(&models, &setup))
+            .map(str::to_owned),
+        person,
+        round: None,
+        setup,
+        seed,
+    }
+}
+
+/// The book that a run's games open from. One that was begun in format 1 goes on as it would have.
+pub(crate) async fn book_of(store: &Store, run: RunId) -> Result<fn(u64) -> Book, StoreError> {
+    Ok(if store.version_of(run).await?.is_some() { Book::balanced } else { Book::new })
+}
+
+fn why_unranked(models: &[&ModelConfig], setup: &Setup) -> Option<&'static str> {
+    let mixed = models.windows(2).any(|pair| pair[0].protocol != pair[1].protocol);
+    let other_limit = !models.is_empty() && setup.max_plies != rules::DEFAULT_MAX_PLIES;
+    let is_scripted = |model: &ModelConfig| model.model.provider == Provider::Scripted;
+    let meets_stand_in = models.windows(2).any(|pair| is_scripted(pair[0]) != is_scripted(pair[1]));
+    let is_set_up = setup.fen.is_some() && setup.opening_source.is_none();
+    let reasons = [
+        models.iter().find_map(|model| model.why_unranked()),
+        mixed.then_some("the players use different protocols"),
+        meets_stand_in.then_some("a real model played the stand-in"),
+        is_set_up.then_some("it began from a set-up position"),
+        other_limit.then_some("the move limit was changed"),
+    ];
+    reasons.into_iter().flatten().next()
+}

@@ -1,0 +1,38 @@
+//! What is stored, as types and as reports. Nothing here writes, plays or spends.
+
+mod analysis;
+mod crosstable;
+mod game;
+mod leaderboard;
+mod pgn;
+mod plan;
+mod profile;
+mod run;
+mod standing;
+mod stored;
+mod tally;
+mod undecided;
+mod veil;
+mod verify;
+
+pub use analysis::{Analysis, ByPhase, MoveAnalysis};
+pub use crosstable::{Crosstable, Pairing};
+pub use game::{CallView, GameView, TotalsView, load_game, timestamp};
+pub use leaderboard::{
+    Anchors, ENGINES_LEADERBOARD, Leaderboard, Ranked, Row, is_provisional, load_leaderboards,
+    near_matches,
+};
+pub use pgn::pgn_of;
+pub use plan::{
+    CompetitionPlan, FieldFilter, Fixture, Format, GameFiles, GenerationPlan, Plan, Purpose,
+    RatingPlan, TournamentPlan, Until,
+};
+pub use profile::Profile;
+pub use run::RunView;
+pub use standing::{SprtResult, Standing};
+pub use stored::{RunKind, StoredEntrant, StoredRun};
+pub use tally::Tally;
+pub(crate) use tally::{half_points_of_white, is_an_escape};
+pub use undecided::{Errors, Undecided};
+pub use veil::Veil;
+pub use verify::{Verification, verify};

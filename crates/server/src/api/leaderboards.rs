@@ -1,0 +1,124 @@
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use plyground_app::leaderboards::{LeaderboardView, Sheet};
+use plyground_arena::records::{Anchors, Profile, Row, RunKind, StoredRun};
+use plyground_engine::Ladder;
+use plyground_game::TimeControl;
+use plyground_store::RunId;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Site,
+    error::{ApiError, Query, Result},
+};
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Choice {
+    /// A protocol, `engines` or `imported`. By default, every board that has games.
+    board: Option<String>,
+    /// By default, each board's latest.
+    era: Option<u32>,
+    time_control: Option<TimeControl>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct PlayerChoice {
+    contestant: String,
+    board: Option<String>,
+    era: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Leaderboards<'a> {
+    boards: Vec<&'a LeaderboardView>,
+    /// The ratings of the ladder's rungs, and how far that whole scale could move.
+    ladder: Vec<i32>,
+    scale_margin: i32,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Player<'a> {
+    board: &'a str,
+    era: u32,
+    row: &'a Row,
+    profile: Profile,
+    /// The run in which a model wrote it.
+    generation: Option<RunId>,
+}
+
+pub(super) async fn leaderboard(
+    State(site): super::State,
+    Query(choice): Query<Choice>,
+) -> Result<Response> {
+    let all = match choice.time_control {
+        None => site.caches.leaderboards.get(load(site.clone(), None)).await?,
+        only => Arc::new(load(site, only).await?),
+    };
+    let boards: Vec<_> =
+        all.iter().filter(|view| is_chosen(view, choice.board.as_deref(), choice.era)).collect();
+    if boards.is_empty() && (choice.board.is_some() || choice.era.is_some()) {
+        return Err(ApiError::not_found(
+            "no such board and era has games; ask for neither to see those that do",
+        ));
+    }
+    let Ladder { rungs, scale_margin, .. } = Ladder::shipped();
+    let ladder = rungs.iter().map(|rung| rung.elo).collect();
+    Ok(Json(Leaderboards { boards, ladder, scale_margin: *scale_margin }).into_response())
+}
+
+pub(super) async fn player(
+    State(site): super::State,
+    Query(choice): Query<PlayerChoice>,
+) -> Result<Response> {
+    let all = site.caches.leaderboards.get(load(site.clone(), None)).await?;
+    let mut chosen = all.iter().filter(|view| is_chosen(view, choice.board.as_deref(), choice.era));
+    let found = chosen.find_map(|view| {
+        Some((view, view.rows.iter().find(|row| row.contestant == choice.contestant)?))
+    });
+    let (LeaderboardView { name, era, rows, .. }, row) =
+        found.ok_or_else(|| ApiError::not_found("no such contestant has a ranked game there"))?;
+    let profile = Profile::load(&site.store, name, *era, rows, &row.contestant).await?;
+    Ok(Json(Player {
+        board: name,
+        era: *era,
+        row,
+        profile,
+        generation: generation_of(&site, &row.name).await?,
+    })
+    .into_response())
+}
+
+/// The run that wrote an engine, which is named by the last two parts of its folder.
+async fn generation_of(site: &Site, name: &str) -> Result<Option<RunId>> {
+    let wrote_it = |run: &StoredRun| matches!(run.kind(), RunKind::Generation(plan) if plan.folder.ends_with(name));
+    let runs = if name.contains('/') { StoredRun::all(&site.store).await? } else { Vec::new() };
+    Ok(runs.into_iter().rfind(wrote_it).map(|run| run.id()))
+}
+
+fn is_chosen(view: &LeaderboardView, name: Option<&str>, era: Option<u32>) -> bool {
+    name.is_none_or(|name| name == view.name) && era.or(view.eras.last().copied()) == Some(view.era)
+}
+
+async fn load(site: Arc<Site>, only: Option<TimeControl>) -> Result<Vec<LeaderboardView>> {
+    let mut sheets = Sheet::all(&site.store, only).await?;
+    for sheet in &mut sheets {
+        if let Some(folder) = &site.anchors_folder
+            && let Err(error) = sheet.take_in_edits(&site.store, folder).await
+        {
+            tracing::warn!("{error}");
+        }
+    }
+    let view = move |mut sheet: Sheet| {
+        let Anchors(more) = (site.config.anchors)(&sheet.leaderboard);
+        more.iter().for_each(|(name, elo)| sheet.anchors.set(name, *elo));
+        sheet.view()
+    };
+    let fit = tokio::task::spawn_blocking(|| sheets.into_iter().map(view).collect());
+    Ok(fit.await.expect("fitting does not panic"))
+}
