@@ -100,7 +100,7 @@ impl App {
             Ok::<_, Error>(AnalysedGame { game, analysis })
         };
         let games: Vec<_> = stream::iter(games.into_iter().zip(1..))
-            .map(|game| analyse(game))
+            .map(&analyse)
             .buffered(cores())
             .try_collect()
             .await?;

@@ -17,7 +17,7 @@ pub struct Pause {
     pub cause: PauseCause,
     /// Its [problem](Pause::problem) as one text, as it is stored.
     pub reason: String,
-    problem: Problem,
+    problem: Box<Problem>,
     pub(crate) reach: Reach,
 }
 
@@ -57,7 +57,7 @@ impl Pause {
     }
 
     pub(crate) fn new(cause: PauseCause, problem: Problem, reach: Reach) -> Pause {
-        Pause { cause, reason: problem.to_string(), problem, reach }
+        Pause { cause, reason: problem.to_string(), problem: Box::new(problem), reach }
     }
 
     pub(crate) fn of_run(cause: PauseCause, problem: Problem) -> Pause {
