@@ -97,6 +97,13 @@ async fn servers_with_folders_of_their_own_share_their_anchors() {
     fs::write(here.join(ANCHORS), "{}").unwrap();
     assert_eq!(anchors(&app, here).await, json!({"bob": 900.0}));
 
+    // A file that was never seen adds, and overrides nothing.
+    let copy = tempfile::tempdir().unwrap();
+    fs::write(copy.path().join(ANCHORS), r#"{"BOB": 1, "eve": 2}"#).unwrap();
+    assert_eq!(anchors(&app, copy.path()).await, json!({"bob": 900.0, "eve": 2.0}));
+    fs::write(copy.path().join(ANCHORS), r#"{"BOB": 1}"#).unwrap();
+    assert_eq!(anchors(&app, copy.path()).await, json!({"bob": 900.0}));
+
     // A file that is missing or broken loses nothing.
     fs::remove_file(there.join(ANCHORS)).unwrap();
     fs::write(here.join(ANCHORS), "{").unwrap();

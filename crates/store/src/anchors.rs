@@ -25,8 +25,8 @@ impl Store {
         self.db.write(move |db| Box::pin(change_in(db, leaderboard, change))).await
     }
 
-    /// What a file on this host held when it was last noted. Empty if it never was.
-    pub async fn anchor_file(&self, path: &Path) -> Result<Anchors> {
+    /// What a file on this host held when it was last noted. `None` if it never was.
+    pub async fn anchor_file(&self, path: &Path) -> Result<Option<Anchors>> {
         let select = sqlx::query_scalar("SELECT anchors FROM anchor_files WHERE place = $1");
         decode(select.bind(place_of(path)).fetch_optional(self.db.pool()).await?)
     }
@@ -42,7 +42,7 @@ impl Store {
 
 async fn read(db: &mut AnyConnection, leaderboard: String) -> Result<Anchors> {
     let select = sqlx::query_scalar("SELECT anchors FROM anchors WHERE leaderboard = $1");
-    decode(select.bind(leaderboard).fetch_optional(db).await?)
+    Ok(decode(select.bind(leaderboard).fetch_optional(db).await?)?.unwrap_or_default())
 }
 
 async fn change_in(
@@ -62,8 +62,8 @@ async fn change_in(
     Ok(anchors)
 }
 
-fn decode(stored: Option<String>) -> Result<Anchors> {
-    Ok(stored.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
+fn decode(stored: Option<String>) -> Result<Option<Anchors>> {
+    Ok(stored.as_deref().map(serde_json::from_str).transpose()?)
 }
 
 /// A hash, so that a backup says nothing of whose file it is.

@@ -9,6 +9,7 @@ use plyground_arena::records::{Anchors, ENGINES_LEADERBOARD, Row, timestamp};
 use plyground_store::{Store, now_ms};
 use serde_json::{Value, json};
 
+use super::sheet::{Edit, store_edits};
 use crate::{
     Error, Result,
     files::{read_text, write_whole},
@@ -39,15 +40,17 @@ impl<'a> EloFiles<'a> {
     pub(super) async fn take_in_edits(&self, store: &Store) -> Result {
         let path = self.anchors_path();
         let Some(Anchors(now)) = self.read_anchors()? else { return Ok(()) };
-        let before = store.anchor_file(&path).await?;
-        if now == before {
-            return Ok(());
-        }
-        let removed = before.keys().filter(|name| !now.contains_key(*name));
-        let set = now.iter().filter(|(name, elo)| before.get(*name) != Some(elo));
-        let removed = removed.map(|name| (name.clone(), None));
-        let edits = removed.chain(set.map(|(name, elo)| (name.clone(), Some(*elo)))).collect();
-        super::sheet::store_edits(store, self.leaderboard, edits).await?;
+        let edits = match store.anchor_file(&path).await? {
+            Some(before) if before == now => return Ok(()),
+            Some(before) => {
+                let removed = before.keys().filter(|name| !now.contains_key(*name));
+                let set = now.iter().filter(|(name, elo)| before.get(*name) != Some(elo));
+                let removed = removed.map(|name| (name.clone(), None));
+                removed.chain(set.map(|(name, elo)| (name.clone(), Some(*elo)))).collect()
+            }
+            None => additions(&now, &store.anchors(self.leaderboard).await?, &path),
+        };
+        store_edits(store, self.leaderboard, edits).await?;
         Ok(store.note_anchor_file(&path, &now).await?)
     }
 
@@ -104,6 +107,27 @@ impl<'a> EloFiles<'a> {
         };
         entries.into_iter().map(rating).collect::<Result<_>>().map(|all| Some(Anchors(all)))
     }
+}
+
+/// The anchors of a file that is seen for the first time, but for those that are already stored: it may
+/// be an old copy.
+fn additions(
+    file: &BTreeMap<String, f64>,
+    stored: &BTreeMap<String, f64>,
+    path: &Path,
+) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (name, elo) in file {
+        match stored.iter().find(|(known, _)| known.to_lowercase() == name.to_lowercase()) {
+            None => edits.push((name.clone(), Some(*elo))),
+            Some((_, kept)) if kept != elo => tracing::warn!(
+                "the anchor '{name}' stays at {kept}, though {} has {elo}; edit it there again to change it",
+                path.display()
+            ),
+            Some(_) => {}
+        }
+    }
+    edits
 }
 
 fn markdown(rows: &[Row]) -> String {

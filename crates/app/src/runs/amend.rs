@@ -54,7 +54,9 @@ impl Resumption {
 
     /// The first option that would change its players or its rules.
     fn contradicted_by(&self, options: &RunOptions) -> Option<&'static str> {
-        let max_plies = self.games_left.first().map(|next| next.setup.max_plies);
+        let next = self.games_left.first().map(|next| &next.setup);
+        let max_plies =
+            self.plan.rating().map(|rules| &rules.setup).or(next).map(|setup| setup.max_plies);
         let of_the_run = [
             ("seed", options.seed.is_some_and(|seed| seed != self.plan.seed)),
             (

@@ -120,9 +120,11 @@ impl StoredRun {
         store.run(id).await?.map(StoredRun::decode).transpose()
     }
 
-    /// Every run, oldest first.
+    /// Every run, oldest first. One that is damaged gets a warning, and keeps no other from being read.
     pub async fn all(store: &Store) -> Result<Vec<StoredRun>, StoreError> {
-        store.runs().await?.into_iter().map(StoredRun::decode).collect()
+        let decode =
+            |run| StoredRun::decode(run).inspect_err(|error| tracing::warn!("{error}")).ok();
+        Ok(store.runs().await?.into_iter().filter_map(decode).collect())
     }
 
     pub fn id(&self) -> RunId {

@@ -5,6 +5,8 @@ use plyground_game::{BySide, Event, Game, Side};
 use plyground_store::{GameFilter, GameRecord, GameStatus, Store, StoreError};
 use serde::Serialize;
 
+use super::{StoredEntrant, StoredRun};
+
 /// What was checked, and what is wrong with it.
 #[derive(Debug, Default, Serialize)]
 pub struct Verification {
@@ -19,6 +21,10 @@ pub struct Verification {
 pub async fn verify(store: &Store) -> Result<Verification, StoreError> {
     let problems = [store.check_file().await?, store.check_sums().await?].concat();
     let mut verification = Verification { problems, ..Verification::default() };
+    let runs = store.runs().await?.into_iter().map(|run| StoredRun::decode(run).err());
+    let entrants = store.all_entrants().await?;
+    let entrants = entrants.iter().map(|entrant| StoredEntrant::decode(entrant).err());
+    verification.problems.extend(runs.chain(entrants).flatten().map(|error| error.to_string()));
     let mut games = store.stream_games(GameFilter::default());
     while let Some(record) = games.try_next().await? {
         match verification.check(store, &record).await {

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use plyground_arena::records::{
     Crosstable, Leaderboard, RunKind, StoredEntrant, StoredRun, Tally, Veil, load_leaderboards,
+    verify,
 };
 use plyground_game::{BySide, Ending};
 use plyground_store::{GameFilter, GameRecord, NewEntrant, NewGame, RunId};
@@ -62,7 +63,7 @@ async fn games_crosstable_and_leaderboard_count_alike() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn damaged_json_is_named_and_never_passed_over() {
+async fn damaged_json_is_named() {
     let bench = Bench::new().await;
     let (run, _) =
         bench.play(RunKind::Play, seeded(RunKind::Play), &["bot:random", "bot:0"], 1).await;
@@ -80,8 +81,10 @@ async fn damaged_json_is_named_and_never_passed_over() {
     assert!(error.contains("the player 'bot:random': unknown variant `oracle`"), "{error}");
 
     bench.store.update_plan(run, &json!({})).await.unwrap();
-    let error = StoredRun::all(&bench.store).await.unwrap_err().to_string();
+    let error = StoredRun::load(&bench.store, run).await.unwrap_err().to_string();
     assert!(error.contains("the plan of run 1: missing field"), "{error}");
+    assert!(StoredRun::all(&bench.store).await.unwrap().is_empty(), "a list goes on without it");
+    assert_eq!(verify(&bench.store).await.unwrap().problems.len(), 2);
 }
 
 #[test]
