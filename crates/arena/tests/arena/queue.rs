@@ -60,7 +60,7 @@ async fn a_worker_plays_a_tournament_to_its_report() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_game_over_its_budget_waits_for_its_user_but_is_given_up_in_the_queue() {
     let players = ["scripted", "bot:random"];
-    let own_caps = Caps { game: "0.1".parse().ok(), ..Caps::default() };
+    let own_caps = Caps { game: "0.2".parse().ok(), ..Caps::default() };
     let bench = Bench::new().await;
     let first_game =
         async |run| bench.store.games(&GameFilter::of_run(run)).await.unwrap().remove(0);
