@@ -117,7 +117,7 @@ fn efforts_share_one_budget_which_stops_between_games() {
         FakeProvider::start(|call| Act::Say(Says { output_tokens: Some(100), ..play_on(call) }));
     let user = User::new();
     let line = format!(
-        "rate --model m --provider deepseek --base-url {} --reasoning-effort medium,high,max --max-plies 6 --price 0,100 --max-tokens 100 --budget 0.105 --max-games 8 --json",
+        "rate --model m --provider deepseek --base-url {} --reasoning-effort medium,high,max --max-plies 6 --price 0,100 --max-tokens 100 --budget 0.105 --max-games 8 --seed 1 --json",
         provider.url()
     );
     let stopped = user
