@@ -28,7 +28,7 @@
 //! let store = Store::open(&Location::Sqlite(folder.path().join("games.sqlite3"))).await?;
 //! let bots = ["a", "b"].map(|name| PlayerConfig::Bot { name: name.into(), bot: Bot::RANDOM });
 //! let plan = Plan::new(Purpose::Match);
-//! let cast = Cast::new(bots.into(), &plan, &|_| Ok(None))?;
+//! let cast = Cast::without_keys(bots.into(), &plan)?;
 //! let game = Fixture { players: BySide { white: 0, black: 1 }, setup: Default::default() };
 //!
 //! let arena = Arena::join(&store).await?;

@@ -18,6 +18,7 @@ mod delta;
 mod error;
 mod filter;
 mod games;
+mod halt;
 mod id;
 mod imports;
 mod leases;

@@ -37,6 +37,13 @@ pub struct Meetings {
     pub games: u32,
 }
 
+impl RunSummary {
+    /// How many of its games are over.
+    pub fn over(&self) -> u32 {
+        self.finished + self.abandoned
+    }
+}
+
 impl Store {
     pub async fn run_summary(&self, run: RunId) -> Result<RunSummary> {
         let sums = |terms: [&str; 10]| {

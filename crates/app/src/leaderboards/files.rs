@@ -36,12 +36,13 @@ impl<'a> EloFiles<'a> {
     }
 
     /// Stores what the user has changed in the file of anchors since it was last read or written. So a
-    /// stale file undoes nothing that was done elsewhere, and a missing one loses nothing.
-    pub(super) async fn take_in_edits(&self, store: &Store) -> Result {
+    /// stale file undoes nothing that was done elsewhere, and a missing one loses nothing. Returns whether
+    /// it had changed.
+    pub(super) async fn take_in_edits(&self, store: &Store) -> Result<bool> {
         let path = self.anchors_path();
-        let Some(Anchors(now)) = self.read_anchors()? else { return Ok(()) };
+        let Some(Anchors(now)) = self.read_anchors()? else { return Ok(false) };
         let edits = match store.anchor_file(&path).await? {
-            Some(before) if before == now => return Ok(()),
+            Some(before) if before == now => return Ok(false),
             Some(before) => {
                 let removed = before.keys().filter(|name| !now.contains_key(*name));
                 let set = now.iter().filter(|(name, elo)| before.get(*name) != Some(elo));
@@ -51,7 +52,8 @@ impl<'a> EloFiles<'a> {
             None => additions(&now, &store.anchors(self.leaderboard).await?, &path),
         };
         store_edits(store, self.leaderboard, edits).await?;
-        Ok(store.note_anchor_file(&path, &now).await?)
+        store.note_anchor_file(&path, &now).await?;
+        Ok(true)
     }
 
     pub(super) async fn write(&self, store: &Store, anchors: &Anchors, rows: &[Row]) -> Result {

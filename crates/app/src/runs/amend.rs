@@ -7,7 +7,7 @@ use plyground_arena::{
     kinds,
     kinds::Extension,
     problem::setting,
-    records::{Fixture, Plan, RunKind, StoredRun},
+    records::{Fixture, Plan, RunKind, StoredEntrant, StoredRun},
     words,
 };
 use plyground_game::BySide;
@@ -23,8 +23,7 @@ pub(crate) struct Resumption {
     pub(crate) run: StoredRun,
     pub(crate) plan: Plan,
     pub(crate) players: Vec<Equipped>,
-    /// Its unfinished games, and a guess at those that it has yet to choose.
-    pub(super) games_left: Vec<Fixture>,
+    pub(super) unfinished: Vec<Fixture>,
 }
 
 impl Resumption {
@@ -35,17 +34,19 @@ impl Resumption {
     ) -> Result<Resumption> {
         let id = run.id();
         let plan = kinds::of(run.kind()).resumed(&run, extension)?;
-        let kind = kinds::of(RunKind::of(&run.record.command, &plan.purpose));
-        let entrants = store.entrants(id).await?;
+        let entrants = StoredEntrant::of_run(store, id).await?;
+        let players = entrants.iter().map(Equipped::of_entrant).collect::<Result<_, _>>()?;
         let place = |id| entrants.iter().position(|entrant| entrant.id == id).unwrap_or_default();
         let fixture = |game: GameRecord| Fixture {
             players: BySide::from_fn(|side| place(game.seats[side].entrant)),
             setup: game.setup,
         };
-        let unfinished =
-            store.games(&GameFilter::unfinished_in(id)).await?.into_iter().map(fixture);
-        let games_left = unfinished.chain(kind.games_to_choose(store, id, &plan).await?).collect();
-        Ok(Resumption { players: Equipped::of_run(store, id).await?, run, plan, games_left })
+        let games = store.games(&GameFilter::unfinished_in(id)).await?;
+        Ok(Resumption { run, plan, players, unfinished: games.into_iter().map(fixture).collect() })
+    }
+
+    pub(super) fn kind(&self) -> RunKind<'_> {
+        RunKind::of(&self.run.record.command, &self.plan.purpose)
     }
 
     pub(crate) fn configs(&self) -> impl Iterator<Item = &PlayerConfig> {
@@ -54,7 +55,7 @@ impl Resumption {
 
     /// The first option that would change its players or its rules.
     fn contradicted_by(&self, options: &RunOptions) -> Option<&'static str> {
-        let next = self.games_left.first().map(|next| &next.setup);
+        let next = self.unfinished.first().map(|next| &next.setup);
         let max_plies =
             self.plan.rating().map(|rules| &rules.setup).or(next).map(|setup| setup.max_plies);
         let of_the_run = [

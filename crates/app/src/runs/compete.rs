@@ -165,7 +165,7 @@ impl App {
         let kind = RunKind::Competition(&competition);
         let plan = options.plan(&self.settings, &named, kind);
         let named: Vec<_> = named.into_iter().filter_map(Equipped::unless_a_model).collect();
-        let cast = Cast::without_keys(&named, &plan)?;
+        let cast = Cast::without_keys(Equipped::configs(&named), &plan)?;
         if options.dry_run {
             return Ok(DryRun::of_a_competition(&competition, names, plan.concurrency).into());
         }

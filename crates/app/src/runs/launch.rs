@@ -14,7 +14,7 @@ use plyground_game::PauseCause;
 use plyground_players::{Entrant, PlayerConfig};
 use plyground_store::{GameFilter, RunId, Store};
 
-use super::{DryRun, Observer, Outcome, OutlookView, Played, RunOptions, naming, observe};
+use super::{DryRun, Live, Observer, Outcome, OutlookView, Played, RunOptions, naming, observe};
 use crate::{App, Error, Result, Work, keys::Keys};
 
 /// A run as its command describes it.
@@ -147,11 +147,13 @@ impl App {
         Box::pin(async move {
             let store = self.store().await?;
             let id = run.id();
-            let stored = self.find_run(id).await?;
+            let stored = run.stored().clone();
             let cast = run.cast().clone();
+            let has_person = cast.entrants().iter().any(|entrant| entrant.config().is_person());
+            let live = Live::new(arena, store, &stored, run.summary(), has_person);
             let stop = observer.stop();
             let play = async |updates| run.play(updates, &stop).await;
-            let (end, unwritten) = observe(arena, store, &stored, observer, play).await?;
+            let (end, unwritten) = observe(live, &stored, observer, play).await;
 
             let resume = || command(format!("resume {id}"));
             let mended = |error: ArenaError| {

@@ -11,7 +11,6 @@ use plyground_arena::{
     records::{GameFiles, SprtResult, Standing, StoredRun},
 };
 use plyground_forge::Step;
-use plyground_players::PERSON;
 use plyground_store::{GameFilter, GameId, GameRecord, RunId, RunSummary, Store};
 use tokio::sync::{
     mpsc,
@@ -90,34 +89,49 @@ struct Relay<'a> {
     unreported: Option<Vec<GameId>>,
 }
 
+impl<'a> Live<'a> {
+    pub(crate) fn new(
+        arena: &'a Arena,
+        store: &'a Store,
+        run: &StoredRun,
+        summary: RunSummary,
+        has_person: bool,
+    ) -> Live<'a> {
+        let kind = kinds::of(run.kind());
+        Live {
+            id: run.id(),
+            arena,
+            store,
+            summary,
+            outline: kind.outline(&summary),
+            games: kind.games(),
+            has_person,
+            keeps_a_log: run.files().is_some(),
+        }
+    }
+}
+
 /// Does `work` on a run while `observer` follows it. Also returns the first failure to write one of
 /// its files, which stops no game.
 pub(crate) async fn observe<T>(
-    arena: &Arena,
-    store: &Store,
+    live: Live<'_>,
     run: &StoredRun,
     observer: &dyn Observer,
     work: impl AsyncFnOnce(UnboundedSender<Update>) -> T,
-) -> Result<(T, Option<Error>)> {
-    let id = run.id();
-    let folders = run.require_plan()?.files.clone();
-    let summary = store.run_summary(id).await?;
-    let live = Live {
-        id,
-        arena,
-        store,
-        summary,
-        outline: kinds::of(run.kind()).outline(&summary),
-        games: kinds::of(run.kind()).games(),
-        has_person: store.entrants(id).await?.iter().any(|entrant| entrant.contestant == PERSON),
-        keeps_a_log: folders.is_some(),
-    };
+) -> (T, Option<Error>) {
     let (update_sender, updates) = mpsc::unbounded_channel();
     let (news_sender, news) = mpsc::unbounded_channel();
     let unreported = (!run.kind().is_queued()).then(Vec::new);
-    let relay = Relay { store, run: id, news: news_sender, folders, files: None, unreported };
+    let relay = Relay {
+        store: live.store,
+        run: live.id,
+        news: news_sender,
+        folders: run.files().cloned(),
+        files: None,
+        unreported,
+    };
     let ((), done, problem) = tokio::join!(biased; observer.watch(live, news), work(update_sender), relay.pass_on(updates));
-    Ok((done, problem))
+    (done, problem)
 }
 
 impl Relay<'_> {

@@ -1,9 +1,10 @@
 use plyground_arena::{
+    catalogue::Equipped,
     kinds,
     kinds::{Extension, Run},
     play::{Arena, Cast},
     problem::{Problem, command},
-    records::{Fixture, RunKind, StoredRun},
+    records::{Fixture, StoredRun},
     words,
 };
 use plyground_game::BySide;
@@ -103,7 +104,7 @@ impl App {
 
     async fn take_up(&self, arena: &Arena, resumption: Resumption, keys: &Keys<'_>) -> Result<Run> {
         let id = resumption.run.id();
-        let kind = RunKind::of(&resumption.run.record.command, &resumption.plan.purpose);
+        let kind = resumption.kind();
         kinds::of(kind).check_resumable(id, &resumption.players).await?;
         keys.check(resumption.configs())?;
         let cast = cast(kind, &resumption.players, &resumption.plan, Some(keys))?;
@@ -129,11 +130,13 @@ async fn plan_together(store: &Store, resumptions: Vec<Resumption>) -> Result<Dr
     let mut players = Vec::new();
     let mut fixtures = Vec::new();
     for run in resumptions {
-        fixtures.extend(run.games_left.into_iter().map(|fixture| Fixture {
+        let to_choose =
+            kinds::of(run.kind()).games_to_choose(store, run.run.id(), &run.plan).await?;
+        fixtures.extend(run.unfinished.into_iter().chain(to_choose).map(|fixture| Fixture {
             players: BySide::from_fn(|side| players.len() + fixture.players[side]),
             ..fixture
         }));
-        players.extend(run.players);
+        players.extend(Equipped::configs(&run.players));
     }
-    DryRun::of_games(store, &plan, &Cast::without_keys(&players, &plan)?, &fixtures).await
+    DryRun::of_games(store, &plan, &Cast::without_keys(players, &plan)?, &fixtures).await
 }

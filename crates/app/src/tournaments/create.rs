@@ -165,7 +165,7 @@ impl App {
             return Field::of(store, plan, &rules, field).await.map(Created::Planned);
         }
         require_budget(plan, &rules, &field)?;
-        Cast::new(field.clone(), plan, &|_| Ok(None))?.within(&plan.caps())?;
+        Cast::without_keys(field.clone(), plan)?.within(&plan.caps())?;
         if options.credentials.api_key.is_some() {
             tracing::warn!("a key is never stored, so give it to whatever plays the games");
         }
@@ -210,8 +210,9 @@ impl App {
         let plan_for = |players: &[PlayerConfig]| {
             options.plan(&self.settings, players, RunKind::Tournament(&rules))
         };
-        let plan = plan_for(&Equipped::configs(&players));
-        let players = Cast::without_keys(&players, &plan)?.introduce().await?;
+        let players = Equipped::configs(&players);
+        let plan = plan_for(&players);
+        let players = Cast::without_keys(players, &plan)?.introduce().await?;
         let mut blueprint = Blueprint { plan, players };
         let field = blueprint.field(&recruiter).await?;
         if rules.filter.is_some() && recruiter.catalogue.fetched_at().await?.is_none() {

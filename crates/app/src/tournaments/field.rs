@@ -54,7 +54,7 @@ impl Field {
         let mut players = Vec::new();
         let mut total = Some(Usd::ZERO);
         let mut time = Duration::ZERO;
-        for (at, entrant) in Cast::new(field, plan, &|_| Ok(None))?.entrants().iter().enumerate() {
+        for (at, entrant) in Cast::without_keys(field, plan)?.entrants().iter().enumerate() {
             // Its own games, as a fraction.
             let (times, over) = match (rules.format, at) {
                 (Format::Gauntlet, 0) => (games as u64, 1),

@@ -21,7 +21,7 @@ use serde::Serialize;
 use crate::{
     App, Error, Result,
     keys::Keys,
-    runs::{Observer, Outcome, Played, Resumption, RunOptions, observe},
+    runs::{Live, Observer, Outcome, Played, Resumption, RunOptions, observe},
     worker::Shutdown,
 };
 
@@ -177,7 +177,8 @@ impl App {
             let work = async |updates| {
                 self.play_out(arena, id, &keys, stockfish, updates, &shutdown).await
             };
-            observe(arena, store, run, observer, work).await?.0
+            let live = Live::new(arena, store, run, store.run_summary(id).await?, false);
+            observe(live, run, observer, work).await.0
         })
         .await
     }

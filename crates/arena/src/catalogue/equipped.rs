@@ -27,10 +27,13 @@ impl Equipped {
         player.as_model().is_none().then_some(Equipped(player))
     }
 
-    /// The players of a stored run, which were equipped when it began.
+    /// A player of a stored run, which was equipped when that began.
+    pub fn of_entrant(entrant: &StoredEntrant) -> Result<Equipped, StoreError> {
+        entrant.require_config().map(Equipped)
+    }
+
     pub async fn of_run(store: &Store, run: RunId) -> Result<Vec<Equipped>, StoreError> {
-        let entrants = StoredEntrant::of_run(store, run).await?;
-        entrants.iter().map(|entrant| entrant.require_config().map(Equipped)).collect()
+        StoredEntrant::of_run(store, run).await?.iter().map(Equipped::of_entrant).collect()
     }
 
     pub fn configs(players: &[Equipped]) -> Vec<PlayerConfig> {

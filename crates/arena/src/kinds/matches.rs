@@ -49,8 +49,8 @@ pub struct EntrantTally {
 impl Outline {
     /// Of a run whose games are all stored with it.
     pub(super) fn of_a_match(summary: &RunSummary) -> Outline {
-        let RunSummary { games, finished, abandoned, .. } = *summary;
-        let work = format!("{} of {games} games to play", games - finished - abandoned);
+        let games = summary.games;
+        let work = format!("{} of {games} games to play", games - summary.over());
         Outline { work, steps: Some(games as usize) }
     }
 }

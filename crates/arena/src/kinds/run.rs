@@ -14,7 +14,7 @@ use crate::{
     ArenaError,
     catalogue::Equipped,
     play::{Arena, Cast, Context, Matchmaker, RunEnd, Scheduler, Update, new_game, stored_form},
-    records::{Fixture, Plan, RunKind, StoredRun},
+    records::{Fixture, Plan, StoredRun},
 };
 
 /// How long engines get before the first call: enough to catch a program that is no engine and exits at once.
@@ -23,7 +23,7 @@ const ENGINE_HEAD_START: Duration = Duration::from_millis(15);
 /// A run that this process holds.
 pub struct Run {
     context: Arc<Context>,
-    command: String,
+    stored: StoredRun,
     summary: RunSummary,
     unfinished: Vec<GameRecord>,
 }
@@ -108,10 +108,12 @@ impl Run {
     ) -> Result<Run, ArenaError> {
         let store = &arena.store;
         let ids = store.entrants(id).await?.iter().map(|entrant| entrant.id).collect();
+        let mut stored = StoredRun::load(store, id).await?.ok_or(StoreError::RunLost(id))?;
+        stored.plan = Some(plan.clone());
         let context = Context::new(arena, id, plan, CancellationToken::new());
         Ok(Run {
             context: Arc::new(context.with_cast(cast, ids, is_introduced)),
-            command: store.run(id).await?.ok_or(StoreError::RunLost(id))?.command,
+            stored,
             summary: store.run_summary(id).await?,
             unfinished: store.games(&GameFilter::unfinished_in(id)).await?,
         })
@@ -130,8 +132,9 @@ impl Run {
         &self.context.plan
     }
 
-    pub fn kind(&self) -> RunKind<'_> {
-        RunKind::of(&self.command, &self.plan().purpose)
+    /// As it was when it was taken up.
+    pub fn stored(&self) -> &StoredRun {
+        &self.stored
     }
 
     /// The players with which it was taken up.
@@ -145,9 +148,9 @@ impl Run {
         updates: mpsc::UnboundedSender<Update>,
         stop: &CancellationToken,
     ) -> Result<RunEnd, ArenaError> {
-        let Run { context, command, unfinished, .. } = self;
+        let Run { context, stored, unfinished, .. } = self;
         let sitting = Sitting { context: context.clone(), updates, stop: stop.clone(), unfinished };
-        let end = super::of(RunKind::of(&command, &context.plan.purpose)).play(sitting).await;
+        let end = super::of(stored.kind()).play(sitting).await;
         let is_finished = matches!(end, Ok(RunEnd::Finished | RunEnd::Failed(_)));
         let released = context.store.release_run(context.owner, context.id, is_finished).await;
         end.and_then(|end| Ok(released.map(|()| end)?))

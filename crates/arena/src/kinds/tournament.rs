@@ -1,7 +1,6 @@
 //! Tournaments and challenges. Workers play them, so this is only how they are shown.
 
 use async_trait::async_trait;
-use plyground_meter::Totals;
 use plyground_players::Protocol;
 use plyground_store::{RunId, RunStatus, RunSummary, Store, StoreError};
 use serde::Serialize;
@@ -10,7 +9,7 @@ use super::{GameSource, Kind, Outline, RunReport};
 use crate::{
     play::Pause,
     queue::{Standings, Tournament},
-    records::{Format, StoredRun, TotalsView, TournamentPlan},
+    records::{Format, RunProgress, StoredRun, TournamentPlan},
 };
 
 /// A tournament wherever one is listed. These fields are a public contract: add, never rename.
@@ -25,13 +24,8 @@ pub struct TournamentOverview {
     pub pause: Option<String>,
     pub protocol: Option<Protocol>,
     pub players: Vec<String>,
-    pub planned: u32,
-    pub finished: u32,
-    pub abandoned: u32,
     #[serde(flatten)]
-    totals_view: TotalsView,
-    #[serde(skip)]
-    pub totals: Totals,
+    pub progress: RunProgress,
 }
 
 /// A tournament with the standings of one era.
@@ -47,8 +41,7 @@ pub struct TournamentReport {
 #[async_trait]
 impl Kind for TournamentPlan {
     fn outline(&self, summary: &RunSummary) -> Outline {
-        let over = summary.finished + summary.abandoned;
-        let work = format!("{}, {over} of its games are over", self.format);
+        let work = format!("{}, {} of its games are over", self.format, summary.over());
         Outline { work, steps: None }
     }
 
@@ -81,7 +74,6 @@ impl TournamentOverview {
         tournament: &Tournament,
     ) -> Result<TournamentOverview, StoreError> {
         let Tournament { run, rules, .. } = tournament;
-        let RunSummary { games, finished, abandoned, totals } = store.run_summary(run.id).await?;
         Ok(TournamentOverview {
             name: run.name.clone(),
             run: run.id,
@@ -90,17 +82,8 @@ impl TournamentOverview {
             pause: run.pause.clone().map(|(reason, _)| reason),
             protocol: rules.defaults.protocol,
             players: tournament.players().map(|(_, name, _)| name.to_owned()).collect(),
-            planned: games,
-            finished,
-            abandoned,
-            totals_view: totals.into(),
-            totals,
+            progress: RunProgress::of(store, run.id).await?,
         })
-    }
-
-    /// How many of its games are over.
-    pub fn over(&self) -> u32 {
-        self.finished + self.abandoned
     }
 }
 

@@ -37,8 +37,8 @@ impl Cast {
     }
 
     /// A cast that can be estimated, but makes no calls.
-    pub fn without_keys(players: &[Equipped], plan: &Plan) -> Result<Cast, Error> {
-        Ok(Cast::new(Equipped::configs(players), plan, &|_| Ok(None))?)
+    pub fn without_keys(configs: Vec<PlayerConfig>, plan: &Plan) -> Result<Cast, ArenaError> {
+        Cast::new(configs, plan, &|_| Ok(None))
     }
 
     /// A cast that shares its connections and rate limits with others of the same `network`.

@@ -89,7 +89,7 @@ impl Lobby {
             default_caps: self.caps,
             ..Plan::new(Purpose::Tournament(Box::new(rules)))
         };
-        let cast = Cast::new(players, &plan, &|_| Ok(None))?;
+        let cast = Cast::without_keys(players, &plan)?;
         let least = self.cost_of_a_call(&cast, &setup, challenger.quota.is_some())?;
         cast.check_caps(&self.caps)?;
         self.check_that_calls_can_be_made(&cast, least).await?;

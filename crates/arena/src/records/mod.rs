@@ -28,7 +28,7 @@ pub use plan::{
     RatingPlan, TournamentPlan, Until,
 };
 pub use profile::Profile;
-pub use run::RunView;
+pub use run::{RunProgress, RunView};
 pub use standing::{SprtResult, Standing};
 pub use stored::{RunKind, StoredEntrant, StoredRun};
 pub use tally::Tally;

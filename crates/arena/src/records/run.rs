@@ -1,4 +1,3 @@
-use plyground_meter::Totals;
 use plyground_store::{RunId, RunStatus, RunSummary, Store, StoreError};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -17,18 +16,33 @@ pub struct RunView {
     pub format: Option<Format>,
     pub status: RunStatus,
     pub created_at: String,
-    pub planned: u32,
-    pub finished: u32,
-    pub abandoned: u32,
     #[serde(flatten)]
-    totals_view: TotalsView,
+    pub progress: RunProgress,
+}
+
+/// How far a run has got, and what that has cost.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct RunProgress {
+    planned: u32,
+    finished: u32,
+    abandoned: u32,
+    #[serde(flatten)]
+    totals: TotalsView,
     #[serde(skip)]
-    pub totals: Totals,
+    pub summary: RunSummary,
+}
+
+impl RunProgress {
+    pub async fn of(store: &Store, run: RunId) -> Result<RunProgress, StoreError> {
+        let summary = store.run_summary(run).await?;
+        let RunSummary { games, finished, abandoned, totals } = summary;
+        Ok(RunProgress { planned: games, finished, abandoned, totals: totals.into(), summary })
+    }
 }
 
 impl RunView {
     pub async fn of(store: &Store, run: &StoredRun) -> Result<RunView, StoreError> {
-        let RunSummary { games, finished, abandoned, totals } = store.run_summary(run.id()).await?;
         Ok(RunView {
             id: run.id(),
             command: run.record.command.clone(),
@@ -36,11 +50,7 @@ impl RunView {
             format: run.plan.as_ref().and_then(Plan::tournament).map(|rules| rules.format),
             status: run.record.status,
             created_at: timestamp(run.record.created_at).to_string(),
-            planned: games,
-            finished,
-            abandoned,
-            totals_view: totals.into(),
-            totals,
+            progress: RunProgress::of(store, run.id()).await?,
         })
     }
 }

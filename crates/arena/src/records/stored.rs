@@ -7,7 +7,9 @@ use plyground_store::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CompetitionPlan, GenerationPlan, Plan, Purpose, RatingPlan, TournamentPlan};
+use super::{
+    CompetitionPlan, GameFiles, GenerationPlan, Plan, Purpose, RatingPlan, TournamentPlan,
+};
 
 /// What a run is for, with its own part of the plan.
 #[derive(Clone, Copy, Debug)]
@@ -138,6 +140,11 @@ impl StoredRun {
 
     pub fn is_finished(&self) -> bool {
         self.record.status == RunStatus::Finished
+    }
+
+    /// Where it leaves its PGN files and its log, if it does.
+    pub fn files(&self) -> Option<&GameFiles> {
+        self.plan.as_ref()?.files.as_ref()
     }
 
     /// The plan of a run that is known to be no import.

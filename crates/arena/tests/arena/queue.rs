@@ -54,7 +54,7 @@ async fn a_worker_plays_a_tournament_to_its_report() {
         panic!("it is a tournament")
     };
     let points: Vec<_> = report.standings.placings.iter().map(|placing| placing.points).collect();
-    assert_eq!((report.overview.over(), points), (6, vec![4.0, 2.0, 0.0]));
+    assert_eq!((report.overview.progress.summary.over(), points), (6, vec![4.0, 2.0, 0.0]));
 }
 
 #[tokio::test(flavor = "multi_thread")]

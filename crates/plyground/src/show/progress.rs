@@ -41,7 +41,7 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub(crate) fn new(run: RunId, summary: RunSummary, outline: &Outline) -> Progress {
-        let done = (summary.finished + summary.abandoned) as usize;
+        let done = summary.over() as usize;
         note(format!("Run {run}: {}", outline.work));
         Progress {
             began: (Instant::now(), done),

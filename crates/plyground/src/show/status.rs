@@ -75,15 +75,14 @@ pub(crate) fn status(output: &Output, location: &Location, status: &Status) -> R
 }
 
 fn row(RunState { run, lineup, .. }: &RunState) -> Vec<String> {
+    let summary = run.progress.summary;
     vec![
         run.id.to_string(),
         run.command.clone(),
         run.status.to_string(),
-        or_dash(
-            (run.planned > 0).then(|| format!("{}/{}", run.finished + run.abandoned, run.planned)),
-        ),
+        or_dash((summary.games > 0).then(|| format!("{}/{}", summary.over(), summary.games))),
         lineup.clone(),
-        count(run.totals.usage.input_tokens + run.totals.usage.output_tokens),
-        cost(run.totals.cost()),
+        count(summary.totals.usage.input_tokens + summary.totals.usage.output_tokens),
+        cost(summary.totals.cost()),
     ]
 }

@@ -30,8 +30,8 @@ pub(crate) fn tournaments(
             tournament.format.to_string(),
             tournament.status.to_string(),
             tournament.players.len().to_string(),
-            format!("{}/{}", tournament.over(), tournament.planned),
-            cost(tournament.totals.cost()),
+            format!("{}/{}", tournament.progress.summary.over(), tournament.progress.summary.games),
+            cost(tournament.progress.summary.totals.cost()),
         ]
     };
     let headings = ["Name", ">Run", "Format", "Status", ">Players", ">Games", ">Cost"];
@@ -111,9 +111,9 @@ pub(crate) fn standings(TournamentReport { overview, standings, .. }: &Tournamen
         overview.name.as_deref().unwrap_or_default(),
         overview.format,
         overview.status,
-        overview.over(),
-        overview.planned,
-        cost(overview.totals.cost())
+        overview.progress.summary.over(),
+        overview.progress.summary.games,
+        cost(overview.progress.summary.totals.cost())
     ))?;
 
     let any = |count: fn(&Placing) -> u32| placings.iter().any(|placing| count(placing) > 0);
@@ -139,7 +139,7 @@ pub(crate) fn standings(TournamentReport { overview, standings, .. }: &Tournamen
         &headings,
         placings.iter().map(|placing| columns.iter().map(|(_, cell)| cell(placing)).collect()),
     )?;
-    if placings.len() <= LARGEST_CROSSTABLE && overview.over() > 0 {
+    if placings.len() <= LARGEST_CROSSTABLE && overview.progress.summary.over() > 0 {
         crosstable(standings)?;
     }
     overview.pause.iter().try_for_each(|reason| line(format!("\nPaused: {reason}")))
