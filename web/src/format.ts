@@ -62,7 +62,9 @@ export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text
 
 /** `king_in_check` as `King in check`. */
 export const label = (identifier: string) =>
-  capitalised(identifier.replace(/[_-]/g, " ").replace(/^pgn\b/, "PGN"));
+  capitalised(
+    identifier.replace(/[_-]/g, " ").replace(/^(pgn|fen)\b/, (name) => name.toUpperCase()),
+  );
 
 export const result = (pgn: string) => pgn.replaceAll("1/2", "½").replace("-", "–");
 

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use plyground_arena::{
     catalogue::Catalogue,
@@ -9,23 +9,50 @@ use plyground_arena::{
     words,
 };
 use plyground_engine::find_stockfish;
-use plyground_players::ModelDefaults;
-use plyground_store::{GameId, GameRecord, Location, RunId, Store};
+use plyground_players::{ModelDefaults, nearest};
+use plyground_store::{GameId, GameRecord, Location, RunId, Selection, Store};
 use tokio::sync::OnceCell;
 
 use crate::{Error, Result, settings::Settings};
 
 /// A database and the settings to work on it with.
+#[derive(Clone)]
 pub struct App {
-    pub(crate) settings: Settings,
+    pub(crate) settings: Arc<Settings>,
     pub(crate) location: Location,
-    store: OnceCell<Store>,
+    store: Arc<OnceCell<Store>>,
+    /// The same database with only some of its games, if this is a narrowed view.
+    narrowed: Option<Store>,
 }
 
 impl App {
     /// Nothing is opened yet, so that a call with bad input creates nothing.
     pub fn new(settings: Settings, location: Location) -> App {
-        App { settings, location, store: OnceCell::new() }
+        App { settings: Arc::new(settings), location, store: Arc::default(), narrowed: None }
+    }
+
+    /// A view that lists, rates, exports and analyses only the selected games. Finding none is no error.
+    pub async fn narrowed(&self, selection: &Selection) -> Result<App> {
+        if *selection == Selection::default() {
+            return Ok(self.clone());
+        }
+        let store = self.store().await?;
+        let known: BTreeSet<_> = store.tags().await?.into_iter().map(|(_, tag)| tag).collect();
+        for tag in selection.tags.iter().filter(|tag| !known.contains(*tag)) {
+            let near = nearest(tag, &known.iter().map(String::as_str).collect::<Vec<_>>());
+            let advice = near.map(|near| format!("; did you mean '{near}'?"));
+            tracing::warn!("no run has the tag '{tag}'{}", advice.unwrap_or_default());
+        }
+        for run in &selection.runs {
+            if store.run(*run).await?.is_none() {
+                tracing::warn!("there is no run {run}");
+            }
+        }
+        Ok(App { narrowed: Some(store.narrowed(selection).await?), ..self.clone() })
+    }
+
+    pub(crate) fn is_narrowed(&self) -> bool {
+        self.narrowed.is_some()
     }
 
     pub fn settings(&self) -> &Settings {
@@ -38,7 +65,10 @@ impl App {
 
     /// The database, which is opened, or created, on first use.
     pub async fn store(&self) -> Result<&Store> {
-        Ok(self.store.get_or_try_init(|| Store::open(&self.location)).await?)
+        match &self.narrowed {
+            Some(narrowed) => Ok(narrowed),
+            None => Ok(self.store.get_or_try_init(|| Store::open(&self.location)).await?),
+        }
     }
 
     /// Finishes pending writes, which leaves SQLite in a single file.

@@ -3,20 +3,26 @@
 use std::collections::{BTreeMap, HashMap};
 
 use futures_util::TryStreamExt;
-use plyground_arena::records::{RunKind, StoredEntrant, StoredRun, Tally};
+use plyground_arena::{
+    play::leaderboard_of,
+    records::{RunKind, StoredEntrant, StoredRun, Tally},
+};
 use plyground_game::Side;
 use plyground_meter::Usd;
 use plyground_store::{GameFilter, RunId, Store};
 use serde::Serialize;
 
-use crate::{App, Result, Work, text::unknown_costs};
+use crate::{
+    App, Result, Work,
+    text::{exclusion_note, unknown_costs},
+};
 
 /// A row for each model, effort, protocol and opponent.
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Report {
     pub rows: Vec<ReportRow>,
-    /// What was spent beyond the costs that are known.
+    /// The runs that are left out, and what was spent beyond the costs that are known.
     pub caveats: Vec<String>,
 }
 
@@ -26,6 +32,7 @@ pub struct Report {
 pub struct ReportRow {
     pub model: String,
     pub effort: Option<String>,
+    /// With the variant and the book, if they are not the usual ones.
     pub protocol: String,
     pub opponent: String,
     pub wins: u32,
@@ -68,16 +75,20 @@ impl App {
         Box::pin(async move {
             let store = self.store().await?;
             let mut tallies = BTreeMap::new();
-            let mut caveats = Vec::new();
+            let excluded = store.exclusions().await?;
+            let labels = store.labels().await?;
+            let mut caveats: Vec<_> = excluded.iter().map(exclusion_note).collect();
             for run in StoredRun::all(store).await? {
-                if !matches!(run.kind(), RunKind::Import | RunKind::Trial) {
-                    let id = run.id();
-                    if add_run(store, id, &mut tallies).await? > 0 {
-                        let unknown = unknown_costs(&store.unknown_costs_of(id).await?);
-                        caveats.extend(
-                            unknown.iter().map(|more| format!("Run {id} also spent {more}.")),
-                        );
-                    }
+                let id = run.id();
+                if matches!(run.kind(), RunKind::Import | RunKind::Trial)
+                    || excluded.iter().any(|one| one.run == id)
+                {
+                    continue;
+                }
+                if add_run(store, id, &labels, &mut tallies).await? > 0 {
+                    let unknown = unknown_costs(&store.unknown_costs_of(id).await?);
+                    caveats
+                        .extend(unknown.iter().map(|more| format!("Run {id} also spent {more}.")));
                 }
             }
             let row = |(line, Tally { score, totals, .. }): (&Line, &Tally)| ReportRow {
@@ -100,7 +111,12 @@ impl App {
 }
 
 /// Adds the games of a run's models. Returns how many of their calls have no known cost.
-async fn add_run(store: &Store, run: RunId, tallies: &mut BTreeMap<Line, Tally>) -> Result<u64> {
+async fn add_run(
+    store: &Store,
+    run: RunId,
+    labels: &HashMap<String, String>,
+    tallies: &mut BTreeMap<Line, Tally>,
+) -> Result<u64> {
     let entrants = StoredEntrant::of_run(store, run).await?;
     let models: HashMap<_, _> =
         entrants.iter().filter_map(|entrant| Some((entrant.id, entrant.as_model()?))).collect();
@@ -114,9 +130,12 @@ async fn add_run(store: &Store, run: RunId, tallies: &mut BTreeMap<Line, Tally>)
         for side in Side::BOTH.into_iter().filter(|_| game.started_at.is_some()) {
             let Some(config) = models.get(&game.seats[side].entrant) else { continue };
             let line = Line {
-                model: format!("{}{}", config.label(), config.variant()),
+                model: labels
+                    .get(&game.seats[side].contestant)
+                    .cloned()
+                    .unwrap_or_else(|| format!("{}{}", config.label(), config.variant())),
                 effort: config.model.effort.map(|effort| effort.to_string()),
-                protocol: config.protocol.to_string(),
+                protocol: leaderboard_of(Some(config), &game.setup),
                 contestant: game.seats[side].contestant.clone(),
                 opponent: game.seats[side.other()].name.clone(),
             };

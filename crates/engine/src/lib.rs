@@ -16,7 +16,9 @@ pub use generations::{
 };
 pub use ladder::{Ladder, Link, Rung, RungPlayer};
 pub use locate::{LocateError, find_program, find_stockfish};
-pub use openings::{BalancedLines, Opening, OpeningsReader, built_in_openings};
+pub use openings::{
+    BalancedLines, Opening, OpeningsReader, built_in_openings, chess960_openings, in_seeded_order,
+};
 pub use uci::{
     EngineConfig, EngineError, Home, Identity, Limit, OptionKind, Pool, Program, Search, identify,
 };

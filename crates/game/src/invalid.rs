@@ -52,7 +52,8 @@ impl InvalidMove {
         InvalidMove { attempt, cause, reason }
     }
 
-    pub(crate) fn unreadable(attempt: &str) -> InvalidMove {
+    /// An answer in which no move could be found.
+    pub fn unreadable(attempt: &str) -> InvalidMove {
         let reason = "No single move could be read from the answer.".to_owned();
         InvalidMove::new(attempt, InvalidCause::Unreadable, reason)
     }

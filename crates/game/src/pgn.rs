@@ -1,4 +1,4 @@
-use crate::{Event, Game, GameResult, PlayedMove, Side, view};
+use crate::{Event, Game, GameResult, PlayedMove, Side, Variant, view};
 
 /// The tags that [`pgn`] writes from the game itself.
 pub const DERIVED_TAGS: &[&str] = &["Result", "SetUp", "FEN", "Termination", "PlyCount"];
@@ -20,6 +20,10 @@ pub fn pgn(
 ) -> String {
     let result = game.outcome().map_or(GameResult::Open, |outcome| outcome.result).to_string();
     let mut own = vec![("Result", result.clone())];
+    let names_its_variant = more.iter().any(|(name, _)| name.eq_ignore_ascii_case("Variant"));
+    if game.setup().variant() == Variant::Chess960 && !names_its_variant {
+        own.push(("Variant", "Chess960".to_owned()));
+    }
     if game.setup().fen.is_some() {
         own.extend([("SetUp", "1".to_owned()), ("FEN", view::fen(&game.setup().position()))]);
     }

@@ -5,15 +5,15 @@
 
 use shakmaty::{Chess, Move, Position};
 
-use crate::{Event, Game, GameResult, Setup, reader::read_word, termination};
+use crate::{
+    Event, Game, GameResult, Setup, StartPosition, Variant, reader::read_word, termination,
+};
 
 const MOST_PLIES: usize = 10_000;
 const MOST_NESTING: usize = 1_000;
 const MOST_TAGS: usize = 200;
 /// Of a comment, only this much is searched for a clock.
 const COMMENT_BYTES_KEPT: usize = 1_000;
-const STANDARD_VARIANTS: &[&str] =
-    &["", "standard", "chess", "normal", "classical", "from position", "fromposition"];
 
 /// One game of a file.
 #[derive(Debug)]
@@ -245,14 +245,15 @@ impl Draft {
         if self.board.is_some() {
             return;
         }
-        let variant = tag(&self.tags, "Variant").unwrap_or_default().to_owned();
-        if !STANDARD_VARIANTS.contains(&variant.to_lowercase().as_str()) {
-            self.fail(format!("it is another variant: {variant}"));
-        }
-        let fen = tag(&self.tags, "FEN").filter(|fen| !fen.is_empty()).map(str::parse).transpose();
-        let fen = fen
-            .map_err(|error| self.fail(format!("its FEN tag is wrong: {error}")))
-            .unwrap_or_default();
+        let given = |name| tag(&self.tags, name).filter(|value| !matches!(*value, "" | "?"));
+        let start = || {
+            let named = |name| Variant::named(name).ok_or(format!("it is another variant: {name}"));
+            let variant = given("Variant").map(named).transpose()?.unwrap_or_default();
+            let fen = given("FEN").map(|fen| StartPosition::read(fen, variant)).transpose();
+            let fen = fen.map_err(|error| format!("its FEN tag is wrong: {error}"))?;
+            Ok(fen.or_else(|| StartPosition::classical(variant)))
+        };
+        let fen = start().map_err(|problem| self.fail(problem)).unwrap_or_default();
         let setup = Setup { fen, max_plies: u32::MAX, ..Setup::default() };
         self.board = Some((setup.clone(), setup.position()));
     }

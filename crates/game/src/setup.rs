@@ -1,14 +1,12 @@
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
-use shakmaty::{CastlingMode, Chess, Position, PositionError, fen::Fen};
+use shakmaty::{Chess, Position};
 
-use crate::{Adjudication, Side, TimeControl, Timing, rules, view};
+use crate::{Adjudication, Side, StartPosition, TimeControl, Timing, Variant, rules};
 
 /// What is fixed before a game begins.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
-    /// `None` for the standard start position.
+    /// `None` for the standard start position. It also says which variant the game is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fen: Option<StartPosition>,
     pub max_plies: u32,
@@ -55,7 +53,11 @@ impl Setup {
     }
 
     pub fn position(&self) -> Chess {
-        self.fen.as_ref().map_or_else(Chess::default, |start| start.0.clone())
+        self.fen.as_ref().map_or_else(Chess::default, |start| start.position().clone())
+    }
+
+    pub fn variant(&self) -> Variant {
+        self.fen.as_ref().map_or(Variant::Standard, StartPosition::variant)
     }
 }
 
@@ -71,55 +73,5 @@ impl Default for Setup {
             timing: None,
             adjudication: None,
         }
-    }
-}
-
-/// A legal position in which the game is not yet over. Written as FEN.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct StartPosition(Chess);
-
-#[derive(Debug, thiserror::Error)]
-pub enum FenError {
-    #[error(
-        "this is not a FEN ({0}); one looks like \
-         'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1'"
-    )]
-    Syntax(String),
-    #[error("this position cannot arise in chess ({0}); check the pieces, side to move and rights")]
-    Impossible(String),
-    #[error("the game is already over in this position; give one with a move to play")]
-    Over,
-}
-
-impl FromStr for StartPosition {
-    type Err = FenError;
-
-    fn from_str(text: &str) -> Result<StartPosition, FenError> {
-        let fen: Fen = text.trim().parse().map_err(|error| FenError::Syntax(format!("{error}")))?;
-        let position: Chess = fen
-            .into_position(CastlingMode::Standard)
-            .or_else(PositionError::ignore_invalid_ep_square)
-            .map_err(|error| {
-                FenError::Impossible(error.to_string().replace("illegal position: ", ""))
-            })?;
-        if position.is_game_over() || position.halfmoves() >= 2 * rules::QUIET_MOVES_TO_DRAW {
-            return Err(FenError::Over);
-        }
-        Ok(StartPosition(position))
-    }
-}
-
-impl TryFrom<String> for StartPosition {
-    type Error = FenError;
-
-    fn try_from(text: String) -> Result<StartPosition, FenError> {
-        text.parse()
-    }
-}
-
-impl From<StartPosition> for String {
-    fn from(start: StartPosition) -> String {
-        view::fen(&start.0)
     }
 }

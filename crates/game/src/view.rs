@@ -45,6 +45,7 @@ pub fn san(position: &Chess, legal: Move) -> String {
     SanPlus::from_move(position.clone(), legal).to_string()
 }
 
+/// A legal move of standard chess in UCI. [`Variant::uci`](crate::Variant::uci) is for any game.
 pub fn uci(legal: Move) -> String {
     UciMove::from_standard(legal).to_string()
 }

@@ -15,6 +15,7 @@ const DEAREST_PICTURE_TOKENS: u64 = 9_000;
 /// What is sent to a model. Messages are only ever appended, so each request extends the last.
 #[derive(Clone, Debug, Default)]
 pub struct Conversation {
+    /// If it is empty, none is sent.
     pub system: String,
     pub tools: Vec<Tool>,
     /// Later requests will extend this one, so it is worth caching.
@@ -114,6 +115,10 @@ impl ToolCall {
 impl Conversation {
     pub fn messages(&self) -> &[Message] {
         &self.messages
+    }
+
+    pub(crate) fn instructions(&self) -> Option<&str> {
+        Some(self.system.as_str()).filter(|system| !system.is_empty())
     }
 
     pub fn push(&mut self, message: Message) {

@@ -34,7 +34,7 @@ pub use gate::{CallEnd, Exchange, Gate, GateClosed, Recalled};
 pub use model::{Effort, Model, Pin};
 pub use moderation::ModerationEndpoint;
 pub use network::{Network, Responder, parse_base_url};
-pub use options::{CallOptions, ServiceTier};
+pub use options::{CallOptions, NamedText, ServiceTier};
 pub use params::Params;
 pub use provider::Provider;
 pub use secret::Secret;

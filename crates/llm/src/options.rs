@@ -22,6 +22,24 @@ pub struct CallOptions {
     pub flex_endpoint: Option<String>,
     /// From the catalogue: how hard the model thinks when it is not told.
     pub default_effort: Option<Effort>,
+    /// The file that says how the model is asked, if no built-in protocol does. It is part of the
+    /// contestant. Nothing here reads or sends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protocol_file: Option<NamedText>,
+}
+
+/// A file's text, under the name that it is known by.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NamedText {
+    pub name: String,
+    pub text: String,
+}
+
+impl NamedText {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> NamedText {
+        NamedText { name: name.into(), text: text.into() }
+    }
 }
 
 /// How soon a call is served, which changes its price and not its answer.

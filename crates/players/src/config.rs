@@ -4,7 +4,7 @@ use plyground_engine::{Bot, Ladder, Limit, Rung, RungPlayer};
 use plyground_llm::{Model, Provider};
 use serde::{Deserialize, Serialize};
 
-use crate::{EngineSeat, Protocol, Strength, Version};
+use crate::{EngineSeat, Protocol, ProtocolChoice, Strength, Version};
 
 /// The spec, the name and the contestant of a person.
 pub const PERSON: &str = "human";
@@ -32,6 +32,7 @@ pub struct ModelConfig {
     /// What to call it.
     pub name: String,
     pub model: Model,
+    /// The protocol, or the one that its file stands on: see [`ModelConfig::chosen_protocol`].
     pub protocol: Protocol,
     pub version: Version,
     /// The persona's text.
@@ -140,6 +141,28 @@ impl PlayerConfig {
 }
 
 impl ModelConfig {
+    /// The protocol under which it plays.
+    pub fn chosen_protocol(&self) -> ProtocolChoice {
+        ProtocolChoice { base: self.protocol, file: self.model.options.protocol_file.clone() }
+    }
+
+    /// The stand-in, with no settings.
+    pub(crate) fn of_the_stand_in() -> ModelConfig {
+        let base_url = Provider::Scripted.default_base_url().expect("the stand-in has an address");
+        ModelConfig {
+            name: Provider::Scripted.to_string(),
+            model: Model::new(Provider::Scripted, base_url, "scripted"),
+            protocol: Protocol::Board,
+            version: Protocol::Board.version(),
+            persona: None,
+            custom_prompt: None,
+            chat: false,
+            key_variable: None,
+            wanted_endpoint: None,
+            quantization: None,
+        }
+    }
+
     /// The model's name with its provider's, as catalogues and price tables list it.
     pub fn id(&self) -> String {
         match self.model.provider {
@@ -173,11 +196,11 @@ impl ModelConfig {
     }
 
     fn contestant(&self) -> String {
-        format!("{},protocol={}{}", self.id(), self.protocol, self.settings())
+        format!("{},protocol={}{}", self.id(), self.chosen_protocol(), self.settings())
     }
 
     /// Those that make another contestant of the same model, as a spec would end.
-    fn settings(&self) -> String {
+    pub(crate) fn settings(&self) -> String {
         let settings = [
             ("effort", self.model.effort.map(|effort| effort.to_string())),
             ("temperature", self.model.temperature.map(|temperature| temperature.to_string())),

@@ -1,7 +1,7 @@
 use std::{sync::Arc, time::Duration};
 
 use plyground_engine::Bot;
-use plyground_game::{Game, Setup, Side};
+use plyground_game::{Game, Setup, Side, Variant};
 use plyground_llm::{Client, Conversation, Network, Provider, Responder, Secret};
 
 use crate::{
@@ -58,7 +58,7 @@ impl Entrant {
     fn with_client(config: ModelConfig, client: Client) -> Entrant {
         Entrant {
             config: Arc::new(PlayerConfig::Model(Box::new(config.clone()))),
-            kind: Kind::Model(Arc::new(ModelEntrant { config, client })),
+            kind: Kind::Model(Arc::new(ModelEntrant::new(config, client))),
         }
     }
 
@@ -115,6 +115,18 @@ impl Entrant {
         Some(format!("{} {misread}", started.seat.name()))
     }
 
+    /// Refuses an engine that does not know a variant's rules. It is started to find that out.
+    pub async fn check_variant(&self, variant: Variant) -> Result<(), String> {
+        let Kind::Engine(engine) = &self.kind else { return Ok(()) };
+        if variant == Variant::Standard || engine.start().await?.identity.plays(variant) {
+            return Ok(());
+        }
+        Err(format!(
+            "{} has no UCI_Chess960 option, so it cannot play {variant}",
+            self.config.name()
+        ))
+    }
+
     /// `None` for a person, who is not asked but waited for.
     pub fn seat(
         &self,
@@ -137,10 +149,7 @@ impl Entrant {
     pub fn first_request(&self, setup: &Setup) -> Option<Conversation> {
         let Kind::Model(model) = &self.kind else { return None };
         let mut game = Game::new(setup.clone());
-        Some(
-            ModelPlayer::new(model.clone(), game.turn(), 0, Moderator::default())
-                .prompt(&mut game)
-                .clone(),
-        )
+        let mut player = ModelPlayer::new(model.clone(), game.turn(), 0, Moderator::default());
+        player.prompt(&mut game).ok().cloned()
     }
 }

@@ -14,17 +14,19 @@ mod persona;
 mod player;
 mod protocol;
 mod resolve;
+mod respec;
 mod scripted;
 mod spec;
 
 pub use config::{ModelConfig, PERSON, PlayerConfig};
 pub use engine::{EngineSeat, Identities, Strength};
 pub use entrant::{Entrant, Introduction};
+pub use model::{Exchange, each_exchange};
 pub use moderator::Moderator;
 pub use offer::Offer;
 pub use persona::persona_names;
 pub use player::{Player, Setback};
-pub use protocol::{Protocol, Version};
+pub use protocol::{Protocol, ProtocolChoice, Version};
 pub use resolve::{
     ModelDefaults, Resolver, parse_effort, parse_protocol, parse_provider, parse_temperature,
     parse_tier,

@@ -1,6 +1,6 @@
 //! What somebody who is not the operator may seat: never a path, an address, an option or a key.
 
-use crate::{Spec, SpecError, did_you_mean, persona_names};
+use crate::{ProtocolChoice, Spec, SpecError, did_you_mean, persona_names};
 
 const GUESTS_MODEL_KEYS: &[&str] = &["persona", "effort", "protocol"];
 const GUESTS_STOCKFISH_KEYS: &[&str] = &["elo", "skill"];
@@ -15,7 +15,8 @@ impl Offer {
     /// ```
     /// let offer = plyground_players::Offer(vec!["ollama/qwen3,name=qwen".parse()?]);
     /// assert!(offer.admit("qwen,persona=pirate").is_ok() && offer.admit("bot:600").is_ok());
-    /// for refused in ["uci:/bin/sh", "gpt-4o", "qwen,base_url=http://x", "qwen,persona=@.env"] {
+    /// let files = ["qwen,persona=@.env", "qwen,protocol=mine.toml"];
+    /// for refused in ["uci:/bin/sh", "gpt-4o", "qwen,base_url=http://x"].into_iter().chain(files) {
     ///     assert!(offer.admit(refused).is_err());
     /// }
     /// # Ok::<(), plyground_players::SpecError>(())
@@ -36,6 +37,7 @@ impl Offer {
             )));
         };
         asked.allow_only(GUESTS_MODEL_KEYS)?;
+        asked.read("protocol", ProtocolChoice::named)?;
         if let Some(persona) = asked.get("persona").filter(|persona| persona.starts_with('@')) {
             return Err(asked
                 .error(format!("persona={persona}: choose from {}", persona_names().join(", "))));

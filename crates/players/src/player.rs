@@ -23,7 +23,7 @@ pub trait Player: Send {
 pub enum Setback {
     #[error(transparent)]
     Ask(#[from] AskError),
-    /// An engine could not be started.
+    /// An engine could not be started, or a template could not be filled in.
     #[error("{0}")]
     Setup(String),
 }

@@ -15,8 +15,8 @@ use strum::VariantArray;
 use url::Url;
 
 use crate::{
-    EngineSeat, ModelConfig, PlayerConfig, Protocol, Spec, SpecError, Strength, config::PERSON,
-    did_you_mean, persona::PERSONAS, spec::nearest,
+    EngineSeat, ModelConfig, PlayerConfig, Protocol, ProtocolChoice, Spec, SpecError, Strength,
+    config::PERSON, did_you_mean, persona::PERSONAS, spec::nearest,
 };
 
 /// Nodes, not time, so that Stockfish is as strong on a slow or busy machine as on a fast one.
@@ -65,6 +65,17 @@ pub struct ModelDefaults {
     pub options: CallOptions,
 }
 
+impl ModelDefaults {
+    pub fn chosen_protocol(&self) -> Option<ProtocolChoice> {
+        Some(ProtocolChoice { base: self.protocol?, file: self.options.protocol_file.clone() })
+    }
+
+    pub fn choose_protocol(&mut self, protocol: ProtocolChoice) {
+        self.protocol = Some(protocol.base);
+        self.options.protocol_file = protocol.file;
+    }
+}
+
 /// Resolves specs under one command's flags and settings.
 #[derive(Clone, Debug)]
 pub struct Resolver {
@@ -80,7 +91,7 @@ pub struct Resolver {
     pub generations_root: Option<PathBuf>,
     /// The games have a time control, which an engine follows unless its spec sets a limit.
     pub has_time_control: bool,
-    /// Reads the file of `persona=@FILE`.
+    /// Reads the file of `persona=@FILE` or `protocol=FILE`.
     pub read_text: fn(&Path) -> Result<String, String>,
 }
 
@@ -133,8 +144,9 @@ impl Resolver {
     fn model(&self, spec: &Spec) -> Result<ModelConfig, SpecError> {
         spec.allow_only(MODEL_KEYS)?;
         let defaults = &self.defaults;
-        let protocol =
-            spec.read("protocol", parse_protocol)?.or(defaults.protocol).unwrap_or(Protocol::Board);
+        let own = spec.read("protocol", |typed| ProtocolChoice::read(typed, self.read_text))?;
+        let ProtocolChoice { base: protocol, file } =
+            own.or(defaults.chosen_protocol()).unwrap_or(Protocol::Board.into());
         let mut model = self.address(spec)?;
         model.effort = spec.read("effort", parse_effort)?.or(defaults.effort);
         model.temperature = spec.read("temperature", parse_temperature)?.or(defaults.temperature);
@@ -144,6 +156,7 @@ impl Resolver {
         model.timeout_seconds = defaults.timeout_seconds.unwrap_or(model.timeout_seconds);
         model.price = defaults.price.clone();
         model.options = self.call_options(spec, model.provider)?;
+        model.options.protocol_file = file;
         model.pace_ms = spec.read("pace", positive)?.unwrap_or(0);
         if model.pace_ms > 0 && model.provider != Provider::Scripted {
             return Err(spec.error("only scripted has a pace; drop pace="));
@@ -169,7 +182,7 @@ impl Resolver {
         if spec.get("endpoint").is_some() && model.provider != Provider::OpenRouter {
             return Err(spec.error("only openrouter/ models have endpoints; drop endpoint="));
         }
-        Ok(ModelConfig {
+        let config = ModelConfig {
             name: spec.title().to_owned(),
             model,
             protocol,
@@ -183,7 +196,9 @@ impl Resolver {
                 .or(defaults.key_variable.clone()),
             wanted_endpoint: spec.get("endpoint").map(str::to_owned),
             quantization: spec.get("quantization").map(str::to_lowercase),
-        })
+        };
+        check_that_all_is_sent(&config).map_err(|problem| spec.error(problem))?;
+        Ok(config)
     }
 
     fn call_options(&self, spec: &Spec, provider: Provider) -> Result<CallOptions, SpecError> {
@@ -252,6 +267,20 @@ impl Resolver {
         };
         Ok(text.trim().to_owned())
     }
+}
+
+/// Nothing is added to what a file says, so a text that it has no place for would be dropped.
+fn check_that_all_is_sent(config: &ModelConfig) -> Result<(), String> {
+    let protocol = config.chosen_protocol();
+    for (variable, text) in [("persona", &config.persona), ("custom_prompt", &config.custom_prompt)]
+    {
+        if text.is_some() && !protocol.is_built_in() && !protocol.compiled()?.uses(variable) {
+            return Err(format!(
+                "the protocol {protocol} has no place for that text; put {{{{ {variable} }}}} in its file"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// A bare name is OpenAI's, unless it cannot be.

@@ -2,7 +2,7 @@
 //! and streams its answer on the Chat Completions wire.
 
 use plyground_engine::Bot;
-use plyground_game::{Game, Setup, StartPosition, legal_moves, read_continuation};
+use plyground_game::{Game, Setup, StartPosition, Variant, legal_moves, read_continuation};
 use plyground_llm::CannedReply;
 use serde_json::{Value, json};
 use shakmaty::{Chess, Position, san::San};
@@ -64,7 +64,9 @@ fn think(request: &Value) -> Option<CannedReply> {
     let chosen = Bot { random_per_mille: distraction.unwrap_or(BRAIN.random_per_mille), ..BRAIN }
         .choose(&game, seed);
     let (number, choices) = (position.fullmoves().get(), legal_moves(position).len());
-    let slips = number == MOVE_OF_THE_SLIP && !was_corrected;
+    let is_told = |words: &str| texts.iter().any(|text| text.contains(words));
+    let slips =
+        number == MOVE_OF_THE_SLIP && !was_corrected && is_told("invalid moves are tolerated");
     let played =
         if slips { "Kd5".to_owned() } else { San::from_move(position, chosen).to_string() };
     let motive = match chosen.capture() {
@@ -80,7 +82,15 @@ fn think(request: &Value) -> Option<CannedReply> {
     if request["prompt"].is_string() {
         return Some(CannedReply { text: format!(" {played} "), ..CannedReply::default() });
     } else if !has_tool("make_move") {
-        answer.text = format!("MOVE: {played}");
+        answer.text = match texts.iter().rev().find_map(|text| tag_in(text)) {
+            Some(tag) if !is_told("MOVE:") => {
+                format!(
+                    "<{tag}>{}</{tag}>",
+                    if slips { played } else { Variant::of(position).uci(chosen).to_string() }
+                )
+            }
+            _ => format!("MOVE: {played}"),
+        };
         return Some(answer);
     }
     if has_tool("say") && number % 5 == 1 {
@@ -107,17 +117,38 @@ fn survey(position: &Chess) -> String {
     format!("I have {own} pieces against {other}. {options}")
 }
 
+/// The tag in which a user's prompt wants the answer: the last that it names.
+fn tag_in(text: &str) -> Option<&str> {
+    let mut names = text.rsplit('<').filter_map(|rest| Some(rest.split_once('>')?.0));
+    names.find(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+}
+
+/// Each FEN in a text, with what comes before it.
+fn fens_in(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let is_of_a_board = |c: char| c.is_ascii_alphanumeric() || c == '/';
+    let turns = text.match_indices(" w ").chain(text.match_indices(" b "));
+    turns.filter_map(move |(turn, _)| {
+        let before = text[..turn].trim_end_matches(is_of_a_board);
+        let fields =
+            text[before.len()..].split(|c| !is_of_a_board(c) && !" -".contains(c)).next()?;
+        let length = fields.split_inclusive(' ').take(6).map(str::len).sum();
+        (fields.matches('/').count() == 7).then(|| (before, &fields[..length]))
+    })
+}
+
 /// The position that a prompt or a tool's result shows, as FEN or as PGN.
 fn position_in(text: &str) -> Option<Game> {
-    let between = |open: &str, close: char| text.split_once(open)?.1.split(close).next();
     let from = |fen: Option<&str>| {
-        let fen = fen.map(str::parse::<StartPosition>).transpose().ok()?;
+        let read = |fen: &str| fen.parse().or_else(|_| StartPosition::read(fen, Variant::Chess960));
+        let fen = fen.map(read).transpose().ok()?;
         Some(Game::new(Setup { fen, max_plies: u32::MAX, ..Setup::default() }))
     };
-    if let Some(fen) = between("FEN: ", '\n').or_else(|| between("{\"fen\":\"", '"')) {
+    let (starts, current): (Vec<_>, Vec<_>) =
+        fens_in(text).partition(|(before, _)| before.ends_with("[FEN \""));
+    if let Some((_, fen)) = current.last() {
         return from(Some(fen));
     }
-    let mut game = from(between("[FEN \"", '"'))?;
+    let mut game = from(starts.first().map(|(_, fen)| *fen))?;
     let movetext = text.split_once("[Result \"*\"]")?.1.lines().last()?;
     for word in movetext.split('{').next()?.split_whitespace() {
         if let Ok(played) = read_continuation(word, game.position()) {

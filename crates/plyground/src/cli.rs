@@ -7,8 +7,8 @@ use plyground_store::Location;
 use crate::{
     commands::{
         analyse, backup, calibrate, cancel, compare, compete, doctor, eval, export, games,
-        generate, halt, import, leaderboard, models, openings, play, rate, report, restore, resume,
-        serve, status, tournament, verify, worker,
+        generate, halt, import, leaderboard, models, openings, play, players, protocols, rate,
+        report, restore, resume, runs, serve, status, tournament, verify, worker,
     },
     logging::{self, LogFormat, LogLevel},
     mcp,
@@ -85,6 +85,18 @@ enum Command {
     /// List runs, pauses and today's spend
     #[command(after_help = "Example:\n  plyground status --json")]
     Status,
+    /// List, describe, tag and exclude runs
+    #[command(subcommand)]
+    #[command(after_help = "Example:\n  plyground runs show 3")]
+    Runs(runs::Command),
+    /// Rename a player
+    #[command(subcommand)]
+    #[command(after_help = "Example:\n  plyground players rename ckpt 'Ours (SFT)'")]
+    Players(players::Command),
+    /// List the ways of asking a model for a move, or print one to start from
+    #[command(subcommand)]
+    #[command(after_help = "Example:\n  plyground protocols show board > mine.toml")]
+    Protocols(protocols::Command),
     /// Give up a run's unfinished games
     Cancel(cancel::Args),
     /// Stop all calls to models, in every process
@@ -102,13 +114,13 @@ enum Command {
     Worker(worker::Args),
     /// Watch, replay and play games in a browser
     Serve(serve::Args),
-    /// Store the games of PGN files or of a ChessBench database
+    /// Store the games of PGN files, or of another Plyground or ChessBench database
     Import(import::Args),
     /// List or show stored games
     #[command(subcommand)]
     #[command(after_help = "Example:\n  plyground games list --limit 10")]
     Games(games::Command),
-    /// Write stored games as PGN, JSON lines, CSV, Inspect logs or a static site
+    /// Write stored games as PGN, tables, conversations, Inspect logs or a static site
     Export(export::Args),
     /// Fetch and list models, their prices and their endpoints
     #[command(subcommand)]
@@ -179,6 +191,9 @@ async fn dispatch(shell: &Shell, command: Command) -> Result {
         Command::Compete(args) => compete::run(shell, args).await,
         Command::Tournament(args) => tournament::run(shell, args).await,
         Command::Resume(args) => resume::run(shell, args).await,
+        Command::Runs(args) => runs::run(shell, args).await,
+        Command::Players(args) => players::run(shell, args).await,
+        Command::Protocols(args) => protocols::run(shell, args).await,
         Command::Cancel(args) => cancel::run(shell, args).await,
         Command::Halt(args) => halt::run(shell, args).await,
         Command::Leaderboard(args) => leaderboard::run(shell, args).await,

@@ -34,3 +34,34 @@ CREATE TABLE anchor_files (
     place   TEXT NOT NULL PRIMARY KEY, -- A hash of its host and path.
     anchors TEXT NOT NULL              -- JSON
 );
+
+-- Tells a run from all others, in whatever database it comes to be. Copies of a database of format 1
+-- must arrive at the same, so theirs is not random.
+ALTER TABLE runs ADD COLUMN uid TEXT;
+UPDATE runs SET uid = created_at || '-' || id;
+CREATE INDEX runs_by_uid ON runs (uid);
+
+-- Set for a run that was brought from another database. It is never played here, and its calls count
+-- against no day's budget.
+ALTER TABLE runs ADD COLUMN merged_at BIGINT;
+
+-- Why a run's games are on no leaderboard, if the user has said so.
+ALTER TABLE runs ADD COLUMN exclusion TEXT;
+
+CREATE TABLE run_tags (
+    run_id BIGINT NOT NULL REFERENCES runs (id),
+    tag    TEXT   NOT NULL,
+    PRIMARY KEY (run_id, tag)
+) KEYED_ROWS;
+
+-- The name that the user has given a contestant. Its entrants take it, whatever their spec says.
+CREATE TABLE labels (
+    contestant TEXT NOT NULL PRIMARY KEY,
+    name       TEXT NOT NULL
+) KEYED_ROWS;
+
+-- The users' files of openings that ratings draw from.
+CREATE TABLE books (
+    name     TEXT NOT NULL PRIMARY KEY, -- It ends in a hash of the openings.
+    openings TEXT NOT NULL -- JSON
+);

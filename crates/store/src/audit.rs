@@ -2,7 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, Store, games, summaries::CALL_TOTALS};
+use crate::{Result, Store, curation::MERGED_RUNS, games, summaries::CALL_TOTALS};
 
 impl Store {
     /// A line for each fault in the database's file, if it has one of its own.
@@ -35,18 +35,18 @@ fn wrong_totals() -> String {
 }
 
 fn wrong_accounts() -> String {
-    let of_calls = |scope, id| {
+    let of_calls = |scope, id, test: &str| {
         format!(
             "SELECT '{scope}', {id}, -COALESCE(cost, 0),
                  CASE WHEN cost IS NULL AND state <> 'reserved' THEN -COALESCE(reserved, 0) ELSE 0 END,
                  CASE WHEN state = 'reserved' THEN -COALESCE(reserved, 0) ELSE 0 END
-             FROM calls WHERE {id} IS NOT NULL"
+             FROM calls WHERE {id} IS NOT NULL {test}"
         )
     };
     let calls = [
-        of_calls("day", "started_at / 86400000"),
-        of_calls("run", "run_id"),
-        of_calls("game", "game_id"),
+        of_calls("day", "started_at / 86400000", &format!("AND run_id NOT IN {MERGED_RUNS}")),
+        of_calls("run", "run_id", ""),
+        of_calls("game", "game_id", ""),
     ];
     format!(
         "SELECT scope || ' ' || id || ': what counts against its budget is not what its calls cost'

@@ -4,14 +4,21 @@ use std::collections::BTreeMap;
 
 use futures_util::TryStreamExt;
 use sha2::{Digest, Sha256};
-use sqlx::{Any, AnyConnection, AssertSqlSafe, Connection, Row, Transaction, any::AnyRow};
+use sqlx::{Any, AssertSqlSafe, Connection, Transaction};
 
-use crate::{Result, Store, StoreError, row::placeholders};
+use crate::{
+    Location, Result, Store, StoreError,
+    cells::{Cell, Column, cells, insertion},
+    db::Database,
+};
 
 /// Each comes after those that it refers to.
 const TABLES: &[&str] = &[
     "owners",
     "runs",
+    "run_tags",
+    "labels",
+    "books",
     "schedules",
     "chores",
     "cooldowns",
@@ -56,15 +63,6 @@ const BYTES_PER_STATEMENT: usize = 4 << 20;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Contents(BTreeMap<&'static str, (u64, u128)>);
 
-/// Its table, name and type, and 1 if it may be NULL.
-type Column = (String, String, String, i64);
-
-enum Cell {
-    Integer(Option<i64>),
-    Text(Option<String>),
-    Bytes(Option<Vec<u8>>),
-}
-
 impl Contents {
     pub fn rows(&self, table: &str) -> u64 {
         self.0.get(table).map_or(0, |(rows, _)| *rows)
@@ -88,20 +86,15 @@ impl Contents {
     }
 }
 
-impl Cell {
-    fn bytes(&self) -> Option<std::borrow::Cow<'_, [u8]>> {
-        match self {
-            Cell::Integer(number) => number.map(|number| number.to_le_bytes().to_vec().into()),
-            Cell::Text(text) => text.as_ref().map(|text| text.as_bytes().into()),
-            Cell::Bytes(bytes) => bytes.as_deref().map(Into::into),
-        }
-    }
-}
-
 impl Store {
     /// Copies this database as it is at one moment, while others go on writing. All of it arrives
     /// or none. `None`, and nothing is changed, if `target` holds anybody's work.
     pub async fn copy_into(&self, target: &Store, scrubs: bool) -> Result<Option<Contents>> {
+        // Their names go into statements, so only those of our own schema are taken.
+        let known = target.columns().await?;
+        let mut columns = self.columns().await?;
+        columns
+            .retain(|column| known.iter().any(|ours| (&ours.0, &ours.1) == (&column.0, &column.1)));
         let mut connection = target.db.pool().acquire().await?;
         let mut writing = connection.begin_with(target.db.dialect().begin_long_write).await?;
         for table in PRECIOUS {
@@ -115,7 +108,7 @@ impl Store {
                 .execute(&mut *writing)
                 .await?;
         }
-        let contents = self.read_all(scrubs, Some(&mut writing)).await?;
+        let contents = self.read_all(&columns, scrubs, Some(&mut writing)).await?;
         if let Some(statement) = target.db.dialect().continue_numbering {
             for table in ["runs", "entrants", "games", "calls", "users", "actions", "flags"] {
                 sqlx::query(AssertSqlSafe(statement.replace("TABLE", table)))
@@ -127,8 +120,19 @@ impl Store {
         Ok(Some(contents))
     }
 
+    /// Fills this new database with another of any released format, less all that says who uses it.
+    /// The other is only read.
+    pub async fn fill_from(&self, source: &Location) -> Result<()> {
+        let source = Store::over(Database::open_untouched(source).await?);
+        let copied = source.copy_into(self, true).await;
+        source.close().await;
+        copied?;
+        let as_migrated = "UPDATE runs SET uid = created_at || '-' || id WHERE uid IS NULL";
+        self.db.execute(sqlx::query(as_migrated)).await.map(drop)
+    }
+
     pub async fn contents(&self) -> Result<Contents> {
-        self.read_all(false, None).await
+        self.read_all(&self.columns().await?, false, None).await
     }
 
     /// A line for each column, view and named index, which is the same on both kinds of database.
@@ -152,19 +156,21 @@ impl Store {
         Ok(lines)
     }
 
-    async fn columns(&self) -> Result<Vec<Column>> {
-        Ok(sqlx::query_as(self.db.dialect().list_columns).fetch_all(self.db.pool()).await?)
-    }
-
     async fn read_all(
         &self,
+        all_columns: &[Column],
         scrubs: bool,
         mut copy: Option<&mut Transaction<'_, Any>>,
     ) -> Result<Contents> {
-        let (all_columns, mut contents) = (self.columns().await?, Contents::default());
+        let mut contents = Contents::default();
         let mut snapshot = self.db.pool().begin_with(self.db.dialect().begin_snapshot).await?;
         for table in TABLES {
             let columns: Vec<_> = all_columns.iter().filter(|column| column.0 == *table).collect();
+            // An older format lacks some tables.
+            if columns.is_empty() {
+                continue;
+            }
+            let names: Vec<_> = columns.iter().map(|column| column.1.as_str()).collect();
             let source = |(_, name, ..): &&Column| {
                 let mut replaced = ALWAYS_REPLACED.iter().chain(SCRUBBED.iter().filter(|_| scrubs));
                 replaced
@@ -194,43 +200,11 @@ impl Store {
                 if is_done || batch.len() == ROWS_PER_STATEMENT || bytes > BYTES_PER_STATEMENT {
                     let (full, _) = (std::mem::take(&mut batch), std::mem::take(&mut bytes));
                     if let Some(copy) = copy.as_mut().filter(|_| !full.is_empty()) {
-                        insert(copy, table, &columns, full).await?;
+                        insertion(table, &names, full, "").execute(&mut ***copy).await?;
                     }
                 }
             }
         }
         Ok(contents)
     }
-}
-
-fn cells(row: &AnyRow, columns: &[&Column]) -> Result<Vec<Cell>> {
-    let cell = |(at, (_, _, kind, _)): (usize, &&Column)| {
-        Ok(match kind.as_str() {
-            "text" => Cell::Text(row.try_get(at)?),
-            "bytes" => Cell::Bytes(row.try_get(at)?),
-            _ => Cell::Integer(row.try_get(at)?),
-        })
-    };
-    columns.iter().enumerate().map(cell).collect()
-}
-
-async fn insert(
-    db: &mut AnyConnection,
-    table: &str,
-    columns: &[&Column],
-    rows: Vec<Vec<Cell>>,
-) -> Result<()> {
-    let names: Vec<_> = columns.iter().map(|column| column.1.as_str()).collect();
-    let values = placeholders(rows.len(), names.len());
-    let statement = sqlx::query(AssertSqlSafe(format!(
-        "INSERT INTO {table} ({}) VALUES {values}",
-        names.join(", ")
-    )));
-    let statement = rows.into_iter().flatten().fold(statement, |statement, cell| match cell {
-        Cell::Integer(number) => statement.bind(number),
-        Cell::Text(text) => statement.bind(text),
-        Cell::Bytes(bytes) => statement.bind(bytes),
-    });
-    statement.execute(db).await?;
-    Ok(())
 }

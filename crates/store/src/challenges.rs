@@ -96,8 +96,8 @@ async fn queue(
         }
     }
     let insert = sqlx::query_scalar(
-        "INSERT INTO runs (name, command, plan, created_at, version)
-         VALUES ($1, $2, $3, $4, $5) RETURNING id",
+        "INSERT INTO runs (name, command, plan, created_at, version, uid)
+         VALUES ($1, $2, $3, $4, $5, CAST(random() AS TEXT)) RETURNING id",
     );
     let insert =
         insert.bind(new.name).bind(new.command).bind((new.plan)(budget).to_string()).bind(now_ms());

@@ -7,7 +7,7 @@ use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
     EntrantId, Result, RunId, Store,
-    ledger::start_of_today,
+    ledger::{calls_of_today, start_of_today},
     row::{Columns, storable},
 };
 
@@ -70,9 +70,7 @@ impl UnknownCosts {
 
 impl Store {
     pub async fn unknown_costs_today(&self) -> Result<UnknownCosts> {
-        let today = "(game_id IS NULL OR game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1))
-                     AND started_at >= $1";
-        self.unknown_costs(today, start_of_today()).await
+        self.unknown_costs(&calls_of_today(), start_of_today()).await
     }
 
     pub async fn unknown_costs_of(&self, run: RunId) -> Result<UnknownCosts> {

@@ -2,7 +2,7 @@
 
 use plyground_game::{Ending, GameResult};
 
-use crate::{GameId, RunId, row::storable};
+use crate::{GameId, RunId, curation::EXCLUDED_RUNS, row::storable, selection::Narrowing};
 
 /// Which games to list. They come oldest first.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +44,7 @@ impl GameFilter {
     }
 
     /// From `WHERE` on, for games `g` with entrants `w` and `b`; and the texts to bind.
-    pub(crate) fn clauses(&self) -> (String, Vec<String>) {
+    pub(crate) fn clauses(&self, scope: &Narrowing) -> (String, Vec<String>) {
         let (mut tests, mut texts) = (self.plain_tests(), Vec::new());
         for (test, text) in self.tests_of_texts() {
             texts.push(storable(&text));
@@ -53,7 +53,7 @@ impl GameFilter {
         let tests: String = tests.iter().map(|test| format!(" AND {test}")).collect();
         let order = if self.newest { "DESC" } else { "ASC" };
         let limit = self.limit.map(|limit| format!("LIMIT {limit}")).unwrap_or_default();
-        (format!("WHERE 1 = 1{tests} ORDER BY g.id {order} {limit}"), texts)
+        (format!("WHERE 1 = 1{tests}{} ORDER BY g.id {order} {limit}", scope.of_games()), texts)
     }
 
     /// Those that hold only numbers and our own words.
@@ -102,7 +102,9 @@ impl GameFilter {
             number("g.id <", self.before.map(|id| id.0)),
             number("COALESCE(g.started_at, g.created_at) >=", self.since),
             number(
-                "(g.unranked IS NULL OR g.fingerprint IS NOT NULL) AND g.era =",
+                &format!(
+                    "(g.unranked IS NULL OR g.fingerprint IS NOT NULL) AND g.run_id NOT IN {EXCLUDED_RUNS} AND g.era ="
+                ),
                 self.ranked_in_era.map(i64::from),
             ),
             self.board.clone().map(|name| (board.to_owned(), name)),

@@ -7,8 +7,8 @@ use serde::Serialize;
 use sqlx::{Any, AnyConnection, AssertSqlSafe, Executor, Row, any::AnyRow};
 
 use crate::{
-    EntrantId, GameFilter, GameId, Result, RunId, Store, StoreError, blocks, now_ms, owners,
-    row::Columns,
+    EntrantId, GameFilter, GameId, Result, RunId, Store, StoreError, blocks, imports, now_ms,
+    owners, row::Columns,
 };
 
 const GAMES_PER_PAGE: u32 = 500;
@@ -25,6 +25,9 @@ pub(crate) const TOTALS: [&str; 10] = [
     "output_tokens",
     "reasoning_tokens",
 ];
+
+/// Stands before the user's reason, in that of an unranked game.
+const EXCLUDED: &str = "its run is excluded: ";
 
 const LATEST_GAMES: i64 = 1_000;
 
@@ -127,6 +130,16 @@ impl GameRecord {
         self.ending.is_some_and(Ending::is_scored)
     }
 
+    /// Whether it counts on its leaderboard. An imported game does, though it is unranked.
+    pub fn is_rated(&self) -> bool {
+        self.unranked.as_deref().is_none_or(|reason| reason == imports::WHY_UNRANKED)
+    }
+
+    /// Why its run is excluded, if it is.
+    pub fn exclusion(&self) -> Option<&str> {
+        self.unranked.as_deref()?.strip_prefix(EXCLUDED)
+    }
+
     pub fn awaits_its_person(&self) -> bool {
         self.status == GameStatus::Running && self.person == Some(self.setup.turn_after(self.plies))
     }
@@ -147,16 +160,21 @@ impl Store {
     }
 
     pub async fn games(&self, filter: &GameFilter) -> Result<Vec<GameRecord>> {
-        Self::games_through(&mut *self.db.pool().acquire().await?, filter).await
+        self.games_through(&mut *self.db.pool().acquire().await?, filter).await
     }
 
-    async fn games_through(db: &mut AnyConnection, filter: &GameFilter) -> Result<Vec<GameRecord>> {
-        let (clauses, texts) = filter.clauses();
+    async fn games_through(
+        &self,
+        db: &mut AnyConnection,
+        filter: &GameFilter,
+    ) -> Result<Vec<GameRecord>> {
+        let (clauses, texts) = filter.clauses(&self.scope);
         let totals =
             TOTALS.map(|name| format!("wt.{name} AS white_{name}, bt.{name} AS black_{name}"));
         let sql = format!(
             "SELECT g.*, w.name AS white_name, b.name AS black_name,
-                 w.contestant AS white_contestant, b.contestant AS black_contestant, o.machine, o.pid, {}
+                 w.contestant AS white_contestant, b.contestant AS black_contestant, o.machine, o.pid, {},
+                 (SELECT exclusion FROM runs WHERE id = g.run_id) AS exclusion
              FROM games g
              JOIN entrants w ON w.id = g.white_id
              JOIN entrants b ON b.id = g.black_id
@@ -210,7 +228,7 @@ impl Store {
                 Some(db) => db,
                 None => self.db.pool().acquire().await?,
             };
-            let page = Self::games_through(&mut db, &filter).await?;
+            let page = self.games_through(&mut db, &filter).await?;
             let last = page.last().filter(|_| is_paged);
             let next = last.map(|last| GameFilter { after: Some(last.id), ..filter });
             Ok(Some((stream::iter(page).map(Ok), (next, Some(db)))))
@@ -281,6 +299,7 @@ pub(crate) async fn read_events(
 }
 
 fn game_record(row: &AnyRow) -> Result<GameRecord> {
+    let exclusion: Option<String> = row.try_get("exclusion")?;
     let mut record = GameRecord {
         id: GameId(row.try_get("id")?),
         run: RunId(row.try_get("run_id")?),
@@ -295,7 +314,7 @@ fn game_record(row: &AnyRow) -> Result<GameRecord> {
         result: row.required("result")?,
         ending: row.parsed("ending")?,
         detail: row.try_get("detail")?,
-        unranked: row.try_get("unranked")?,
+        unranked: exclusion.map(|why| format!("{EXCLUDED}{why}")).or(row.try_get("unranked")?),
         plies: row.count("plies")?,
         person: row.parsed("person")?,
         fen: row.try_get("fen")?,

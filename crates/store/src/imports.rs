@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use plyground_game::{BySide, Game, Outcome, Side};
+use plyground_game::{BySide, Game, Outcome, Side, Variant};
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub const IMPORTED_LEADERBOARD: &str = "imported";
-const WHY_UNRANKED: &str = "it was imported, and counts only on the imported board";
+pub(crate) const WHY_UNRANKED: &str = "it was imported, and counts only on the imported board";
 const GAMES_PER_STATEMENT: usize = 50;
 
 /// A finished game, packed for storing.
@@ -20,6 +20,7 @@ pub struct ImportedGame {
     names: BySide<String>,
     played_at: i64,
     setup: String,
+    leaderboard: String,
     outcome: Outcome,
     plies: u32,
     events: Vec<u8>,
@@ -34,6 +35,11 @@ pub struct Import {
     pub duplicates: u64,
 }
 
+/// The name of a leaderboard's twin for a variant.
+pub fn leaderboard_in(name: &str, variant: Variant) -> String {
+    if variant == Variant::Standard { name.to_owned() } else { format!("{name}-{variant}") }
+}
+
 impl ImportedGame {
     /// No two games with the same `fingerprint` are stored. `None` if the game is not over.
     pub fn new(
@@ -44,6 +50,7 @@ impl ImportedGame {
     ) -> Option<ImportedGame> {
         Some(ImportedGame {
             setup: serde_json::to_string(game.setup()).ok()?,
+            leaderboard: leaderboard_in(IMPORTED_LEADERBOARD, game.setup().variant()),
             outcome: game.outcome()?.clone(),
             plies: game.plies(),
             events: blocks::pack(game.events(), &vec![played_at; game.events().len()]),
@@ -56,6 +63,11 @@ impl ImportedGame {
 
 impl Import {
     pub const COMMAND: &str = "import";
+
+    /// `None` until it has stored a game.
+    pub fn run(&self) -> Option<RunId> {
+        self.run
+    }
 }
 
 impl Store {
@@ -97,7 +109,7 @@ impl Import {
             return Ok(());
         }
 
-        let run = self.run(db).await?;
+        let run = self.make_run(db).await?;
         let mut insert = sqlx::query_as(AssertSqlSafe(format!(
             "INSERT INTO games (run_id, number, white_id, black_id, seed, era, created_at, started_at, ended_at, plies,
                  setup, board, unranked, status, result, ending, detail, fingerprint)
@@ -125,7 +137,7 @@ impl Import {
             ];
             let texts = [
                 game.setup.as_str(),
-                IMPORTED_LEADERBOARD,
+                &game.leaderboard,
                 WHY_UNRANKED,
                 status.into(),
                 result.into(),
@@ -150,13 +162,13 @@ impl Import {
         Ok(())
     }
 
-    async fn run(&mut self, db: &mut AnyConnection) -> Result<RunId> {
+    async fn make_run(&mut self, db: &mut AnyConnection) -> Result<RunId> {
         if let Some(run) = self.run {
             return Ok(run);
         }
         let insert = sqlx::query_scalar(
-            "INSERT INTO runs (command, plan, created_at, finished_at, version)
-             VALUES ($1, 'null', $2, $2, $3) RETURNING id",
+            "INSERT INTO runs (command, plan, created_at, finished_at, version, uid)
+             VALUES ($1, 'null', $2, $2, $3, CAST(random() AS TEXT)) RETURNING id",
         );
         let insert = insert.bind(Import::COMMAND).bind(now_ms()).bind(crate::VERSION);
         Ok(*self.run.insert(RunId(insert.fetch_one(db).await?)))

@@ -9,6 +9,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
     CallId, CallState, Cooldown, EntrantId, GameId, Lease, Owner, Result, RunId, Store, StoreError,
+    curation::MERGED_RUNS,
     delta, now_ms, queue,
     row::{Columns, sql_list, storable},
 };
@@ -217,13 +218,22 @@ impl Store {
 
     /// Today's answered calls that [`Store::spent_today`] leaves out, having no price.
     pub async fn unpriced_calls_today(&self) -> Result<i64> {
-        let count = sqlx::query_scalar(
+        let count = sqlx::query_scalar(AssertSqlSafe(format!(
             "SELECT count(*) FROM calls
-             WHERE (game_id IS NULL OR game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1))
-               AND started_at >= $1 AND state = 'answered' AND cost IS NULL AND reserved IS NULL",
-        );
+             WHERE {} AND state = 'answered' AND cost IS NULL AND reserved IS NULL",
+            calls_of_today()
+        )));
         Ok(count.bind(start_of_today()).fetch_one(self.db.pool()).await?)
     }
+}
+
+/// The test that a call was made here on the day that starts at `$1`. Its game is tested first, as
+/// that has an index.
+pub(crate) fn calls_of_today() -> String {
+    format!(
+        "(game_id IS NULL OR game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1))
+         AND started_at >= $1 AND run_id NOT IN {MERGED_RUNS}"
+    )
 }
 
 pub(crate) fn start_of_today() -> i64 {

@@ -8,11 +8,14 @@ mod anchors;
 mod audit;
 mod backup;
 mod blocks;
+mod books;
 mod calls;
 mod catalogue;
+mod cells;
 mod challenges;
 mod chessbench;
 mod costs;
+mod curation;
 mod db;
 mod delta;
 mod error;
@@ -24,6 +27,7 @@ mod imports;
 mod leases;
 mod ledger;
 mod live;
+mod merge;
 mod outcomes;
 mod oversight;
 mod owners;
@@ -34,6 +38,7 @@ mod reuse;
 mod row;
 mod runs;
 mod schedules;
+mod selection;
 mod standings;
 mod steps;
 mod summaries;
@@ -51,15 +56,17 @@ pub use catalogue::{Shelved, SyncReport};
 pub use challenges::{NewChallenge, OverQuota, Quota};
 pub use chessbench::{ChessBench, ForeignGame};
 pub use costs::{Charges, Measured, Unbilled, UnknownCosts};
+pub use curation::{Curation, Exclusion};
 pub use db::Location;
 pub use error::StoreError;
 pub use filter::GameFilter;
 pub use games::{GameRecord, GameStatus, NewGame, Seat};
 pub use id::{CallId, EntrantId, GameId, RunId, UserId};
-pub use imports::{IMPORTED_LEADERBOARD, Import, ImportedGame};
+pub use imports::{IMPORTED_LEADERBOARD, Import, ImportedGame, leaderboard_in};
 pub use leases::{Lease, LeasedGame};
 pub use ledger::{Account, Caps, Chain, Reservation, ReserveRequest, Scope, Settlement, Spender};
 pub use live::{Delta, Seen};
+pub use merge::Merged;
 pub use outcomes::{EntrantResults, LikeGames, PairRecord};
 pub use oversight::{Flag, Spending};
 pub use owners::Owner;
@@ -67,6 +74,7 @@ pub use provenance::Provenance;
 pub use queue::{Backlog, Cooldown, Stall};
 pub use runs::{EntrantRecord, NewEntrant, NewRun, RunRecord, RunStatus};
 pub use schedules::Schedule;
+pub use selection::Selection;
 pub use standings::{RatedGame, SeatSums};
 pub use summaries::{Meetings, RunSummary};
 pub use tournaments::{Amendment, Enrolment, Entry};
@@ -86,16 +94,18 @@ pub struct Store {
     db: Arc<db::Database>,
     /// Spares those in this process the wait for their next poll.
     bell: broadcast::Sender<GameId>,
+    scope: selection::Narrowing,
 }
 
 impl Store {
     /// Opens the database, creating or migrating it as needed. One that is not ours, or that a
     /// newer release wrote, is refused and left untouched.
     pub async fn open(location: &Location) -> Result<Store> {
-        Ok(Store {
-            db: Arc::new(db::Database::open(location).await?),
-            bell: broadcast::Sender::new(256),
-        })
+        Ok(Store::over(db::Database::open(location).await?))
+    }
+
+    fn over(db: db::Database) -> Store {
+        Store { db: Arc::new(db), bell: broadcast::Sender::new(256), scope: Default::default() }
     }
 
     /// The time by the database's clock, on which all its users agree.

@@ -25,9 +25,10 @@ pub struct Provenance {
 }
 
 impl Store {
-    /// The release that began a run, if it recorded that.
-    pub async fn version_of(&self, run: RunId) -> Result<Option<String>> {
-        let select = sqlx::query_scalar("SELECT max(version) FROM runs WHERE id = $1");
+    /// The release that began a run and the last that took it up again, if they recorded that.
+    pub async fn versions_of(&self, run: RunId) -> Result<(Option<String>, Option<String>)> {
+        let select =
+            sqlx::query_as("SELECT max(version), max(resumed_version) FROM runs WHERE id = $1");
         Ok(select.bind(run.0).fetch_one(self.db.pool()).await?)
     }
 

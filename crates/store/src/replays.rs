@@ -5,10 +5,13 @@ use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::{GameId, Result, games::read_events};
 
+const REASON: &str = "the players, seed and moves are those of game";
+
 /// Joins each ranked game `g` that is over to each `twin`: one that it replays, if the moves agree.
 const TWINS: &str = "games g JOIN games twin ON twin.seed = g.seed AND twin.id <> g.id
     WHERE twin.fingerprint IS NULL AND twin.ending IS NOT NULL AND twin.unranked IS NULL
       AND g.unranked IS NULL AND g.ending <> 'cancelled'
+      AND NOT EXISTS (SELECT 1 FROM runs WHERE id IN (g.run_id, twin.run_id) AND exclusion IS NOT NULL)
       AND (twin.board, twin.era, twin.plies, twin.fen, twin.ending, twin.result)
         = (g.board, g.era, g.plies, g.fen, g.ending, g.result)
       AND COALESCE(twin.time_control, '') = COALESCE(g.time_control, '')
@@ -24,8 +27,10 @@ pub(crate) async fn mark(db: &mut AnyConnection, game: GameId) -> Result<()> {
     mark_pairs(db, pairs).await
 }
 
-/// Unranks every game that replays an earlier one.
+/// Unranks every game that replays an earlier one, and ranks again any that no longer does.
 pub(crate) async fn mark_all(db: &mut AnyConnection) -> Result<()> {
+    let unmark = sqlx::query("UPDATE games SET unranked = NULL WHERE unranked LIKE $1");
+    unmark.bind(format!("{REASON} %")).execute(&mut *db).await?;
     let select = format!("SELECT g.id, twin.id FROM {TWINS} AND twin.id < g.id ORDER BY 1, 2");
     let pairs = sqlx::query_as(AssertSqlSafe(select)).fetch_all(&mut *db).await?;
     mark_pairs(db, pairs).await
@@ -40,7 +45,7 @@ async fn mark_pairs(db: &mut AnyConnection, pairs: Vec<(i64, i64)>) -> Result<()
         }
         let own = moves(db, game).await?;
         if own.is_some() && own == moves(db, twin).await? {
-            let reason = format!("the players, seed and moves are those of game {twin}");
+            let reason = format!("{REASON} {twin}");
             let update = sqlx::query("UPDATE games SET unranked = $1 WHERE id = $2");
             update.bind(reason).bind(game).execute(&mut *db).await?;
             last_marked = Some(game);

@@ -70,8 +70,8 @@ impl Store {
             .write(move |db| {
                 Box::pin(async move {
                     let id = sqlx::query_scalar(
-                        "INSERT INTO runs (command, plan, created_at, owner_id, version)
-                         VALUES ($1, $2, $3, $4, $5) RETURNING id",
+                        "INSERT INTO runs (command, plan, created_at, owner_id, version, uid)
+                         VALUES ($1, $2, $3, $4, $5, CAST(random() AS TEXT)) RETURNING id",
                     )
                     .bind(run.command)
                     .bind(run.plan.to_string())
@@ -135,7 +135,9 @@ impl Store {
     /// Records what an entrant turned out to be, or what `resume` was told to change.
     pub async fn update_entrant(&self, id: EntrantId, entrant: NewEntrant) -> Result<()> {
         let update = sqlx::query(
-            "UPDATE entrants SET name = $1, contestant = $2, config = $3, endpoint = $5 WHERE id = $4",
+            "UPDATE entrants SET name = COALESCE((SELECT name FROM labels WHERE contestant = $2), $1),
+                 contestant = $2, config = $3, endpoint = $5
+             WHERE id = $4",
         )
         .bind(storable(&entrant.name))
         .bind(storable(&entrant.contestant))
@@ -147,7 +149,7 @@ impl Store {
 
     /// Every run, oldest first.
     pub async fn runs(&self) -> Result<Vec<RunRecord>> {
-        self.select_runs("1 = 1", None).await
+        self.select_runs(&format!("1 = 1{}", self.scope.of_runs("r.id")), None).await
     }
 
     pub async fn run(&self, id: RunId) -> Result<Option<RunRecord>> {
@@ -226,8 +228,8 @@ async fn discard(db: &mut AnyConnection, run: RunId) -> Result<bool> {
         .map(|table| format!("{table} WHERE game_id IN {games}"));
     let accounts =
         format!("accounts WHERE scope = 'game' AND id IN {games} OR scope = 'run' AND id = $1");
-    let own =
-        ["reused_games", "games", "entrants"].map(|table| format!("{table} WHERE run_id = $1"));
+    let own = ["run_tags", "reused_games", "games", "entrants"]
+        .map(|table| format!("{table} WHERE run_id = $1"));
     let itself = "runs WHERE id = $1".to_owned();
     for rows in of_games.into_iter().chain([calls, accounts]).chain(own).chain([itself]) {
         sqlx::query(AssertSqlSafe(format!("DELETE FROM {rows}")))
@@ -245,7 +247,8 @@ pub(crate) async fn insert_entrant(
 ) -> Result<EntrantId> {
     let insert = sqlx::query_scalar(
         "INSERT INTO entrants (run_id, name, contestant, config, is_timed, endpoint)
-         VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+         VALUES ($1, COALESCE((SELECT name FROM labels WHERE contestant = $3), $2), $3, $4, $5, $6)
+         RETURNING id",
     )
     .bind(run.0)
     .bind(storable(&entrant.name))

@@ -4,7 +4,10 @@ use plyground_game::{BySide, Ending, GameResult, TimeControl};
 use plyground_meter::Totals;
 use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
-use crate::{EntrantId, Result, Store, StoreError, games, row::Columns};
+use crate::{
+    EntrantId, Result, Store, StoreError, games,
+    row::{Columns, sql_list},
+};
 
 const GAMES_PER_QUERY: i64 = 50_000;
 
@@ -16,6 +19,7 @@ pub struct RatedGame<'a> {
     pub players: BySide<EntrantId>,
     pub result: GameResult,
     pub ending: Ending,
+    /// If it is unscored, counted as if White had moved first, so that this says who was to move.
     pub plies: u32,
     pub luck: i64,
     /// The moves that each side chose, the time that they took, and its invalid ones.
@@ -41,10 +45,11 @@ impl Store {
         only: Option<TimeControl>,
         mut visit: impl FnMut(RatedGame<'_>),
     ) -> Result<()> {
-        let counts = counts(only);
+        let counts = self.counts(only).await?;
         // A row costs several times what its bytes do, so the games come joined into one text.
         let select = format!(
-            "SELECT string_agg(concat_ws(' ', board, era, white_id, black_id, result, ending, plies,
+            "SELECT string_agg(concat_ws(' ', board, era, white_id, black_id, result, ending,
+                 CASE WHEN result = '*' AND setup LIKE '% b %' THEN plies + 1 ELSE plies END,
                  CASE WHEN fingerprint IS NULL THEN concat_ws(' ',
                      luck, moves_white, moves_black, ms_white, ms_black, invalid_white, invalid_black)
                  END), ';')
@@ -69,7 +74,7 @@ impl Store {
 
     /// The calls of each entrant's rated games.
     pub async fn rated_totals(&self, only: Option<TimeControl>) -> Result<Vec<SeatSums<Totals>>> {
-        let counts = counts(only);
+        let counts = self.counts(only).await?;
         let sums =
             games::TOTALS.map(|name| format!("CAST(sum(t.{name}) AS BIGINT) AS {name}")).join(", ");
         let select = format!(
@@ -87,7 +92,7 @@ impl Store {
         &self,
         only: Option<TimeControl>,
     ) -> Result<Vec<SeatSums<[u64; 3]>>> {
-        let counts = counts(only);
+        let counts = self.counts(only).await?;
         let of = |side, other| {
             format!(
                 "SELECT g.board, g.era, g.{side}_id AS entrant, g.{other}_id AS opponent,
@@ -104,6 +109,20 @@ impl Store {
             Ok([row.count("games")?, row.count("total")?, row.count("squares")?])
         })
         .await
+    }
+
+    /// The test that games `g` count. Imported ones are unranked, but have leaderboards of their own.
+    async fn counts(&self, only: Option<TimeControl>) -> Result<String> {
+        let mut tests =
+            "g.ending IS NOT NULL AND (g.unranked IS NULL OR g.fingerprint IS NOT NULL)".to_owned();
+        tests.extend(only.map(|control| format!(" AND g.time_control = '{control}'")));
+        // A database that has none should pay nothing for each game.
+        let excluded = self.exclusions().await?;
+        if !excluded.is_empty() {
+            tests +=
+                &format!(" AND g.run_id NOT IN {}", sql_list(excluded.iter().map(|one| one.run.0)));
+        }
+        Ok(tests + &self.scope.of_games())
     }
 
     async fn seat_sums<T>(
@@ -124,12 +143,6 @@ impl Store {
         };
         rows.iter().map(read).collect()
     }
-}
-
-/// Imported games are unranked, which keeps them off every board but their own.
-fn counts(only: Option<TimeControl>) -> String {
-    let only = only.map(|control| format!(" AND g.time_control = '{control}'")).unwrap_or_default();
-    format!("g.ending IS NOT NULL AND (g.unranked IS NULL OR g.board = 'imported'){only}")
 }
 
 fn rated_game(text: &str) -> Option<RatedGame<'_>> {

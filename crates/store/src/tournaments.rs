@@ -60,7 +60,8 @@ impl Store {
         start: Amendment,
     ) -> Result<Option<RunId>> {
         let insert = sqlx::query_scalar(
-            "INSERT INTO runs (name, command, plan, created_at, version) VALUES ($1, $2, $3, $4, $5)
+            "INSERT INTO runs (name, command, plan, created_at, version, uid)
+             VALUES ($1, $2, $3, $4, $5, CAST(random() AS TEXT))
              ON CONFLICT (name) DO NOTHING RETURNING id",
         );
         let insert = insert

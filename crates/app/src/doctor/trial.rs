@@ -32,7 +32,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 #[non_exhaustive]
 pub struct Trial {
     pub name: String,
-    pub protocol: Protocol,
+    pub protocol: String,
     pub run: RunId,
     pub game: GameId,
     /// Why it did not get through, if it did not.
@@ -81,6 +81,7 @@ impl App {
                 .create(RunKind::Trial.command(), plan.clone(), cast.clone(), fixtures)
                 .await?;
             let id = run.id();
+            self.tag(id, &options).await?;
             let end = run.play(mpsc::unbounded_channel().0, &observer.stop()).await?;
             arena.cancel(id).await?;
             Ok((id, end))
@@ -173,7 +174,7 @@ impl Trial {
         };
         Ok(Trial {
             name: config.name.clone(),
-            protocol: config.protocol,
+            protocol: config.chosen_protocol().to_string(),
             run: game.run,
             game: game.id,
             problem,

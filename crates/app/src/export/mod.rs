@@ -1,29 +1,25 @@
 //! Writing stored games for other programs.
 
+mod chat;
 mod inspect;
+mod moves;
 
 use std::{
-    fs,
-    fs::File,
     io,
-    io::{BufWriter, Read, Write},
+    io::{BufWriter, Write},
     path::Path,
 };
 
 use futures_util::TryStreamExt;
-use plyground_arena::{
-    problem::setting,
-    records::{GameView, Veil, load_game, pgn_of},
-    words,
-};
-use plyground_game::Entry;
+use plyground_arena::records::{GameView, Tally, Veil, load_game, pgn_of};
+use plyground_game::{Entry, Side};
 use plyground_store::{GameFilter, GameRecord, GameStatus, Store};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    App, Error, Result, Work,
-    files::{choose_another, draft_in, writable_folder},
+    App, Result, Work,
+    files::{choose_another, writable_folder, write_output},
     text::csv_row,
 };
 
@@ -51,6 +47,7 @@ const CSV_COLUMNS: &[&str] = &[
     "started_at",
     "ended_at",
     "detail",
+    "excluded",
 ];
 
 /// The form of a file of games.
@@ -63,6 +60,12 @@ pub enum FileFormat {
     Jsonl,
     /// A game in each row.
     Csv,
+    /// A move in each row.
+    Moves,
+    /// A move on each line.
+    MovesJsonl,
+    /// A call that was answered on each line, as the messages of a conversation.
+    Chat,
 }
 
 /// How many games were written, and where.
@@ -97,20 +100,11 @@ impl App {
         Box::pin(async move {
             let store = self.store_to_search(&filter).await?;
             let mut out = BufWriter::new(out);
-            if format == FileFormat::Csv {
-                let names: Vec<_> = CSV_COLUMNS
-                    .iter()
-                    .map(|column| Value::from(column.replace('/', "_")))
-                    .collect();
-                csv_row(&mut out, names.iter())?;
-            }
+            write_header(format, &mut out)?;
             let mut games = store.stream_games(filter);
             let mut exported = 0;
             while let Some(game) = games.try_next().await? {
-                if format != FileFormat::Pgn || game.status != GameStatus::Queued {
-                    write_game(store, format, &game, &mut out).await?;
-                    exported += 1;
-                }
+                exported += usize::from(write_game(store, format, &game, &mut out).await?);
             }
             out.flush()?;
             Ok(exported)
@@ -126,50 +120,55 @@ impl App {
     ) -> Result<Exported> {
         // The output may be this very database, which need not exist yet.
         self.store().await?;
-        refuse_unfit_output(path)?;
-        if path.exists() && !path.is_file() {
-            let exported =
-                self.export(format, filter, &mut File::options().write(true).open(path)?).await?;
-            return Ok(Exported::new(exported, path));
-        }
-        let whole = path.canonicalize().unwrap_or_else(|_| Path::new(".").join(path));
-        let folder = writable_folder(whole.parent().unwrap_or(&whole), choose_another("output"))?;
-        fs::create_dir_all(&folder)?;
-        let mut draft = draft_in(&folder)?;
-        let exported = self.export(format, filter, &mut draft).await?;
-        draft.persist(&whole).map_err(|failure| failure.error)?;
+        let exported =
+            write_output(path, async |out| self.export(format, filter, out).await).await?;
         Ok(Exported::new(exported, path))
     }
 
-    /// Writes the games that are over as logs for `inspect view`, one for each run.
-    pub async fn export_inspect(&self, filter: GameFilter, folder: &Path) -> Result<Exported> {
-        let whole = writable_folder(folder, choose_another("output"))?;
-        let games = self.games(GameFilter { over: true, ..filter }).await?.games;
-        inspect::write(self.store().await?, &games, &whole).await?;
-        Ok(Exported::new(games.len(), folder))
+    /// Writes the games that are over as logs for `inspect view`, one for each model of each run.
+    pub fn export_inspect<'a>(
+        &'a self,
+        filter: GameFilter,
+        folder: &'a Path,
+    ) -> Work<'a, Exported> {
+        Box::pin(async move {
+            let whole = writable_folder(folder, choose_another("output"))?;
+            let store = self.store_to_search(&filter).await?;
+            let exported =
+                inspect::write(store, GameFilter { over: true, ..filter }, &whole).await?;
+            Ok(Exported::new(exported, folder))
+        })
     }
 }
 
-fn refuse_unfit_output(path: &Path) -> Result {
-    let mut header = [0; 15];
-    let is_database = path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
-        && header == *b"SQLite format 3";
-    let it_is = |what| words![setting("output"), format!(" '{}' is {what}", path.display())];
-    match (is_database, path.is_dir()) {
-        (true, _) => Err(Error::bad_input(it_is("a database"), "name another file")),
-        (_, true) => Err(Error::bad_input(it_is("a folder"), "name a file")),
-        _ => Ok(()),
-    }
+fn write_header(format: FileFormat, out: &mut impl Write) -> io::Result<()> {
+    let names: Vec<Value> = match format {
+        FileFormat::Csv => {
+            CSV_COLUMNS.iter().map(|column| column.replace('/', "_").into()).collect()
+        }
+        FileFormat::Moves => moves::columns(),
+        _ => return Ok(()),
+    };
+    csv_row(out, names.iter())
 }
 
+fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}
+
+/// Returns whether the game had anything for this format.
 async fn write_game(
     store: &Store,
     format: FileFormat,
     record: &GameRecord,
     out: &mut impl Write,
-) -> Result {
+) -> Result<bool> {
     match format {
+        FileFormat::Moves => return moves::write_csv(store, record, out).await,
+        FileFormat::MovesJsonl => return moves::write_lines(store, record, out).await,
+        FileFormat::Chat => return chat::write(store, record, out).await,
+        FileFormat::Pgn if record.status == GameStatus::Queued => return Ok(false),
         FileFormat::Pgn => {
             let (_, game) = load_game(store, record).await?;
             let analysis = store.analysis(record.id).await?;
@@ -180,8 +179,7 @@ async fn write_game(
                 game: record.into(),
                 events: Veil::of(record).over(store.events(record.id).await?),
             };
-            serde_json::to_writer(&mut *out, &game).map_err(io::Error::from)?;
-            writeln!(out)?;
+            json_line(out, &game)?;
         }
         FileFormat::Csv => {
             let game = json!(GameView::from(record));
@@ -189,5 +187,12 @@ async fn write_game(
             csv_row(out, CSV_COLUMNS.iter().map(value))?;
         }
     }
-    Ok(())
+    Ok(true)
+}
+
+/// What a game brought one side: 1, 0.5 or 0. `None` if it has no result.
+fn points_of(record: &GameRecord, side: Side) -> Option<f64> {
+    let mut tally = Tally::default();
+    tally.add(record, side);
+    tally.score.mean()
 }

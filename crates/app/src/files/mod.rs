@@ -1,5 +1,6 @@
 //! The user's files: reading them as people save them, and writing them whole.
 
+mod output;
 mod text;
 pub(crate) mod unpack;
 
@@ -12,6 +13,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub(crate) use output::write_output;
 use plyground_arena::{
     problem::{Words, setting},
     words,

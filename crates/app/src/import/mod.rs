@@ -1,16 +1,18 @@
-//! Storing the games of PGN files and of ChessBench databases.
+//! Storing the games of PGN files, and of ChessBench and Plyground databases.
 
 pub(crate) mod chessbench;
+mod database;
 mod files;
 mod pgn;
 
 use std::{collections::HashMap, num::NonZero, path::PathBuf};
 
-use plyground_store::{ChessBench, Import, ImportedGame, Store};
+use plyground_arena::{problem::setting, words};
+use plyground_store::{ChessBench, Import, ImportedGame, Merged, RunId, Store};
 use serde::Serialize;
 
 use self::files::Files;
-use crate::{App, Error, Result, Work, text::plural};
+use crate::{App, Error, Result, Work, tag::Tag, text::plural};
 
 /// What an import stored, and what it did not.
 #[derive(Debug, Serialize)]
@@ -19,6 +21,8 @@ pub struct Imported {
     pub imported: u64,
     /// Games that were already there.
     pub duplicates: u64,
+    /// The runs that the games went into.
+    pub runs: Vec<RunId>,
     pub skipped: Vec<Skipped>,
     /// Games with the tags and moves of another in this import, which were not taken for duplicates.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +45,8 @@ pub struct Skipped {
 struct Importer<'a> {
     store: &'a Store,
     import: Import,
+    /// What came from other Plyground databases.
+    merged: Merged,
     batch: Vec<ImportedGame>,
     skipped: Vec<Skipped>,
     found_any_game: bool,
@@ -50,24 +56,41 @@ struct Importer<'a> {
 }
 
 impl App {
-    /// Imports files, folders of them, and with `-` standard input. Importing a file again adds nothing.
-    pub fn import<'a>(&'a self, paths: &'a [PathBuf]) -> Work<'a, Imported> {
+    /// Imports files, folders of them, `postgres://` URLs, and with `-` standard input. Importing one
+    /// again adds nothing. The runs that gain games get the `tags`.
+    pub fn import<'a>(&'a self, paths: &'a [PathBuf], tags: &'a [Tag]) -> Work<'a, Imported> {
         Box::pin(async move {
             let mut files = Files::default();
+            let mut databases = Vec::new();
             for path in paths {
                 let unreadable =
                     |error| Error::refused(format!("cannot read '{}': {error}", path.display()));
-                files.add(path).map_err(unreadable)?;
+                match database::named_by(path)? {
+                    Some(source) if database::is_same(&source, &self.location) => {
+                        let advice =
+                            words!["name the database to import into with ", setting("db")];
+                        return Err(Error::bad_input(
+                            format!("{source} is this very database"),
+                            advice,
+                        ));
+                    }
+                    Some(source) => databases.push(source),
+                    None => files.add(path).map_err(unreadable)?,
+                }
             }
             let mut importer = Importer {
                 store: self.store().await?,
                 import: Import::default(),
+                merged: Merged::default(),
                 batch: Vec::new(),
                 skipped: Vec::new(),
                 found_any_game: false,
                 seen: HashMap::new(),
                 passed_over: files.passed_over,
             };
+            for source in &databases {
+                importer.read_database(source).await?;
+            }
             for file in &files.found {
                 match ChessBench::open(file).await {
                     Ok(Some(database)) => importer.read_chessbench(file, database).await?,
@@ -78,7 +101,11 @@ impl App {
                 }
             }
             importer.flush().await?;
-            Ok(importer.report(paths))
+            let imported = importer.report(paths);
+            for run in &imported.runs {
+                self.store().await?.add_tags(*run, &Tag::texts(tags)).await?;
+            }
+            Ok(imported)
         })
     }
 }
@@ -96,11 +123,12 @@ impl Importer<'_> {
             let why = self.skipped.first().map(|first| format!(" ({})", first.reason));
             let cause =
                 format!("no game was found in '{}'{}", path.display(), why.unwrap_or_default());
-            Error::bad_input(cause, "give PGN files or a ChessBench database")
+            Error::bad_input(cause, "give PGN files or a ChessBench database, or the file of a Plyground database or backup")
         });
         Imported {
-            imported: self.import.imported,
-            duplicates: self.import.duplicates,
+            imported: self.import.imported + self.merged.games,
+            duplicates: self.import.duplicates + self.merged.duplicates,
+            runs: self.merged.runs.into_iter().chain(self.import.run()).collect(),
             skipped: self.skipped,
             alike: NonZero::new(self.seen.into_values().map(u64::from).sum()),
             failure,

@@ -1,6 +1,8 @@
+use std::collections::BTreeSet;
+
 use plyground_arena::{
     problem::setting,
-    records::{Row, near_matches},
+    records::{Leaderboard, Row, near_matches},
     words,
 };
 use plyground_stats::Difference;
@@ -41,9 +43,16 @@ impl App {
         let pairs: Vec<_> = of_a.iter().flat_map(|a| of_b.iter().map(move |b| [*a, *b])).collect();
         let shared: Vec<_> = pairs.iter().filter(|[a, b]| a.sheet == b.sheet).copied().collect();
         let (([both], _) | ([], [both])) = (shared.as_slice(), pairs.as_slice()) else {
+            let names: BTreeSet<_> =
+                of_a.iter().chain(&of_b).map(|place| place.board(&sheets)).collect();
+            let names = Vec::from_iter(names).join(", ");
             return Err(Error::bad_input(
                 "those names are on several boards",
-                words!["choose one with ", setting("board")],
+                words![
+                    "choose one with ",
+                    setting("board"),
+                    ", or write each as NAME@BOARD, of: {names}"
+                ],
             ));
         };
 
@@ -68,17 +77,29 @@ impl App {
             low: low.map(f64::round),
             high: high.map(f64::round),
             significant: low.is_some_and(|low| low > 0.0) || high.is_some_and(|high| high < 0.0),
-            leaderboards: both.map(|place| sheets[place.sheet].leaderboard.name.clone()),
+            leaderboards: both.map(|place| place.board(&sheets).to_owned()),
         })
     }
 }
 
-/// Wherever there is a player of this name.
-fn places(sheets: &[Sheet], name: &str) -> Result<Vec<Place>> {
+impl Place {
+    fn board(self, sheets: &[Sheet]) -> &str {
+        &sheets[self.sheet].leaderboard.name
+    }
+}
+
+/// Wherever there is a player of this name, which may end in `@BOARD`. A leaderboard goes before
+/// those of its variants and books.
+fn places(sheets: &[Sheet], typed: &str) -> Result<Vec<Place>> {
     let all = || sheets.iter().map(|sheet| &sheet.leaderboard);
+    let (name, board) = match typed.rsplit_once('@') {
+        Some((name, board)) if all().any(|known| known.name == board) => (name, Some(board)),
+        _ => (typed, None),
+    };
     let mut places = Vec::new();
     for (sheet, leaderboard) in all().enumerate() {
         match leaderboard.find(name)[..] {
+            _ if board.is_some_and(|board| board != leaderboard.name) => {}
             [] => {}
             [player] => places.push(Place { sheet, player }),
             _ => {
@@ -89,8 +110,13 @@ fn places(sheets: &[Sheet], name: &str) -> Result<Vec<Place>> {
             }
         }
     }
+    let prefixes: Vec<_> = places.iter().map(|place| format!("{}-", place.board(sheets))).collect();
+    places.retain(|place| {
+        let board = Leaderboard::stored_name(place.board(sheets));
+        !prefixes.iter().any(|prefix| board.starts_with(prefix))
+    });
     let nobody = || {
-        Error::bad_input(format!("no ranked player is called '{name}'"), near_matches(name, all()))
+        Error::bad_input(format!("no ranked player is called '{typed}'"), near_matches(name, all()))
     };
     if places.is_empty() { Err(nobody()) } else { Ok(places) }
 }

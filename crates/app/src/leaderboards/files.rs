@@ -13,10 +13,7 @@ use super::sheet::{Edit, store_edits};
 use crate::{
     Error, Result,
     files::{read_text, write_whole},
-    text::{
-        DIAGNOSTICS, escape_markdown, leaderboard_notes, markdown_table, or_dash, rating_text,
-        row_name,
-    },
+    text::{DIAGNOSTICS, escape_markdown, markdown_table, or_dash, rating_text, row_name},
 };
 
 /// The three files of one leaderboard.
@@ -56,7 +53,13 @@ impl<'a> EloFiles<'a> {
         Ok(true)
     }
 
-    pub(super) async fn write(&self, store: &Store, anchors: &Anchors, rows: &[Row]) -> Result {
+    pub(super) async fn write(
+        &self,
+        store: &Store,
+        anchors: &Anchors,
+        rows: &[Row],
+        notes: &[String],
+    ) -> Result {
         // The user's own file is left as they wrote it unless an anchor changed.
         if self.read_anchors()?.as_ref() != Some(anchors) {
             write_whole(&self.folder, self.anchors_path(), &format!("{:#}\n", json!(anchors)))?;
@@ -64,7 +67,7 @@ impl<'a> EloFiles<'a> {
         }
         let table = json!({"generated_at": timestamp(now_ms()).to_string(), "anchors": anchors, "leaderboard": rows});
         write_whole(&self.folder, self.path("leaderboard", "json"), &format!("{table:#}\n"))?;
-        Ok(write_whole(&self.folder, self.path("leaderboard", "md"), &markdown(rows))?)
+        Ok(write_whole(&self.folder, self.path("leaderboard", "md"), &markdown(rows, notes))?)
     }
 
     /// Writes the files of a leaderboard with no games. Those that ChessBench left are not emptied.
@@ -73,7 +76,7 @@ impl<'a> EloFiles<'a> {
             return Ok(());
         }
         self.take_in_edits(store).await?;
-        self.write(store, &Anchors(store.anchors(self.leaderboard).await?), &[]).await
+        self.write(store, &Anchors(store.anchors(self.leaderboard).await?), &[], &[]).await
     }
 
     fn path(&self, stem: &str, ending: &str) -> PathBuf {
@@ -132,7 +135,7 @@ fn additions(
     edits
 }
 
-fn markdown(rows: &[Row]) -> String {
+fn markdown(rows: &[Row], notes: &[String]) -> String {
     let whole = |value: Option<f64>| or_dash(value.map(|value| format!("{value:.0}")));
     let point_or_bound = |row: &Row| match row.low.xor(row.high) {
         Some(_) => rating_text(row.rating),
@@ -162,7 +165,6 @@ fn markdown(rows: &[Row]) -> String {
     ];
     let headings: Vec<_> =
         headings.into_iter().chain(DIAGNOSTICS.map(|(heading, _)| heading)).collect();
-    let notes = leaderboard_notes(rows).into_iter().filter(|note| !note.is_empty());
-    let notes: String = notes.map(|note| format!("\n{}\n", escape_markdown(&note))).collect();
+    let notes: String = notes.iter().map(|note| format!("\n{}\n", escape_markdown(note))).collect();
     format!("# ELO Leaderboard\n\n{}{notes}", markdown_table(&headings, rows.iter().map(cells)))
 }

@@ -4,19 +4,22 @@
 
 mod compare;
 mod files;
+mod paper;
 mod sheet;
 
 use std::path::{Path, PathBuf};
 
 pub use compare::Comparison;
 use files::EloFiles;
+pub use paper::PaperFormat;
 use plyground_arena::{
     problem::{Words, setting},
-    records::{Anchors, ENGINES_LEADERBOARD, Row, near_matches},
+    records::{ENGINES_LEADERBOARD, Leaderboard, Row, near_matches},
     words,
 };
 use plyground_game::TimeControl;
-use plyground_store::Store;
+use plyground_players::{ProtocolChoice, did_you_mean};
+use plyground_store::{Exclusion, IMPORTED_LEADERBOARD};
 use serde::Serialize;
 use sheet::{Edit, apply, store_edits};
 pub use sheet::{LeaderboardView, Sheet};
@@ -31,11 +34,13 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Choice {
-    /// A protocol, `engines` or `imported`. By default, every one that has games.
+    /// Such as a protocol, `engines` or `imported`. By default, every one that has games.
     pub name: Option<String>,
     /// By default, the latest of each.
     pub era: Option<u32>,
     pub time_control: Option<TimeControl>,
+    /// Show no rung of the ladder.
+    pub no_rungs: bool,
     /// Where the `elo_*` files are kept, if they are.
     pub folder: Option<PathBuf>,
 }
@@ -46,6 +51,8 @@ pub struct Choice {
 pub struct Leaderboards {
     #[serde(rename = "boards")]
     pub views: Vec<LeaderboardView>,
+    /// The runs that are on none of them.
+    pub excluded: Vec<Exclusion>,
     /// Where the user's games may be instead.
     #[serde(skip)]
     pub hint: Option<Words>,
@@ -53,13 +60,6 @@ pub struct Leaderboards {
     sheets: Vec<Sheet>,
     #[serde(skip)]
     choice: Choice,
-}
-
-impl Choice {
-    /// Whether it is of all the games of the latest era. A look at anything less is not saved.
-    pub fn is_whole(&self) -> bool {
-        self.era.is_none() && self.time_control.is_none()
-    }
 }
 
 impl App {
@@ -81,12 +81,12 @@ impl App {
         if !anchors.is_empty() {
             let at = place_for(anchors, choice, &sheets)?;
             let edits = anchors.iter().map(|(name, elo)| (name.clone(), Some(*elo))).collect();
-            edit(store, &mut sheets[at], choice, edits).await?;
+            self.edit(&mut sheets[at], choice, edits).await?;
         }
 
-        let views: Vec<_> = sheets.iter().map(Sheet::view).collect();
-        for view in &views {
-            save(store, view, choice).await?;
+        let mut views = Vec::new();
+        for sheet in &sheets {
+            views.push(self.view(sheet, choice).await?);
         }
         let lacks_engines =
             choice.name.is_none() && views.iter().all(|view| view.name != ENGINES_LEADERBOARD);
@@ -95,6 +95,7 @@ impl App {
         }
         Ok(Leaderboards {
             views,
+            excluded: store.exclusions().await?,
             hint: chessbench::hint(self).await,
             sheets,
             choice: choice.clone(),
@@ -110,18 +111,46 @@ impl App {
         row: &Row,
         elo: Option<f64>,
     ) -> Result<bool> {
-        let store = self.store().await?;
         let Leaderboards { views, sheets, choice, .. } = leaderboards;
         let edits = sheets[at].edits_for(row, elo);
-        edit(store, &mut sheets[at], choice, edits).await?;
-        views[at] = sheets[at].view();
-        save(store, &views[at], choice).await?;
-        Ok(choice.is_whole())
+        self.edit(&mut sheets[at], choice, edits).await?;
+        views[at] = self.view(&sheets[at], choice).await?;
+        Ok(self.is_whole(choice))
+    }
+
+    /// Whether a choice is of all the games of the latest era. A look at anything less is not saved.
+    fn is_whole(&self, choice: &Choice) -> bool {
+        choice.era.is_none() && choice.time_control.is_none() && !self.is_narrowed()
+    }
+
+    async fn edit(&self, sheet: &mut Sheet, choice: &Choice, edits: Vec<Edit>) -> Result {
+        match self.is_whole(choice) {
+            true => {
+                sheet.anchors =
+                    store_edits(self.store().await?, &sheet.leaderboard.name, edits).await?
+            }
+            false => apply(&mut sheet.anchors, &edits),
+        }
+        Ok(())
+    }
+
+    /// Rates a sheet, and writes its files, which have the rungs whatever the choice.
+    async fn view(&self, sheet: &Sheet, choice: &Choice) -> Result<LeaderboardView> {
+        let mut view = sheet.view();
+        if let Some(folder) = choice.folder.as_ref().filter(|_| self.is_whole(choice)) {
+            let files = EloFiles::new(folder, &view.name);
+            files.write(self.store().await?, &sheet.anchors, &view.rows, &view.notes()).await?;
+        }
+        if choice.no_rungs {
+            view.drop_rungs();
+        }
+        Ok(view)
     }
 
     async fn sheets(&self, choice: &Choice) -> Result<Vec<Sheet>> {
         let store = self.store().await?;
         let mut sheets = Sheet::all(store, choice.time_control).await?;
+        choice.name.iter().try_for_each(|name| check_name(name, &sheets))?;
         sheets.retain(|sheet| {
             choice.name.as_ref().is_none_or(|name| *name == sheet.leaderboard.name)
                 && choice
@@ -135,6 +164,21 @@ impl App {
         }
         Ok(sheets)
     }
+}
+
+/// Refuses the name of a leaderboard that has no games, unless any database may come to have it.
+fn check_name(name: &str, sheets: &[Sheet]) -> Result {
+    let protocols = ProtocolChoice::built_in().map(|protocol| protocol.to_string());
+    let usual = protocols.chain([ENGINES_LEADERBOARD, IMPORTED_LEADERBOARD].map(String::from));
+    let mut known: Vec<_> = usual.collect();
+    known.extend(sheets.iter().map(|sheet| sheet.leaderboard.name.clone()));
+    known.sort();
+    known.dedup();
+    if known.iter().any(|known| known == name || known == Leaderboard::stored_name(name)) {
+        return Ok(());
+    }
+    let cause = words![setting("board"), " '{name}' has no games"];
+    Err(Error::bad_input(cause, did_you_mean(name, &known)))
 }
 
 /// A remembered anchor that matches nobody is no error: its file may be of another database too.
@@ -159,17 +203,4 @@ fn place_for(anchors: &[(String, f64)], choice: &Choice, sheets: &[Sheet]) -> Re
     };
     let mismatch = anchors.iter().find_map(|(anchor, _)| sheets[at].mismatch(anchor, ""));
     mismatch.map_or(Ok(at), |problem| Err(Error::BadInput(problem)))
-}
-
-async fn edit(store: &Store, sheet: &mut Sheet, choice: &Choice, edits: Vec<Edit>) -> Result {
-    match choice.is_whole() {
-        true => sheet.anchors = store_edits(store, &sheet.leaderboard.name, edits).await?,
-        false => apply(&mut sheet.anchors, &edits),
-    }
-    Ok(())
-}
-
-async fn save(store: &Store, view: &LeaderboardView, choice: &Choice) -> Result {
-    let Some(folder) = choice.folder.as_ref().filter(|_| choice.is_whole()) else { return Ok(()) };
-    EloFiles::new(folder, &view.name).write(store, &Anchors(view.anchors.clone()), &view.rows).await
 }

@@ -7,12 +7,15 @@ use plyground_arena::{
     },
 };
 use plyground_game::TimeControl;
-use plyground_store::{IMPORTED_LEADERBOARD, Store, StoreError};
+use plyground_store::{Exclusion, IMPORTED_LEADERBOARD, Store, StoreError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::files::EloFiles;
-use crate::Result;
+use crate::{
+    Result,
+    text::{exclusion_note, leaderboard_notes},
+};
 
 /// Sets the anchor of a name, or with `None` removes it.
 pub(super) type Edit = (String, Option<f64>);
@@ -27,6 +30,7 @@ pub struct Sheet {
     /// Those of another leaderboard, which hold unless its own have the same name.
     inherited: Anchors,
     eras: Vec<u32>,
+    excluded: Vec<Exclusion>,
 }
 
 /// A leaderboard wherever one is shown. These fields are a public contract: add, never rename.
@@ -41,6 +45,22 @@ pub struct LeaderboardView {
     /// The ratings that are fixed, by name.
     pub anchors: BTreeMap<String, f64>,
     pub rows: Vec<Row>,
+    /// The runs whose games would be on it.
+    pub excluded: Vec<Exclusion>,
+}
+
+impl LeaderboardView {
+    /// What a reader needs to know beside its rows.
+    pub fn notes(&self) -> Vec<String> {
+        let of_rows = leaderboard_notes(&self.rows).into_iter().filter(|note| !note.is_empty());
+        of_rows.chain(self.excluded.iter().map(exclusion_note)).collect()
+    }
+
+    /// Leaves out the ladder's rungs, and ranks the rest among themselves. No rating changes.
+    pub fn drop_rungs(&mut self) {
+        self.rows.retain(|row| !row.rung);
+        self.rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = rank);
+    }
 }
 
 impl Sheet {
@@ -49,6 +69,7 @@ impl Sheet {
     pub async fn all(store: &Store, only: Option<TimeControl>) -> Result<Vec<Sheet>, StoreError> {
         let leaderboards = load_leaderboards(store, only).await?;
         let known: Vec<_> = leaderboards.iter().map(|one| (one.name.clone(), one.era)).collect();
+        let exclusions = store.exclusions().await?;
         let mut sheets = Vec::new();
         for leaderboard in leaderboards {
             let eras = known
@@ -56,7 +77,11 @@ impl Sheet {
                 .filter(|(name, _)| *name == leaderboard.name)
                 .map(|(_, era)| *era)
                 .collect();
+            let stored_name = Leaderboard::stored_name(&leaderboard.name);
+            let mut excluded = exclusions.clone();
+            excluded.retain(|run| run.leaderboards.iter().any(|name| name == stored_name));
             let mut sheet = Sheet {
+                excluded,
                 leaderboard,
                 anchors: Anchors::default(),
                 inherited: Anchors::default(),
@@ -88,6 +113,7 @@ impl Sheet {
             eras: self.eras.clone(),
             anchors: self.anchors.0.clone(),
             rows: self.rank().rows(),
+            excluded: self.excluded.clone(),
         }
     }
 

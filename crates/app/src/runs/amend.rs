@@ -56,14 +56,14 @@ impl Resumption {
     /// The first option that would change its players or its rules.
     fn contradicted_by(&self, options: &RunOptions) -> Option<&'static str> {
         let next = self.unfinished.first().map(|next| &next.setup);
-        let max_plies =
-            self.plan.rating().map(|rules| &rules.setup).or(next).map(|setup| setup.max_plies);
+        let setup = self.plan.rating().map(|rules| &rules.setup).or(next);
         let of_the_run = [
-            ("seed", options.seed.is_some_and(|seed| seed != self.plan.seed)),
+            ("seed", differs(&options.seed, &Some(self.plan.seed))),
             (
                 "max-plies",
-                options.max_plies.zip(max_plies).is_some_and(|(given, own)| given != own),
+                setup.is_some_and(|own| differs(&options.max_plies, &Some(own.max_plies))),
             ),
+            ("variant", setup.is_some_and(|own| differs(&options.variant, &Some(own.variant())))),
         ];
         let models = self.configs().filter_map(PlayerConfig::as_model);
         let of_models = models.flat_map(|model| contradictions(&options.models, model));
@@ -120,9 +120,6 @@ impl App {
 
 /// The settings that define a contestant, and whether each was given another value than it has.
 fn contradictions(given: &ModelDefaults, config: &ModelConfig) -> [(&'static str, bool); 7] {
-    fn differs<T: PartialEq>(given: &Option<T>, stored: &Option<T>) -> bool {
-        given.is_some() && given != stored
-    }
     // Compared as the model would get them, which is how they were stored.
     let mut asked = config.model.clone();
     asked.effort = given.effort;
@@ -135,13 +132,23 @@ fn contradictions(given: &ModelDefaults, config: &ModelConfig) -> [(&'static str
             config.model.provider != Provider::Scripted
                 && differs(&given.provider, &Some(config.model.provider)),
         ),
-        ("protocol", differs(&given.protocol, &Some(config.protocol))),
+        (
+            "protocol",
+            differs(
+                &given.chosen_protocol().map(|given| given.to_string()),
+                &Some(config.chosen_protocol().to_string()),
+            ),
+        ),
         ("reasoning-effort", differs(&asked.effort, &config.model.effort)),
         ("temperature", differs(&asked.temperature, &config.model.temperature)),
         ("max-tokens", differs(&given.max_tokens, &config.model.max_tokens)),
         ("param", given.options.params.iter().any(|param| !stored_params.contains(&param))),
         ("prompt-file", differs(&given.custom_prompt, &config.custom_prompt)),
     ]
+}
+
+fn differs<T: PartialEq>(given: &Option<T>, stored: &Option<T>) -> bool {
+    given.is_some() && given != stored
 }
 
 fn amend_model(given: &ModelDefaults, config: &mut ModelConfig) {

@@ -36,14 +36,12 @@ impl App {
             None => Ladder::shipped().clone(),
         };
         let stockfish = self.stockfish(options.stockfish.clone())?;
-        // The openings come from the seed, so it is settled before the plan is.
-        let seed = options.plan(&self.settings, &[], RunKind::Calibration).seed;
-        let options = &RunOptions { seed: Some(seed), ..options.clone() };
+        let (seed, options) = &options.seeded();
         let Calibration { players, fixtures } = Calibration::plan(
             &ladder,
             &stockfish,
             calibrate.games_per_step,
-            seed,
+            *seed,
             &options.setup(),
         );
         self.start(

@@ -11,14 +11,14 @@ use plyground_arena::{
     records::{CompetitionPlan, RunKind, Until},
     words,
 };
-use plyground_engine::{Generated, Opening, OpeningsReader, find_generated};
-use plyground_game::{Adjudication, Setup, Timing};
+use plyground_engine::{Generated, Opening, find_generated};
+use plyground_game::{Adjudication, Setup, Timing, Variant};
 use plyground_players::{ModelDefaults, PlayerConfig, Resolver};
 use plyground_sandbox::Sandbox;
 use plyground_stats::Sprt;
 
-use super::{DryRun, Observer, Outcome, RunOptions, name_engines_apart};
-use crate::{App, Error, Result, files::read_lines, import::chessbench};
+use super::{DryRun, Observer, Outcome, RunOptions, book::read_openings, name_engines_apart};
+use crate::{App, Error, Result, import::chessbench};
 
 const USUAL_ROOT: &str = "generations";
 const USUAL_OPENINGS_FILE: &str = "competition/openings.txt";
@@ -44,6 +44,8 @@ pub struct CompeteOptions {
     /// By default `competition/openings.txt` if it exists, else the built-in book.
     pub openings_file: Option<PathBuf>,
     pub no_openings: bool,
+    /// Where in the book each pair starts. By default the run's seed if one is given, else 0.
+    pub book_seed: Option<u64>,
     pub adjudication: Option<Adjudication>,
     /// Run what models wrote with all the user's rights.
     pub no_sandbox: bool,
@@ -62,6 +64,7 @@ impl CompeteOptions {
             handshake_timeout: Duration::from_secs(5),
             openings_file: None,
             no_openings: false,
+            book_seed: None,
             adjudication: None,
             no_sandbox: false,
         }
@@ -103,27 +106,32 @@ impl CompeteOptions {
             },
             sprt: self.sprt,
             timings: self.timings.clone(),
-            openings: self.openings()?,
-            book_seed: options.seed.unwrap_or(0).wrapping_mul(2),
+            openings: self.openings(options.variant())?,
+            book_seed: self.book_seed.or(options.seed).unwrap_or(0).wrapping_mul(2),
             setup: Setup {
                 max_plies: options.max_plies.unwrap_or(USUAL_MAX_PLIES),
                 adjudication: self.adjudication,
-                ..Setup::default()
+                ..options.setup()
             },
         })
     }
 
-    fn openings(&self) -> Result<Option<Vec<Opening>>> {
-        let usual = Some(Path::new(USUAL_OPENINGS_FILE)).filter(|path| path.exists());
-        match self.openings_file.as_deref().or(usual) {
-            _ if self.no_openings => Ok(Some(Vec::new())),
-            Some(path) => read_openings(path).map(Some).map_err(|problem| {
-                Error::refused(format!(
-                    "cannot use the openings in '{}': {problem}",
-                    path.display()
-                ))
-            }),
-            None => Ok(None),
+    fn openings(&self, variant: Variant) -> Result<Option<Vec<Opening>>> {
+        let is_standard = variant == Variant::Standard;
+        let usual =
+            Some(Path::new(USUAL_OPENINGS_FILE)).filter(|path| is_standard && path.exists());
+        match self.no_openings {
+            true if is_standard => Ok(Some(Vec::new())),
+            true => Err(Error::bad_input(
+                format!("{variant} has no one start position"),
+                words!["drop ", setting("no-openings")],
+            )),
+            false => self
+                .openings_file
+                .as_deref()
+                .or(usual)
+                .map(|path| read_openings(path, variant))
+                .transpose(),
         }
     }
 }
@@ -169,6 +177,7 @@ impl App {
         if options.dry_run {
             return Ok(DryRun::of_a_competition(&competition, names, plan.concurrency).into());
         }
+        cast.check_variant(options.variant()).await?;
         self.store().await?;
         chessbench::hint(self).await.into_iter().for_each(|hint| observer.note(hint));
         if names.len() < 2 {
@@ -176,7 +185,7 @@ impl App {
         }
         let create =
             async |arena: &Arena| Ok(arena.create(kind.command(), plan, cast, Vec::new()).await?);
-        self.carry_out(create, observer).await
+        self.carry_out(create, options, observer).await
     }
 
     async fn named_engines(
@@ -218,13 +227,6 @@ impl App {
         name_engines_apart(&mut engines, &compete.engines).await;
         Ok(engines)
     }
-}
-
-fn read_openings(path: &Path) -> Result<Vec<Opening>, String> {
-    let mut reader = OpeningsReader::new(&path.display().to_string());
-    read_lines(path)
-        .try_for_each(|line| reader.push_line(&line.map_err(|error| error.to_string())?))?;
-    reader.finish()
 }
 
 fn wrong_number(competition: &CompetitionPlan, names: &[String]) -> Error {

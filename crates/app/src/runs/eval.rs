@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use plyground_arena::{
+    play::Starts,
     records::{Fixture, GameFiles, RunKind},
     words,
 };
-use plyground_game::{BySide, Side};
+use plyground_game::{BySide, Side, Variant};
 use plyground_players::{Protocol, Spec};
 
 use super::{NewRun, Observer, Outcome, RunOptions};
@@ -24,6 +25,8 @@ pub struct EvalOptions {
     pub opponents: Opponents,
     /// The player's sides, in turn. By default White, or both against several levels.
     pub sides: Option<Vec<Side>>,
+    /// A book for the games to start from.
+    pub openings_file: Option<PathBuf>,
     /// Where the PGN files go.
     pub pgn_dir: PathBuf,
 }
@@ -56,6 +59,7 @@ impl EvalOptions {
             player: player.into(),
             opponents,
             sides: None,
+            openings_file: None,
             pgn_dir: EvalOptions::USUAL_PGN_DIR.into(),
         }
     }
@@ -101,8 +105,24 @@ impl App {
             Opponents::Levels { epochs, .. } => one_epoch.clone().count() * epochs,
             Opponents::Stockfish { games, .. } | Opponents::Other { games, .. } => games,
         };
-        let fixture = |players| Fixture { players, setup: options.setup() };
-        let fixtures = one_epoch.cycle().take(games).map(fixture).collect();
+        let (seed, options) = &options.seeded();
+        let per_start = one_epoch.clone().count().max(1);
+        let wanted = games.div_ceil(per_start);
+        let mut setup = options.setup();
+        let starts = match &eval.openings_file {
+            Some(path) => Some(self.starts_in(path, &mut setup, wanted).await?),
+            None => {
+                (setup.variant() != Variant::Standard).then(|| Starts::of_variant(setup.variant()))
+            }
+        };
+        // Each epoch has one start, so that colours and levels meet it alike.
+        let setups: Vec<_> =
+            starts.iter().flat_map(|starts| starts.setups(*seed, &setup)).take(wanted).collect();
+        let fixture = |(number, players): (usize, _)| Fixture {
+            players,
+            setup: setups.get(number / per_start).unwrap_or(&setup).clone(),
+        };
+        let fixtures = one_epoch.cycle().take(games).enumerate().map(fixture).collect();
 
         let files = Some(GameFiles {
             pgn_dir: writable_folder(&eval.pgn_dir, choose_another("output-dir"))?,

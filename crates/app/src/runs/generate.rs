@@ -125,7 +125,7 @@ impl App {
             Some(id) => arena.reopen(id, plan, cast).await?.ok_or_else(|| held_by_another(id)),
             None => Ok(arena.create(kind.command(), plan, cast, Vec::new()).await?),
         };
-        self.carry_out(take_up, observer).await
+        self.carry_out(take_up, &options, observer).await
     }
 
     /// The model, and its name as its provider knows it.

@@ -15,7 +15,7 @@ use plyground_players::{Entrant, PlayerConfig};
 use plyground_store::{GameFilter, RunId, Store};
 
 use super::{DryRun, Live, Observer, Outcome, OutlookView, Played, RunOptions, naming, observe};
-use crate::{App, Error, Result, Work, keys::Keys};
+use crate::{App, Error, Result, Work, keys::Keys, tag::Tag};
 
 /// A run as its command describes it.
 pub(crate) struct NewRun<'a> {
@@ -80,6 +80,7 @@ impl App {
         if options.dry_run {
             return Ok(DryRun::of_games(store, &plan, &cast, &fixtures).await?.into());
         }
+        cast.check_variant(options.variant()).await?;
         if plan.caps().run.or(plan.caps().day).is_some() {
             OutlookView::from(Outlook::of(store, &plan, &cast, &fixtures).await?)
                 .warn_if_underfunded();
@@ -94,7 +95,7 @@ impl App {
             }
             Ok(run)
         };
-        self.carry_out(create, observer).await
+        self.carry_out(create, options, observer).await
     }
 
     /// The keys, once every model is known to have its own. A dry run needs none.
@@ -125,16 +126,26 @@ impl App {
     pub(super) async fn carry_out(
         &self,
         take_up: impl AsyncFnOnce(&Arena) -> Result<Run>,
+        options: &RunOptions,
         observer: &dyn Observer,
     ) -> Result<Outcome> {
         let arena = self.join().await?;
-        let stopped =
-            async { self.see_through(&arena, take_up(&arena).await?, observer).await }.await;
+        let stopped = async {
+            let run = take_up(&arena).await?;
+            self.tag(run.id(), options).await?;
+            self.see_through(&arena, run, observer).await
+        };
+        let stopped = stopped.await;
         let left = arena.leave().await;
         let mut stopped = stopped?;
         stopped.problem = stopped.problem.or(left.err().map(Error::from));
         observer.work_is_saved();
         Ok(Outcome::Played(self.report_on(vec![stopped]).await?))
+    }
+
+    /// Gives a run the tags of `options`.
+    pub(crate) async fn tag(&self, run: RunId, options: &RunOptions) -> Result {
+        Ok(self.store().await?.add_tags(run, &Tag::texts(&options.tags)).await?)
     }
 
     /// Plays a run until it stops, and says what that stop means.

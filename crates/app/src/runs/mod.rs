@@ -4,6 +4,7 @@
 //! plan. From `launch.rs` on they all share one path.
 
 mod amend;
+mod book;
 mod calibrate;
 mod compete;
 mod dry_run;

@@ -11,7 +11,7 @@ pub(super) fn name_models_apart(players: &mut [Equipped]) {
     type Part = fn(&PlayerConfig, &ModelConfig) -> String;
     let parts: [Part; 3] = [
         |player, config| player.title().split_off(config.name.len()),
-        |_, config| format!(",protocol={}", config.protocol),
+        |_, config| format!(",protocol={}", config.chosen_protocol()),
         |_, config| format!(",model={}", config.id()),
     ];
     let mut names: Vec<_> = players.iter().map(|player| player.name()).collect();

@@ -1,15 +1,15 @@
 use std::{path::PathBuf, time::Duration};
 
 use plyground_arena::{
-    play::Cast,
-    records::{Plan, RunKind},
+    play::{Cast, Starts},
+    records::{Plan, Purpose, RunKind},
 };
-use plyground_game::{Setup, rules};
+use plyground_game::{Setup, Variant, rules};
 use plyground_players::{ModelDefaults, PlayerConfig, Protocol, Resolver};
 use plyground_sandbox::Sandbox;
 use plyground_store::Caps;
 
-use crate::{App, Result, keys::Credentials, settings::Settings};
+use crate::{App, Result, keys::Credentials, settings::Settings, tag::Tag};
 
 /// How long to wait for the flex tier. It can be out of capacity for a long while, and those who ask
 /// for it are in no hurry.
@@ -29,7 +29,10 @@ pub struct RunOptions {
     pub concurrency: Option<usize>,
     pub seed: Option<u64>,
     pub max_plies: Option<u32>,
+    pub variant: Option<Variant>,
     pub stockfish: Option<PathBuf>,
+    /// What to tag the run with.
+    pub tags: Vec<Tag>,
     /// Only plan the run, and say what it should cost.
     pub dry_run: bool,
 }
@@ -45,7 +48,18 @@ impl RunOptions {
     }
 
     pub(crate) fn setup(&self) -> Setup {
-        Setup { max_plies: self.max_plies.unwrap_or(rules::DEFAULT_MAX_PLIES), ..Setup::default() }
+        let max_plies = self.max_plies.unwrap_or(rules::DEFAULT_MAX_PLIES);
+        Starts::in_variant(self.variant(), Setup { max_plies, ..Setup::default() })
+    }
+
+    pub(crate) fn variant(&self) -> Variant {
+        self.variant.unwrap_or_default()
+    }
+
+    /// The run's seed, and these options with it settled: for games that depend on it.
+    pub(super) fn seeded(&self) -> (u64, RunOptions) {
+        let seed = self.seed.unwrap_or_else(|| Plan::new(Purpose::Match).seed);
+        (seed, RunOptions { seed: Some(seed), ..self.clone() })
     }
 
     pub(crate) fn plan(

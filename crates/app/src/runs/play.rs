@@ -1,9 +1,12 @@
+use std::iter;
+
 use plyground_arena::{
+    play::Starts,
     problem::setting,
     records::{Fixture, RunKind},
     words,
 };
-use plyground_game::{BySide, Setup, Side, StartPosition};
+use plyground_game::{BySide, Setup, Side, StartPosition, Variant};
 use plyground_players::{PERSON, PlayerConfig, Protocol};
 
 use super::{NewRun, Observer, Outcome, RunOptions};
@@ -72,12 +75,25 @@ impl App {
             ));
         }
 
-        let setup = Setup { fen: play.fen.clone(), ..options.setup() };
-        let fixture = |number: usize| Fixture {
-            players: BySide { white: number % 2, black: 1 - number % 2 },
-            setup: setup.clone(),
+        let (seed, options) = &options.seeded();
+        let setup = options.setup();
+        let starts = Starts::of_variant(options.variant());
+        let setups: Box<dyn Iterator<Item = Setup>> = match &play.fen {
+            Some(fen) => Box::new(iter::repeat(Setup {
+                fen: Some(fen.clone()),
+                opening_source: None,
+                ..setup.clone()
+            })),
+            None if options.variant() == Variant::Standard => Box::new(iter::repeat(setup.clone())),
+            None => starts.setups(*seed, &setup),
         };
-        let fixtures = (0..play.games).map(fixture).collect();
+        let both_colours = |setup: Setup| {
+            [0, 1].map(|white| Fixture {
+                players: BySide { white, black: 1 - white },
+                setup: setup.clone(),
+            })
+        };
+        let fixtures = setups.flat_map(both_colours).take(play.games).collect();
         self.start(
             NewRun { kind: RunKind::Play, players, fixtures, files: None },
             options,

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use plyground_arena::{
     kinds::EarlierGames,
     problem::setting,
@@ -7,6 +9,7 @@ use plyground_arena::{
 use plyground_engine::Ladder;
 use plyground_llm::Effort;
 use plyground_players::{PlayerConfig, Protocol, Resolver, Spec};
+use plyground_stats::Pacer;
 
 use super::{NewRun, Observer, Outcome, RunOptions, name_engines_apart};
 use crate::{App, Error, Result, text::plural};
@@ -25,6 +28,8 @@ pub struct RateOptions {
     pub max_games: usize,
     /// Count each player's stored ranked games against the ladder.
     pub reuse: bool,
+    /// A book for the games to start from, in place of the built-in one.
+    pub openings_file: Option<PathBuf>,
 }
 
 impl RateOptions {
@@ -38,6 +43,7 @@ impl RateOptions {
             precision: RateOptions::USUAL_PRECISION,
             max_games: RateOptions::USUAL_MAX_GAMES,
             reuse: false,
+            openings_file: None,
         }
     }
 }
@@ -61,11 +67,16 @@ impl App {
         if options.stockfish.is_some() {
             self.stockfish(options.stockfish.clone())?;
         }
+        let mut setup = options.setup();
+        if let Some(path) = &rate.openings_file {
+            let games = Pacer::usual_games(rate.precision).min(rate.max_games);
+            self.starts_in(path, &mut setup, games.div_ceil(2)).await?;
+        }
         let rules = RatingPlan {
             contestants: players.len(),
             precision: rate.precision,
             max_games: rate.max_games,
-            setup: options.setup(),
+            setup,
         };
         let obstacle = players.iter().find_map(|player| EarlierGames::obstacle(&rules, player));
         if let Some(reason) = obstacle.filter(|_| rate.reuse) {

@@ -3,7 +3,7 @@ use plyground_arena::{
     kinds,
     kinds::{Extension, Run},
     play::{Arena, Cast},
-    problem::{Problem, command},
+    problem::{Problem, command, setting},
     records::{Fixture, StoredRun},
     words,
 };
@@ -45,6 +45,16 @@ impl App {
         let is_due = |run: &&StoredRun| extends || !run.is_finished() && !run.kind().is_challenge();
         let mut resumptions = Vec::new();
         for run in runs.iter().filter(is_due) {
+            // Its plan names another user's servers, keys' variables and programs.
+            if store.curation(run.id()).await?.merged {
+                return Err(Error::bad_input(
+                    format!(
+                        "run {} came from another database, and is never played here",
+                        run.id()
+                    ),
+                    words!["count its games in a new rating with ", setting("reuse")],
+                ));
+            }
             match for_a_worker(run).filter(|_| !extends) {
                 None => {
                     resumptions.push(Resumption::load(store, run.clone(), resume.extension).await?)
@@ -65,10 +75,13 @@ impl App {
         self.amend(&mut resumptions, options)?;
         let players = resumptions.iter().flat_map(Resumption::configs);
         let keys = Keys::new(&self.settings, &options.credentials, players)?;
-        match options.dry_run {
-            true => Ok(plan_together(store, resumptions).await?.into()),
-            false => self.play_in_turn(resumptions, &keys, observer).await.map(Outcome::Played),
+        if options.dry_run {
+            return Ok(plan_together(store, resumptions).await?.into());
         }
+        for resumption in &resumptions {
+            self.tag(resumption.run.id(), options).await?;
+        }
+        self.play_in_turn(resumptions, &keys, observer).await.map(Outcome::Played)
     }
 
     /// One run's trouble does not keep the next from being played.

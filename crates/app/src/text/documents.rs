@@ -1,4 +1,4 @@
-//! Markdown, CSV and JSON, in which a name stays text whatever it holds.
+//! Markdown, LaTeX, XML, CSV and JSON, in which a name stays text whatever it holds.
 
 use std::io::{self, Write};
 
@@ -29,6 +29,40 @@ pub(crate) fn escape_markdown(text: &str) -> String {
     inert(text).chars().flat_map(escaped).collect()
 }
 
+/// Text for pdfLaTeX with no packages. A character that it has no glyph for is given by its number.
+pub(crate) fn escape_latex(text: &str) -> String {
+    let escaped = |(at, c): (usize, char)| match c {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+        // At the start of a row, these would be read as part of the line break before it.
+        '[' | ']' | '*' => format!("{{{c}}}"),
+        // Two of these together would become another sign.
+        '-' | '`' | '\'' | '!' | '?' | ',' if text[at + 1..].starts_with([c, '`']) => {
+            format!("{c}{{}}")
+        }
+        '\\' => r"\textbackslash{}".to_owned(),
+        '~' => r"\textasciitilde{}".to_owned(),
+        '^' => r"\textasciicircum{}".to_owned(),
+        '<' | '>' | '|' => format!("${c}$"),
+        '"' => r#"\texttt{"}"#.to_owned(),
+        '±' => r"$\pm$".to_owned(),
+        '\n' | '\t' => " ".to_owned(),
+        ' '..='~' | 'À'..='ÿ' if !"ÐðÞþ".contains(c) => c.to_string(),
+        _ => format!("$\\langle$U+{:04X}$\\rangle$", u32::from(c)),
+    };
+    text.char_indices().map(escaped).collect()
+}
+
+pub(crate) fn escape_xml(text: &str) -> String {
+    let shown = inert(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    shown.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// Text for a cell of CSV, which a spreadsheet will not run as a formula.
+pub(crate) fn csv_text(text: &str) -> String {
+    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    guard.to_owned() + &inert(text)
+}
+
 /// Writes one row of CSV.
 pub fn csv_row<'a>(
     out: &mut impl Write,
@@ -36,11 +70,7 @@ pub fn csv_row<'a>(
 ) -> io::Result<()> {
     let cell = |value: &Value| match value {
         Value::Null => String::new(),
-        // A spreadsheet would run it as a formula.
-        Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
-            format!("'{}", inert(text))
-        }
-        Value::String(text) => inert(text),
+        Value::String(text) => csv_text(text),
         other => other.to_string(),
     };
     let mut row = csv::Writer::from_writer(Vec::new());

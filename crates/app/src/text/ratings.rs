@@ -2,6 +2,7 @@
 
 use plyground_arena::records::Row;
 use plyground_stats::Rating;
+use plyground_store::Exclusion;
 
 use super::{cost, or_dash};
 
@@ -77,6 +78,10 @@ pub fn leaderboard_notes(rows: &[Row]) -> Vec<String> {
     }
     notes.extend(notes.last().map(|_| String::new()));
     notes
+}
+
+pub fn exclusion_note(Exclusion { run, reason, .. }: &Exclusion) -> String {
+    format!("Run {run} is excluded: {}.", reason.trim_end_matches('.'))
 }
 
 /// `812 ± 98`, `below -410`, `above 2300`.

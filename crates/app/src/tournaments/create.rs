@@ -155,6 +155,15 @@ impl App {
                 words!["drop ", setting("schedule")],
             ));
         }
+        if tournament.schedule.is_some() && !options.tags.is_empty() {
+            let advice = words![
+                "drop ",
+                setting("tag"),
+                ", and tag each edition with: ",
+                command("runs tag")
+            ];
+            return Err(Error::bad_input("a schedule is no run, so it has no tags", advice));
+        }
         let Draft { blueprint, rules, field } = self.draft(tournament, options).await?;
         if let Some(problem) = rules.misfit(field.len()) {
             return Err(Error::BadInput(problem.about(name.as_str())));
@@ -191,7 +200,8 @@ impl App {
                 next_at,
             }));
         }
-        blueprint.queue(store, name, &field).await?.ok_or_else(taken)?;
+        let run = blueprint.queue(store, name, &field).await?.ok_or_else(taken)?;
+        self.tag(run, options).await?;
         let overview = TournamentOverview::of(store, &self.find_tournament(name).await?).await?;
         Ok(Created::Queued { overview: Box::new(overview), games: rules.games_of(field.len()) })
     }
@@ -212,7 +222,9 @@ impl App {
         };
         let players = Equipped::configs(&players);
         let plan = plan_for(&players);
-        let players = Cast::without_keys(players, &plan)?.introduce().await?;
+        let cast = Cast::without_keys(players, &plan)?;
+        cast.check_variant(options.variant()).await?;
+        let players = cast.introduce().await?;
         let mut blueprint = Blueprint { plan, players };
         let field = blueprint.field(&recruiter).await?;
         if rules.filter.is_some() && recruiter.catalogue.fetched_at().await?.is_none() {

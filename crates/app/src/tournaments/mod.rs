@@ -167,6 +167,7 @@ impl App {
         let mut runs =
             [Resumption::load(store, self.find_run(id).await?, Extension::default()).await?];
         self.amend(&mut runs, options)?;
+        self.tag(id, options).await?;
         let [Resumption { run, plan, players, .. }] = &runs;
         let players = Equipped::configs(players);
         let keys = Keys::new(&self.settings, &options.credentials, &players)?;

@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use async_trait::async_trait;
-use plyground_engine::{Book, Ladder, Link, Rung, RungPlayer};
+use plyground_engine::{Ladder, Link, Rung, RungPlayer};
 use plyground_game::{BySide, Setup};
 use plyground_players::{EngineSeat, PlayerConfig, Strength};
 use plyground_stats::{Fit, Outcome, Results};
 use plyground_store::{EntrantRecord, GameFilter, GameRecord, RunSummary, Store, StoreError};
 
-use super::{Kind, Outline, RunReport};
+use super::{Kind, Outline, Recipe, RunReport};
 use crate::{
     catalogue::Equipped,
-    play::Pause,
-    records::{Fixture, RunKind, StoredRun, half_points_of_white},
+    play::{Pause, Starts},
+    records::{Crosstable, Fixture, Pairing, RunKind, StoredRun, half_points_of_white},
 };
 
 /// The scale is defined by taking this setting at its word. Every Stockfish since 11 accepts it.
@@ -36,6 +36,28 @@ pub(super) struct Calibrating;
 impl Kind for Calibrating {
     fn outline(&self, summary: &RunSummary) -> Outline {
         Outline::of_a_match(summary)
+    }
+
+    async fn recipe(
+        &self,
+        store: &Store,
+        run: &StoredRun,
+        players: &[PlayerConfig],
+    ) -> Result<Option<Recipe>, StoreError> {
+        let first =
+            store.games(&GameFilter { limit: Some(1), ..GameFilter::of_run(run.id()) }).await?;
+        let Some(first) = first.first() else { return Ok(None) };
+        // The lowest rung has only the step above it.
+        let pairings = Crosstable::load(store, run.id()).await?.pairings;
+        let lowest = pairings.iter().map(|pairing| pairing.players.white).min();
+        let own = pairings.iter().filter(|pairing| {
+            [pairing.players.white, pairing.players.black].map(Some).contains(&lowest)
+        });
+        let is_shipped = players.len() == Ladder::shipped().rungs.len() + 1;
+        let recipe = Recipe::new(&["calibrate"])
+            .set("games", own.map(Pairing::games).sum::<u32>())
+            .each("rungs", (!is_shipped).then_some("rungs.json"));
+        Ok(Some(recipe.playing(run.require_plan()?, &first.setup)))
     }
 
     async fn report(
@@ -89,10 +111,11 @@ impl Calibration {
             .filter_map(|upper| Some(([footing(&players, upper)?, upper], games_per_step)));
 
         // Each line is played with both colours. Stockfish at fixed nodes would repeat itself without them.
-        let openings: Vec<_> = Book::balanced(seed).take(games_per_step.div_ceil(2)).collect();
+        let starts = Starts::of_variant(setup.variant());
+        let setups: Vec<_> = starts.setups(seed, setup).take(games_per_step.div_ceil(2)).collect();
         let fixture = |pair: [usize; 2], game: usize| Fixture {
             players: BySide { white: pair[game % 2], black: pair[1 - game % 2] },
-            setup: Setup { opening: openings[game / 2].clone(), ..setup.clone() },
+            setup: setups[game / 2].clone(),
         };
         let matches =
             links.chain(steps).flat_map(|(pair, games)| (0..games).map(move |game| (pair, game)));

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
+use plyground_game::Side;
 use plyground_meter::Totals;
-use plyground_players::Strength;
+use plyground_players::PlayerConfig;
+use plyground_players::{EngineSeat, Strength};
 use plyground_store::{GameFilter, GameRecord, RunId, RunSummary, Store, StoreError};
 use serde::{Serialize, Serializer};
 
-use super::{Kind, Outline, RunReport};
+use super::{Kind, Outline, Recipe, RunReport};
 use crate::{
     play::Pause,
-    records::{GameView, StoredEntrant, StoredRun, Tally, TotalsView},
+    records::{GameView, RunKind, StoredEntrant, StoredRun, Tally, TotalsView},
 };
 
 #[derive(PartialEq)]
@@ -61,6 +63,52 @@ impl Kind for Match {
         Outline::of_a_match(summary)
     }
 
+    async fn recipe(
+        &self,
+        store: &Store,
+        run: &StoredRun,
+        players: &[PlayerConfig],
+    ) -> Result<Option<Recipe>, StoreError> {
+        let filter = GameFilter { limit: Some(2), ..GameFilter::of_run(run.id()) };
+        let first_games = store.games(&filter).await?;
+        let (Some(plan), Some(first), [own, opponents @ ..]) =
+            (&run.plan, first_games.first(), players)
+        else {
+            return Ok(None);
+        };
+        let games = store.run_summary(run.id()).await?.games;
+        let recipe = match run.kind() {
+            RunKind::Play => Recipe::new(&["play"])
+                .set("white", own.spec())
+                .each("black", opponents.iter().map(PlayerConfig::spec))
+                .set("games", games)
+                .each(
+                    "fen",
+                    first
+                        .setup
+                        .fen
+                        .clone()
+                        .filter(|_| first.setup.opening_source.is_none())
+                        .map(String::from),
+                )
+                .switch(
+                    "chat",
+                    players.iter().any(|player| {
+                        player.can_talk() && player.as_model().is_some_and(|config| config.chat)
+                    }),
+                ),
+            RunKind::Eval => {
+                let id = store.entrants(run.id()).await?.first().map(|entrant| entrant.id);
+                let mut sides: Vec<_> =
+                    first_games.iter().filter_map(|game| game.side_of(id?)).collect();
+                sides.dedup();
+                recipe_of_an_eval(own, opponents, &sides, games)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(recipe.playing(plan, &first.setup).paying(plan, players)))
+    }
+
     async fn report(
         &self,
         store: &Store,
@@ -87,6 +135,28 @@ impl Kind for Match {
             games,
         }))
     }
+}
+
+fn recipe_of_an_eval(
+    own: &PlayerConfig,
+    opponents: &[PlayerConfig],
+    sides: &[Side],
+    games: u32,
+) -> Recipe {
+    let color = if let [side] = sides { side.to_string() } else { "both".to_owned() };
+    let recipe = Recipe::new(&["eval"]).set("model", own.spec()).set("color", color);
+    if let [opponent] = opponents {
+        return recipe.set("opponent", opponent.spec()).set("games", games);
+    }
+    let level = |opponent: &PlayerConfig| match opponent {
+        PlayerConfig::Engine(EngineSeat { strength: Strength::Skill(level), .. }) => {
+            Some(level.to_string())
+        }
+        _ => None,
+    };
+    recipe
+        .set("stockfish-levels", opponents.iter().filter_map(level).collect::<Vec<_>>().join(","))
+        .set("epochs", games as usize / (opponents.len() * sides.len()).max(1))
 }
 
 /// These fields are a public contract: add, never rename.

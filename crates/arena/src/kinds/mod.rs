@@ -6,6 +6,7 @@ mod generation;
 mod matches;
 mod outlook;
 mod rating;
+mod recipe;
 mod run;
 mod tournament;
 
@@ -16,9 +17,10 @@ pub use generation::{GenerationReport, Manifest, require_sandbox};
 pub use matches::{EntrantTally, MatchReport};
 pub use outlook::Outlook;
 use plyground_engine::Ladder;
-use plyground_players::ModelConfig;
+use plyground_players::PlayerConfig;
 use plyground_store::{RunId, RunRecord, RunSummary, Store, StoreError};
 pub use rating::{ContestantRating, EarlierGames, Rater, RatingReport};
+pub use recipe::Recipe;
 pub use run::Run;
 use run::Sitting;
 use serde::Serialize;
@@ -77,7 +79,8 @@ pub trait Kind: Sync {
         else {
             return Ok(());
         };
-        let ModelConfig { version, protocol, .. } = old;
+        let version = old.version;
+        let protocol = old.chosen_protocol();
         Err(Error::bad_input(
             format!(
                 "run {run} began under version {version} of the {protocol} protocol, which this release cannot play"
@@ -95,6 +98,14 @@ pub trait Kind: Sync {
     ) -> Result<Vec<Fixture>, StoreError> {
         Ok(Vec::new())
     }
+
+    /// How to start the same run again, if a command can.
+    async fn recipe(
+        &self,
+        store: &Store,
+        run: &StoredRun,
+        players: &[PlayerConfig],
+    ) -> Result<Option<Recipe>, StoreError>;
 
     /// How a run has gone. `pause` is what has just stopped it, if anything has.
     async fn report(
@@ -201,5 +212,13 @@ fn versus(names: &[String]) -> String {
         [only] => only.clone(),
         [first, second] => format!("{first} v {second}"),
         [first, others @ ..] => format!("{first} v {} others", others.len()),
+    }
+}
+
+/// Players who each do the same work.
+fn together(names: &[String]) -> String {
+    match names {
+        [first, others @ ..] if others.len() > 2 => format!("{first} and {} others", others.len()),
+        _ => names.join(" and "),
     }
 }

@@ -1,11 +1,11 @@
 //! Tournaments and challenges. Workers play them, so this is only how they are shown.
 
 use async_trait::async_trait;
-use plyground_players::Protocol;
+use plyground_players::PlayerConfig;
 use plyground_store::{RunId, RunStatus, RunSummary, Store, StoreError};
 use serde::Serialize;
 
-use super::{GameSource, Kind, Outline, RunReport};
+use super::{GameSource, Kind, Outline, Recipe, RunReport};
 use crate::{
     play::Pause,
     queue::{Standings, Tournament},
@@ -22,7 +22,7 @@ pub struct TournamentOverview {
     pub status: RunStatus,
     /// Why no worker plays it for now.
     pub pause: Option<String>,
-    pub protocol: Option<Protocol>,
+    pub protocol: Option<String>,
     pub players: Vec<String>,
     #[serde(flatten)]
     pub progress: RunProgress,
@@ -56,6 +56,26 @@ impl Kind for TournamentPlan {
         }
     }
 
+    async fn recipe(
+        &self,
+        store: &Store,
+        run: &StoredRun,
+        players: &[PlayerConfig],
+    ) -> Result<Option<Recipe>, StoreError> {
+        let Some(tournament) = Tournament::of(store, run.clone()).await? else { return Ok(None) };
+        let Some(name) = run.record.name.as_ref().filter(|_| !run.kind().is_challenge()) else {
+            return Ok(None);
+        };
+        let field = tournament.members(tournament.era());
+        let recipe =
+            Recipe::new(&["tournament", "create", &format!("{}-again", name.replace('@', "-"))])
+                .set("format", self.format)
+                .each("player", field.iter().map(|member| member.config.spec()))
+                .each("games-per-pair", self.games_per_pair)
+                .each("rounds", self.rounds);
+        Ok(Some(recipe.playing(&tournament.plan, &self.setup).paying(&tournament.plan, players)))
+    }
+
     async fn report(
         &self,
         store: &Store,
@@ -80,7 +100,7 @@ impl TournamentOverview {
             format: rules.format,
             status: run.status,
             pause: run.pause.clone().map(|(reason, _)| reason),
-            protocol: rules.defaults.protocol,
+            protocol: rules.defaults.chosen_protocol().map(|protocol| protocol.to_string()),
             players: tournament.players().map(|(_, name, _)| name.to_owned()).collect(),
             progress: RunProgress::of(store, run.id).await?,
         })

@@ -1,7 +1,7 @@
 use std::{num::NonZero, thread::available_parallelism};
 
 use plyground_forge::respond_as_scripted;
-use plyground_game::Setup;
+use plyground_game::{Setup, Variant};
 use plyground_llm::{Network, Provider, Secret};
 use plyground_players::{Entrant, Identities, ModelConfig, PlayerConfig};
 use plyground_store::{Caps, NewEntrant};
@@ -112,6 +112,18 @@ impl Cast {
         }
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(configs)
+    }
+
+    /// Refuses an engine that does not know a variant's rules.
+    pub async fn check_variant(&self, variant: Variant) -> Result<(), Error> {
+        for entrant in &self.entrants {
+            let advice = || words!["leave it out, or drop ", setting("variant")];
+            entrant
+                .check_variant(variant)
+                .await
+                .map_err(|cause| Error::bad_input(cause, advice()))?;
+        }
+        Ok(())
     }
 
     /// [`Cast::within`], with its error as one text.

@@ -17,6 +17,7 @@ mod person;
 mod purse;
 mod ranking;
 mod scheduler;
+mod starts;
 pub(crate) mod table;
 mod update;
 
@@ -33,6 +34,8 @@ pub(crate) use matchmaker::Matchmaker;
 pub use pause::Pause;
 pub(crate) use pause::{Consequence, Reach, halted};
 pub use person::Refusal;
-pub(crate) use ranking::{book_of, new_game};
+pub use ranking::leaderboard_of;
+pub(crate) use ranking::new_game;
 pub(crate) use scheduler::Scheduler;
+pub use starts::Starts;
 pub use update::{RunEnd, Update};

@@ -53,7 +53,8 @@ impl Arena {
         }
         let chosen =
             read_move(text, game.position()).map_err(|invalid| Refusal::Invalid(invalid.reason))?;
-        let action = Action::Move { ply: game.plies(), uci: plyground_game::uci(chosen) };
+        let action =
+            Action::Move { ply: game.plies(), uci: game.setup().variant().uci(chosen).to_string() };
         self.store.add_action(record.id, &action).await?.then_some(()).ok_or_else(too_late)
     }
 

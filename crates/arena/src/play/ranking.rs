@@ -1,11 +1,11 @@
 //! Which leaderboard a game belongs on, and whether it counts there.
 
-use plyground_engine::Book;
 use plyground_game::{BySide, Setup, Side, rules};
 use plyground_llm::Provider;
 use plyground_players::{ModelConfig, PlayerConfig};
-use plyground_store::{NewGame, RunId, Store, StoreError};
+use plyground_store::{NewGame, leaderboard_in};
 
+use super::Starts;
 use crate::records::ENGINES_LEADERBOARD;
 
 /// A game, on its leaderboard. Each seat is how the store names its player, and that player.
@@ -21,9 +21,7 @@ pub(crate) fn new_game<P: Copy>(
     NewGame {
         number,
         players: BySide::from_fn(|side| seats[side].0),
-        board: models
-            .first()
-            .map_or(ENGINES_LEADERBOARD.to_owned(), |model| model.protocol.to_string()),
+        board: leaderboard_of(models.first().copied(), &setup),
         era: models.first().map_or(1, |model| model.version.major),
         unranked: person
             .map(|_| "a person or an outside agent played")
@@ -36,13 +34,23 @@ pub(crate) fn new_game<P: Copy>(
     }
 }
 
-/// The book that a run's games open from. One that was begun in format 1 goes on as it would have.
-pub(crate) async fn book_of(store: &Store, run: RunId) -> Result<fn(u64) -> Book, StoreError> {
-    Ok(if store.version_of(run).await?.is_some() { Book::balanced } else { Book::new })
+/// The name of a game's leaderboard. Each protocol has its own, and so do each variant and, where a
+/// model plays, each book of a user's.
+pub fn leaderboard_of(model: Option<&ModelConfig>, setup: &Setup) -> String {
+    let Some(model) = model else {
+        return leaderboard_in(ENGINES_LEADERBOARD, setup.variant());
+    };
+    let name = leaderboard_in(&model.chosen_protocol().to_string(), setup.variant());
+    match Starts::file_of(setup) {
+        Some((_, hash)) => format!("{name}-book-{hash}"),
+        None => name,
+    }
 }
 
 fn why_unranked(models: &[&ModelConfig], setup: &Setup) -> Option<&'static str> {
-    let mixed = models.windows(2).any(|pair| pair[0].protocol != pair[1].protocol);
+    let mixed = models
+        .windows(2)
+        .any(|pair| pair[0].chosen_protocol().to_string() != pair[1].chosen_protocol().to_string());
     let other_limit = !models.is_empty() && setup.max_plies != rules::DEFAULT_MAX_PLIES;
     let is_scripted = |model: &ModelConfig| model.model.provider == Provider::Scripted;
     let meets_stand_in = models.windows(2).any(|pair| is_scripted(pair[0]) != is_scripted(pair[1]));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use plyground_game::{BySide, Ending, Entry, Game, GameResult, Side, TimeControl};
+use plyground_game::{BySide, Ending, Entry, Game, GameResult, Side, TimeControl, Variant};
 use plyground_meter::{Served, Totals, Usage, Usd};
 use plyground_store::{
     CallId, CallRecord, CallState, GameId, GameRecord, GameStatus, RunId, Store, StoreError,
@@ -28,6 +28,8 @@ pub struct GameView<'a> {
     scored: bool,
     ranked: bool,
     unranked_reason: Option<&'a str>,
+    /// Why its run is excluded, if it is.
+    excluded: Option<&'a str>,
     board: &'a str,
     era: u32,
     plies: u32,
@@ -41,6 +43,7 @@ pub struct GameView<'a> {
     invalid_moves: BySide<u32>,
     #[serde(flatten)]
     totals: TotalsView,
+    variant: Variant,
     start_fen: Option<String>,
     max_plies: u32,
     time_control: Option<TimeControl>,
@@ -140,6 +143,7 @@ impl<'a> From<&'a GameRecord> for GameView<'a> {
             scored: game.is_scored(),
             ranked: game.unranked.is_none(),
             unranked_reason: game.unranked.as_deref(),
+            excluded: game.exclusion(),
             board: &game.board,
             era: game.era,
             plies: game.plies,
@@ -149,6 +153,7 @@ impl<'a> From<&'a GameRecord> for GameView<'a> {
             contestants: BySide::from_fn(|side| game.seats[side].contestant.as_str()),
             invalid_moves: BySide::from_fn(|side| game.seats[side].invalid_moves),
             totals: game.totals().into(),
+            variant: game.setup.variant(),
             start_fen: game.setup.fen.clone().map(String::from),
             max_plies: game.setup.max_plies,
             time_control: game.setup.time_control(),

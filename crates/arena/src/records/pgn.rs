@@ -22,13 +22,14 @@ pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> 
         ("Leaderboard", record.board.clone()),
     ];
     let setup = &record.setup;
-    let of_the_setup = [
+    let optional = [
         ("TimeControl", setup.time_control().map(String::from)),
         ("Opening", Some(setup.opening.join(" ")).filter(|line| !line.is_empty())),
         ("OpeningSource", setup.opening_source.clone()),
         ("OpeningSkipped", setup.opening_skipped.clone()),
+        ("Excluded", record.exclusion().map(str::to_owned)),
     ];
-    more.extend(of_the_setup.into_iter().filter_map(|(name, value)| Some((name, value?))));
+    more.extend(optional.into_iter().filter_map(|(name, value)| Some((name, value?))));
 
     let clocks = match game.events().first() {
         Some(Event::Source { tags, clocks }) => {

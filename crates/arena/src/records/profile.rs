@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use plyground_game::{EndingClass, Event, Side};
 use plyground_stats::{Fit, Outcome, Results, Score};
-use plyground_store::{GameFilter, GameRecord, IMPORTED_LEADERBOARD, Store, StoreError};
+use plyground_store::{GameFilter, GameRecord, Store, StoreError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -67,9 +67,7 @@ impl Profile {
             ..GameFilter::default()
         };
         let seated = |game: GameRecord| {
-            let counts = game.is_scored()
-                && game.era == era
-                && (game.unranked.is_none() || leaderboard == IMPORTED_LEADERBOARD);
+            let counts = game.is_scored() && game.era == era && game.is_rated();
             let own =
                 Side::BOTH.into_iter().find(|side| game.seats[*side].contestant == contestant)?;
             let opponent =

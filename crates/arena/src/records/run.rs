@@ -1,4 +1,4 @@
-use plyground_store::{RunId, RunStatus, RunSummary, Store, StoreError};
+use plyground_store::{Curation, RunId, RunStatus, RunSummary, Store, StoreError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -18,6 +18,8 @@ pub struct RunView {
     pub created_at: String,
     #[serde(flatten)]
     pub progress: RunProgress,
+    #[serde(flatten)]
+    pub curation: Curation,
 }
 
 /// How far a run has got, and what that has cost.
@@ -51,6 +53,7 @@ impl RunView {
             status: run.record.status,
             created_at: timestamp(run.record.created_at).to_string(),
             progress: RunProgress::of(store, run.id()).await?,
+            curation: store.curation(run.id()).await?,
         })
     }
 }

@@ -1,5 +1,7 @@
 //! A stored run and its entrants, decoded. Their JSON is read nowhere else.
 
+use std::collections::HashMap;
+
 use plyground_players::{ModelConfig, PlayerConfig, Strength};
 use plyground_store::{
     EntrantId, EntrantRecord, Import, RunId, RunRecord, RunStatus, Store, StoreError,
@@ -168,6 +170,12 @@ impl StoredEntrant {
     /// A run's entrants, in the order in which they were given.
     pub async fn of_run(store: &Store, run: RunId) -> Result<Vec<StoredEntrant>, StoreError> {
         store.entrants(run).await?.iter().map(StoredEntrant::decode).collect()
+    }
+
+    /// What leaderboards call it. `labels` are those of [`Store::labels`].
+    pub fn title(&self, labels: &HashMap<String, String>) -> String {
+        let own = || self.config.as_ref().map_or_else(|| self.name.clone(), PlayerConfig::title);
+        labels.get(&self.contestant).cloned().unwrap_or_else(own)
     }
 
     pub fn as_model(&self) -> Option<&ModelConfig> {

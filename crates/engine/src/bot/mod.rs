@@ -108,7 +108,8 @@ impl Bot {
 pub(crate) fn ordered_moves(position: &Chess) -> MoveList {
     let mut moves = position.legal_moves();
     moves.sort_unstable_by_key(|candidate| {
-        (candidate.from(), candidate.to(), candidate.promotion())
+        let from = candidate.from().map_or(0, u32::from);
+        from << 9 | u32::from(candidate.to()) << 3 | candidate.promotion().map_or(0, u32::from)
     });
     moves
 }

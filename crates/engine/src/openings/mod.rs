@@ -4,6 +4,10 @@ mod balanced;
 mod reader;
 
 use plyground_game::{Setup, StartPosition};
+use rand_chacha::{
+    ChaCha8Rng,
+    rand_core::{Rng, SeedableRng},
+};
 use serde::{Deserialize, Serialize};
 
 pub use balanced::BalancedLines;
@@ -20,6 +24,9 @@ pub struct Opening {
 }
 
 impl Opening {
+    /// The name of the book of [`chess960_openings`].
+    pub const CHESS960: &str = "chess960";
+
     /// `setup`, but starting with this.
     pub fn applied_to(&self, setup: Setup) -> Setup {
         Setup {
@@ -37,4 +44,26 @@ pub fn built_in_openings() -> Vec<Opening> {
     let read =
         include_str!("../../openings.txt").lines().try_for_each(|line| reader.push_line(line));
     read.and_then(|()| reader.finish()).expect("the built-in book is valid")
+}
+
+/// Every start of Chess960 but that of standard chess, which a player could remember.
+pub fn chess960_openings() -> Vec<Opening> {
+    let opening = |number| Opening {
+        fen: Some(StartPosition::chess960(number)),
+        moves: String::new(),
+        source: format!("{}:{number}", Opening::CHESS960),
+    };
+    (0..960).filter(|number| *number != StartPosition::CLASSICAL).map(opening).collect()
+}
+
+/// The items without end, in an order that the seed gives. None comes twice before all have come.
+pub fn in_seeded_order<T>(items: &[T], seed: u64) -> impl Iterator<Item = &T> {
+    let mut dice = ChaCha8Rng::seed_from_u64(seed);
+    let mut left = Vec::new();
+    std::iter::from_fn(move || {
+        if left.is_empty() {
+            left.extend(items);
+        }
+        Some(left.swap_remove((dice.next_u32() as usize).checked_rem(left.len())?))
+    })
 }

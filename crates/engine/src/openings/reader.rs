@@ -1,4 +1,4 @@
-use plyground_game::{Game, PgnGame, PgnReader, Setup, read_uci};
+use plyground_game::{Game, PgnGame, PgnReader, Setup, StartPosition, Variant, read_uci};
 use rand_chacha::{
     ChaCha8Rng,
     rand_core::{Rng, SeedableRng},
@@ -20,6 +20,7 @@ const MOST_KEPT: usize = 20_000;
 /// ```
 pub struct OpeningsReader {
     name: String,
+    variant: Variant,
     lines_read: usize,
     /// Fed every line until the file is known not to be PGN, so that it counts them alike.
     pgn: Option<PgnReader>,
@@ -31,8 +32,14 @@ pub struct OpeningsReader {
 
 impl OpeningsReader {
     pub fn new(name: &str) -> OpeningsReader {
+        OpeningsReader::of_variant(name, Variant::Standard)
+    }
+
+    /// One that reads its positions and moves as those of `variant`.
+    pub fn of_variant(name: &str, variant: Variant) -> OpeningsReader {
         OpeningsReader {
             name: name.to_owned(),
+            variant,
             lines_read: 0,
             pgn: Some(PgnReader::default()),
             is_pgn: false,
@@ -57,9 +64,12 @@ impl OpeningsReader {
             None if said.is_empty() => Ok(()),
             None if said.contains('/') => {
                 let (position, moves) = said.split_once(" moves ").unwrap_or((said, ""));
-                self.keep(self.lines_read, epd(position), moves)
+                self.keep(self.lines_read, epd(position, self.variant), moves)
             }
-            None => self.keep(self.lines_read, Ok(Setup::default()), said),
+            None => {
+                let fen = StartPosition::classical(self.variant);
+                self.keep(self.lines_read, Ok(Setup { fen, ..Setup::default() }), said)
+            }
         }
     }
 
@@ -81,7 +91,10 @@ impl OpeningsReader {
         start: Result<Setup, String>,
         moves: &str,
     ) -> Result<(), String> {
-        let game = start.and_then(|start| play(start, moves));
+        let game = start.and_then(|start| match start.variant() {
+            own if own == self.variant => play(start, moves),
+            own => Err(format!("its variant is {own}, and the run's is {}", self.variant)),
+        });
         let game = game.map_err(|problem| format!("line {line}: {problem}"))?;
         let moves: Vec<_> = game.moves().iter().map(|played| played.uci.to_string()).collect();
         let source = format!("{}:{line}", self.name);
@@ -102,11 +115,12 @@ fn is_padding(c: char) -> bool {
 }
 
 /// Four fields, then either the two counters of a FEN or operations, which are ignored.
-fn epd(line: &str) -> Result<Setup, String> {
+fn epd(line: &str, variant: Variant) -> Result<Setup, String> {
     let words: Vec<_> = line.split([' ', '\t', ';']).filter(|word| !word.is_empty()).collect();
     let counters = words.iter().skip(4).take(2).take_while(|word| word.parse::<u32>().is_ok());
     let fields = words[..words.len().min(4) + counters.count()].join(" ");
-    Ok(Setup { fen: Some(fields.parse().map_err(|error| format!("{error}"))?), ..Setup::default() })
+    let start = StartPosition::read(&fields, variant).map_err(|error| error.to_string())?;
+    Ok(Setup { fen: Some(start), ..Setup::default() })
 }
 
 fn play(start: Setup, moves: &str) -> Result<Game, String> {

@@ -1,5 +1,8 @@
 use std::ops::RangeInclusive;
 
+use plyground_game::Variant;
+
+pub(super) const CHESS960_OPTION: &str = "UCI_Chess960";
 const MOST_OPTIONS: usize = 1_000;
 
 /// What an engine says about itself.
@@ -27,6 +30,11 @@ impl Identity {
             .iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(name))
             .map(|(_, kind)| kind)
+    }
+
+    /// Whether it knows the rules of a variant.
+    pub fn plays(&self, variant: Variant) -> bool {
+        variant == Variant::Standard || self.option(CHESS960_OPTION).is_some()
     }
 
     pub(super) fn read(&mut self, line: &str) {

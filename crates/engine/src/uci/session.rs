@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use plyground_game::{Game, read_uci};
+use plyground_game::{Game, Variant, read_uci};
 use plyground_sandbox::Group;
 
 use super::{
     EngineConfig, EngineError, Identity, Program,
     exchange::{Ended, Exchange},
     go::Go,
+    identity::CHESS960_OPTION,
     process::Process,
 };
 
@@ -34,6 +35,8 @@ pub(super) struct Session {
     last_lines: Vec<String>,
     handshake_timeout: Duration,
     last_move: String,
+    /// What it was last told to play.
+    variant: Variant,
 }
 
 /// Starts the program just to learn what it is.
@@ -104,6 +107,7 @@ impl Session {
             exchange: Some(Exchange::new(process)),
             last_lines: Vec::new(),
             last_move: String::new(),
+            variant: Variant::Standard,
             handshake_timeout: program.handshake_timeout,
         })
     }
@@ -118,8 +122,8 @@ impl Session {
     ) -> Search {
         let best_move = async {
             if !preamble.is_empty() {
-                self.ask(&format!("{preamble}isready\n"), &["readyok"], self.handshake_timeout)
-                    .await?;
+                let commands = [&self.switch_to(game.setup().variant()), preamble, "isready\n"];
+                self.ask(&commands.concat(), &["readyok"], self.handshake_timeout).await?;
             }
             // Whatever comes before `readyok`, such as a second `bestmove`, is of the last search.
             let commands = ["isready\n", position, "\ngo ", &go.arguments, "\n"].concat();
@@ -135,6 +139,14 @@ impl Session {
         };
         let best_move = best_move.await.inspect(|answer| self.last_move.clone_from(answer));
         self.close_search(best_move)
+    }
+
+    /// What to tell it before a game of `variant`. One process may serve games of several.
+    fn switch_to(&mut self, variant: Variant) -> String {
+        if std::mem::replace(&mut self.variant, variant) == variant {
+            return String::new();
+        }
+        format!("setoption name {CHESS960_OPTION} value {}\n", variant == Variant::Chess960)
     }
 
     fn close_search(&mut self, best_move: Result<String, EngineError>) -> Search {

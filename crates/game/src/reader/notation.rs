@@ -2,7 +2,7 @@
 
 use shakmaty::{Bitboard, CastlingSide, Chess, File, Move, Position, Rank, Role, Square, attacks};
 
-use crate::{InvalidCause, InvalidMove, Side};
+use crate::{InvalidCause, InvalidMove, Side, Variant};
 
 /// What SAN, UCI or long algebraic says about a move. `None` is left unsaid.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +82,10 @@ fn why_not_castle(side: CastlingSide, position: &Chess) -> &'static str {
     if !castles.has(position.turn(), side) {
         "the right to castle on that side is gone"
     } else if (castles.path(position.turn(), side) & position.board().occupied()).any() {
-        "a piece stands between the king and the rook"
+        match Variant::of(position) {
+            Variant::Standard => "a piece stands between the king and the rook",
+            Variant::Chess960 => "a piece stands in the way of the king or the rook",
+        }
     } else {
         "the king may not castle out of, through or into check"
     }
@@ -157,7 +160,11 @@ impl Pattern {
             let arrives = match candidate.castling_side() {
                 Some(side) => {
                     let targets = [side.king_to(position.turn()), candidate.to()];
+                    let takes_its_rook = Variant::of(position) == Variant::Chess960
+                        && self.role == Some(Role::King)
+                        && self.to == candidate.to();
                     self.file.is_some() && self.rank.is_some() && targets.contains(&self.to)
+                        || takes_its_rook
                 }
                 None => candidate.to() == self.to,
             };
@@ -166,7 +173,12 @@ impl Pattern {
                 && candidate.from().is_some_and(|from| origins.contains(from))
                 && self.promotion.is_none_or(|role| candidate.promotion() == Some(role))
         };
-        position.legal_moves().into_iter().filter(fits).collect()
+        let mut moves: Vec<_> = position.legal_moves().into_iter().filter(fits).collect();
+        // In Chess960 the king's step to c1 or g1 is only a step, even if castling would end there.
+        if moves.iter().any(|fit| fit.to() == self.to) {
+            moves.retain(|fit| fit.to() == self.to);
+        }
+        moves
     }
 
     fn why_not(&self, position: &Chess) -> (InvalidCause, String) {
@@ -201,13 +213,19 @@ impl Pattern {
         }
     }
 
-    /// Castling written as the king's move, as in `e1g1`.
+    /// Castling written as the king's move: `e1g1`, or in Chess960 to the square of its rook.
     fn castling_side(&self, position: &Chess) -> Option<CastlingSide> {
-        let home = Square::from_coords(self.file?, self.rank?);
-        let is_home = home == Square::from_coords(File::E, position.turn().backrank());
-        let king_at_home = is_home && position.our(Role::King).contains(home);
+        let turn = position.turn();
         let mut sides = CastlingSide::ALL.into_iter();
-        sides.find(|side| king_at_home && side.king_to(position.turn()) == self.to)
+        if Variant::of(position) == Variant::Chess960 {
+            let is_king = self.origins(position) == position.our(Role::King);
+            return sides
+                .find(|side| is_king && position.castles().rook(turn, *side) == Some(self.to));
+        }
+        let home = Square::from_coords(self.file?, self.rank?);
+        let is_home = home == Square::from_coords(File::E, turn.backrank());
+        let king_at_home = is_home && position.our(Role::King).contains(home);
+        sides.find(|side| king_at_home && side.king_to(turn) == self.to)
     }
 
     /// Whether the piece on `from` gets there past `occupied`, whatever that does to its king.

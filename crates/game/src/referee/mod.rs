@@ -312,7 +312,7 @@ impl Game {
             self.recent.clear();
         }
         self.recent.push(self.position.zobrist_hash(EnPassantMode::Legal));
-        let played = PlayedMove { side, uci: UciMove::from_standard(chosen), san };
+        let played = PlayedMove { side, uci: self.setup.variant().uci(chosen), san };
         self.moves.push(played);
         played
     }

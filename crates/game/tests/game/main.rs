@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod chess960;
 mod reader;
 mod referee;
 

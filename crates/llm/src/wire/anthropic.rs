@@ -42,7 +42,9 @@ impl Codec for Anthropic {
             .with("cache_control", conversation.continues.then(|| cache.clone()))
             .with(
                 "system",
-                json!([{"type": "text", "text": conversation.system, "cache_control": cache}]),
+                conversation
+                    .instructions()
+                    .map(|text| json!([{"type": "text", "text": text, "cache_control": cache}])),
             )
             .with("tools", tools)
             .with("messages", turns(conversation.messages()))

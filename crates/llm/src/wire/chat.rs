@@ -57,14 +57,15 @@ impl Codec for Chat {
     }
 
     fn body(&self, request: &Request<'_>) -> Body {
-        let system = match &request.conversation.system {
-            system if request.quirks.cache_markers => {
-                json!([{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}])
-            }
-            system => json!(system),
-        };
+        let system = request.conversation.instructions().map(|text| {
+            let marked =
+                || json!([{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]);
+            let content = if request.quirks.cache_markers { marked() } else { json!(text) };
+            json!({"role": "system", "content": content})
+        });
         let needs_reasoning = needs_reasoning_back(request);
-        let messages = std::iter::once(json!({"role": "system", "content": system}))
+        let messages = system
+            .into_iter()
             .chain(request.conversation.messages().iter().map(|m| message(m, needs_reasoning)));
         let body = common_fields(request)
             .with("tools", request.tools(|tool| json!({"type": "function", "function": tool})))

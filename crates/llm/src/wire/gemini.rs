@@ -53,7 +53,10 @@ impl Codec for Gemini {
             .with("maxOutputTokens", request.output_limit);
         Body::default()
             .with("serviceTier", request.service_tier())
-            .with("systemInstruction", json!({"parts": [{"text": conversation.system}]}))
+            .with(
+                "systemInstruction",
+                conversation.instructions().map(|text| json!({"parts": [{"text": text}]})),
+            )
             .with("tools", declarations.map(|all| json!([{"functionDeclarations": all}])))
             .with("contents", turns(conversation.messages()))
             .with("generationConfig", config)

@@ -39,7 +39,7 @@ impl Codec for Responses {
             .with("temperature", model.temperature)
             .with("reasoning", reasoning)
             .with("prompt_cache_key", conversation.session.as_str())
-            .with("instructions", conversation.system.as_str())
+            .with("instructions", conversation.instructions())
             .with("tools", tools)
             .with("input", conversation.messages().iter().flat_map(input_items).collect::<Vec<_>>())
             .with("max_output_tokens", request.output_limit)

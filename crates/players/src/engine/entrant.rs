@@ -27,6 +27,7 @@ pub(crate) struct EngineEntrant {
 
 pub(crate) struct Started {
     pub(crate) seat: EngineSeat,
+    pub(crate) identity: Identity,
     pub(crate) warning: Option<String>,
     pub(crate) pool: Pool,
     /// Its file is not the one that the run began with.
@@ -84,7 +85,13 @@ impl EngineEntrant {
         // A run keeps the identity that it began with.
         let was_replaced = seat.sha256.is_some() && seat.sha256 != sha256;
         seat.sha256 = seat.sha256.or(sha256);
-        Ok(Started { seat, warning, pool: Pool::new(config, self.capacity), was_replaced })
+        Ok(Started {
+            seat,
+            identity: declared,
+            warning,
+            pool: Pool::new(config, self.capacity),
+            was_replaced,
+        })
     }
 }
 

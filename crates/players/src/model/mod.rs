@@ -1,19 +1,23 @@
 //! A language model in a seat.
 
-mod prompts;
+mod exchanges;
 mod tools;
 mod transcript;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use minijinja::context;
-use plyground_game::{Event, Game, Picture, Reply, Side, ToolCall, read_continuation, read_move};
+pub use exchanges::{Exchange, each_exchange};
+use plyground_game::{
+    Chess, Event, Game, Picture, Reply, Side, ToolCall, read_continuation, read_move,
+};
 use plyground_llm::{Answer, AskError, Client, Conversation, Crowding, Failure, FailureKind, Gate};
 use tokio_util::sync::CancellationToken;
 
-use crate::{ModelConfig, Moderator, Player, Protocol, Setback, protocol::Answering};
-use prompts::Prompts;
+use crate::{
+    ModelConfig, Moderator, Player, Protocol, Setback,
+    protocol::{Answering, Facts, Part, ProtocolFile},
+};
 use transcript::{Next, Transcript};
 
 /// Compacting again and again would have the model forget its own turn until it forfeits.
@@ -22,6 +26,21 @@ const COMPACTIONS_PER_TURN: u32 = 2;
 pub(crate) struct ModelEntrant {
     pub(crate) config: ModelConfig,
     pub(crate) client: Client,
+    file: Result<Arc<ProtocolFile>, String>,
+}
+
+impl ModelEntrant {
+    pub(crate) fn new(config: ModelConfig, client: Client) -> ModelEntrant {
+        ModelEntrant { file: config.chosen_protocol().compiled(), config, client }
+    }
+
+    fn file(&self) -> Result<&ProtocolFile, Setback> {
+        self.file.as_deref().map_err(|problem| Setback::Setup(problem.clone()))
+    }
+
+    fn keeps_history(&self) -> bool {
+        self.file.as_ref().is_ok_and(|file| file.keeps_history)
+    }
 }
 
 pub(crate) struct ModelPlayer {
@@ -45,11 +64,10 @@ impl Player for ModelPlayer {
             let crowding =
                 stop.run_until_cancelled(entrant.client.crowding(&self.transcript.conversation));
             if let Some(crowding) = crowding.await.ok_or(AskError::Interrupted)? {
-                self.compact(crowding, game);
-                return Ok(());
+                return self.compact(crowding, game);
             }
         }
-        match entrant.client.ask(self.prompt(game), gate, stop).await {
+        match entrant.client.ask(self.prompt(game)?, gate, stop).await {
             Ok(answer) => self.act_on(answer, game).await,
             Err(AskError::Failed {
                 failure: Failure { kind: FailureKind::Overflow { .. }, .. },
@@ -59,11 +77,10 @@ impl Player for ModelPlayer {
                 self.compact(
                     Crowding { tokens, window: entrant.client.window().unwrap_or(tokens) },
                     game,
-                );
+                )
             }
-            Err(error) => return Err(error.into()),
+            Err(error) => Err(error.into()),
         }
-        Ok(())
     }
 }
 
@@ -76,7 +93,7 @@ impl ModelPlayer {
     ) -> ModelPlayer {
         let config = &entrant.config;
         let mut conversation = Conversation::default();
-        conversation.continues = config.protocol.remembers();
+        conversation.continues = entrant.keeps_history();
         conversation.session = format!("game-{seed:016x}-{side}");
         if config.protocol.uses_tools() {
             conversation.tools = tools::schemas(config);
@@ -85,76 +102,84 @@ impl ModelPlayer {
     }
 
     /// Records whatever the model must be told next, and returns the conversation to send.
-    pub(crate) fn prompt(&mut self, game: &mut Game) -> &Conversation {
-        let (protocol, side) = (self.protocol(), self.side);
-        let next = self.transcript.turn.next;
-        if next != Next::Nothing {
-            let prompts = Prompts::new(&self.entrant.config, side, game);
-            if self.transcript.conversation.system.is_empty() {
-                let text = prompts.render_untrimmed(protocol.system_template(), context! {});
-                game.note(Event::Instructions { side, text });
-            }
-            let follow_up = |text| Event::Prompt { side, text, picture: None, fresh: false };
-            game.note(match next {
-                _ if protocol.is_continuation() => self.turn_prompt(&prompts, None, true, game),
-                Next::WasCutOff => follow_up(prompts.render("truncated.txt")),
-                Next::CalledNoTool => follow_up(prompts.render("silent.txt")),
-                Next::WasInvalid => {
-                    let reason = self.transcript.turn.refused.last().cloned();
-                    follow_up(prompts.render_with("invalid.txt", context! { reason }))
+    pub(crate) fn prompt(&mut self, game: &mut Game) -> Result<&Conversation, Setback> {
+        if self.transcript.turn.next != Next::Nothing {
+            let events = match self.follow_up(game)? {
+                Some(text) => {
+                    vec![Event::Prompt { side: self.side, text, picture: None, fresh: false }]
                 }
-                Next::YourTurn | Next::Nothing => {
-                    self.turn_prompt(&prompts, None, !protocol.remembers(), game)
-                }
-            });
+                None => self.turn("", !self.entrant.keeps_history(), game)?,
+            };
+            events.into_iter().for_each(|event| game.note(event));
             self.catch_up(game);
         }
-        &self.transcript.conversation
+        Ok(&self.transcript.conversation)
     }
 
-    fn turn_prompt(
-        &self,
-        prompts: &Prompts,
-        recap: Option<String>,
-        fresh: bool,
-        game: &Game,
-    ) -> Event {
-        let Transcript { heard, turn, .. } = &self.transcript;
-        let heard = if self.protocol().is_continuation() { Vec::new() } else { heard.clone() };
-        let paragraphs = [
-            recap.unwrap_or_default(),
-            prompts.render_with("heard.txt", context! { heard }),
-            prompts.render_with(
-                self.protocol().turn_template().0,
-                context! { refused => turn.refused.clone() },
-            ),
-        ];
-        let text =
-            paragraphs.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
-        let picture = self.protocol().shows_pictures().then(|| Picture::of(game));
-        Event::Prompt { side: self.side, text, picture, fresh }
+    /// What its protocol says to a reply that brought no move, if it says anything.
+    fn follow_up(&self, game: &Game) -> Result<Option<String>, Setback> {
+        match self.transcript.turn.next {
+            Next::WasCutOff => self.render(Part::CutOff, game),
+            Next::WasInvalid => self.render(Part::Invalid, game),
+            Next::CalledNoTool if self.protocol().uses_tools() => {
+                Ok(Some(self.facts(game).after_silence()))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The prompt of a turn, after any instructions that are new.
+    fn turn(&self, recap: &str, fresh: bool, game: &Game) -> Result<Vec<Event>, Setback> {
+        let side = self.side;
+        let Transcript { conversation, .. } = &self.transcript;
+        // A user's file may put the position in its system prompt. Ours stay as the game began.
+        let may_change = fresh && self.entrant.config.model.options.protocol_file.is_some();
+        let mut events = Vec::new();
+        if conversation.messages().is_empty() || may_change {
+            let text = self.render(Part::System, game)?.filter(|text| *text != conversation.system);
+            events.extend(text.map(|text| Event::Instructions { side, text }));
+        }
+        let text = recap.to_owned() + &self.render(Part::Turn, game)?.unwrap_or_default();
+        let picture = self.entrant.file()?.shows_pictures.then(|| Picture::of(game));
+        events.push(Event::Prompt { side, text, picture, fresh });
+        Ok(events)
+    }
+
+    fn render(&self, part: Part, game: &Game) -> Result<Option<String>, Setback> {
+        self.entrant.file()?.render(part, &self.facts(game)).map_err(|problem| {
+            let protocol = self.entrant.config.chosen_protocol();
+            Setback::Setup(format!("the protocol {protocol}, {problem}"))
+        })
+    }
+
+    fn facts<'a>(&'a self, game: &'a Game) -> Facts<'a> {
+        let Transcript { heard, last_remark, turn, .. } = &self.transcript;
+        let plain = Facts::new(&self.entrant.config, self.side, game);
+        Facts { refused: &turn.refused, heard, last_remark, ..plain }
     }
 
     fn may_compact(&self, times_per_turn: u32) -> bool {
         let Transcript { conversation, turn, .. } = &self.transcript;
-        let starts_afresh = !self.protocol().remembers() && turn.next == Next::YourTurn;
+        let starts_afresh = !self.entrant.keeps_history() && turn.next == Next::YourTurn;
         let has_history = conversation.messages().len() > 1 && !self.protocol().is_continuation();
         has_history && !starts_afresh && turn.compactions < times_per_turn
     }
 
     /// Starts the conversation again from a recap. The moves are a game's whole state, so no model
     /// is paid to summarise, and no signed reasoning is sent back out of its context.
-    fn compact(&mut self, Crowding { tokens, window }: Crowding, game: &mut Game) {
-        let prompts = Prompts::new(&self.entrant.config, self.side, game);
-        let Transcript { last_remark, turn, .. } = &self.transcript;
-        let facts =
-            context! { last_remark => last_remark.clone(), refused => turn.refused.clone() };
-        let recap = prompts.render_with("recap.txt", facts);
+    fn compact(
+        &self,
+        Crowding { tokens, window }: Crowding,
+        game: &mut Game,
+    ) -> Result<(), Setback> {
+        let recap = self.render(Part::Recap, game)?.unwrap_or_default();
+        let events = self.turn(&recap, true, game)?;
         game.note(Event::Compaction { side: self.side, tokens, window });
-        game.note(self.turn_prompt(&prompts, Some(recap), true, game));
+        events.into_iter().for_each(|event| game.note(event));
+        Ok(())
     }
 
-    async fn act_on(&mut self, answer: Answer, game: &mut Game) {
+    async fn act_on(&mut self, answer: Answer, game: &mut Game) -> Result<(), Setback> {
         let config = &self.entrant.config;
         if let Some(reason) = answer.served_by.as_deref().and_then(|host| self.why_wrong_host(host))
             && !game.events().iter().any(|event| matches!(event, Event::Unranked { .. }))
@@ -166,8 +191,8 @@ impl ModelPlayer {
         let (text, calls, truncated) =
             (reply.text.clone(), reply.tool_calls.clone(), reply.truncated);
         game.hear(reply);
-        let read = match config.protocol.answering() {
-            _ if truncated => return,
+        let read: fn(&str, &Chess) -> _ = match config.protocol.answering() {
+            _ if truncated => return Ok(()),
             Answering::Tools => {
                 let called = self.transcript.turn.tools_called.clone();
                 let round = tools::Round {
@@ -177,15 +202,18 @@ impl ModelPlayer {
                     called,
                     has_tried_a_move: false,
                 };
-                return round.run(&calls, game).await;
+                round.run(&calls, game).await;
+                return Ok(());
             }
-            Answering::Continuation => read_continuation(&text, game.position()),
-            Answering::Text => read_move(&text, game.position()),
+            Answering::Continuation => read_continuation,
+            Answering::Text => read_move,
         };
-        match read {
+        let by_pattern = self.entrant.file()?.read_answer(&text, game.position());
+        match by_pattern.unwrap_or_else(|| read(&text, game.position())) {
             Ok(chosen) => game.play(chosen, game.turn_counts().ms),
             Err(invalid) => game.reject(invalid),
         }
+        Ok(())
     }
 
     /// A seat that could pin no endpoint must at least keep to one host.

@@ -2,7 +2,6 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use minijinja::context;
 use plyground_game::{
     Event, Game, Screening, Side, ToolCall, diagram, fen, legal_moves, movetext, read_move, rules,
 };
@@ -10,8 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
-use super::prompts::Prompts;
-use crate::{ModelConfig, Moderator};
+use crate::{ModelConfig, Moderator, protocol::Facts};
 
 /// A third look at the same thing in one turn is a loop, and gets only a warning.
 const LOOKS_ANSWERED: usize = 2;
@@ -121,7 +119,7 @@ impl Round<'_> {
             }
             _ if has_moved => Err("You have moved, so your turn is over.".to_owned()),
             Tool::GetBoard | Tool::GetLegalMoves | Tool::GetMoveHistory if is_a_loop => {
-                Err(self.prompts(game).render("repeated_call.txt"))
+                Err(self.facts(game).after_a_repeated_call())
             }
             Tool::GetBoard => Ok(json!({
                 "fen": fen(game.position()),
@@ -168,13 +166,13 @@ impl Round<'_> {
             Err(invalid) => {
                 let reason = invalid.reason.clone();
                 game.reject(invalid);
-                Err(self.prompts(game).render_with("invalid.txt", context! { reason }))
+                Err(Facts { refused: &[reason], ..self.facts(game) }.after_an_invalid_call())
             }
         }
     }
 
-    fn prompts(&self, game: &Game) -> Prompts {
-        Prompts::new(self.config, self.side, game)
+    fn facts<'a>(&'a self, game: &'a Game) -> Facts<'a> {
+        Facts::new(self.config, self.side, game)
     }
 }
 

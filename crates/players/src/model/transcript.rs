@@ -64,7 +64,7 @@ impl Transcript {
         self.events_read = events.len();
     }
 
-    fn read(&mut self, event: &Event, window: Option<u64>) {
+    pub(super) fn read(&mut self, event: &Event, window: Option<u64>) {
         let own = self.side;
         match event {
             // The opponent's move, not our own: the results of our last calls come after ours.

@@ -2,7 +2,11 @@ use plyground_app::Result;
 use plyground_store::GameId;
 use tokio_util::sync::CancellationToken;
 
-use crate::{flags::AnalysisFlags, shell::Shell, show};
+use crate::{
+    flags::{AnalysisFlags, SelectionFlags},
+    shell::Shell,
+    show,
+};
 
 #[derive(clap::Args)]
 #[command(
@@ -15,14 +19,19 @@ Examples:
 )]
 pub(crate) struct Args {
     /// The games' numbers [default: every finished game that has no analysis]
+    #[arg(conflicts_with_all = ["tag", "run", "since"])]
     games: Vec<GameId>,
 
     #[command(flatten)]
     engine: AnalysisFlags,
+
+    #[command(flatten)]
+    selection: SelectionFlags,
 }
 
 pub(crate) async fn run(shell: &Shell, args: Args) -> Result {
     let watcher = shell.watcher_until(CancellationToken::new(), true);
-    let analysed = shell.app.analyse(&args.games, &args.engine.options(), &watcher).await?;
+    let app = args.selection.narrow(&shell.app).await?;
+    let analysed = app.analyse(&args.games, &args.engine.options(), &watcher).await?;
     shell.output.show(&analysed, show::analysed)
 }

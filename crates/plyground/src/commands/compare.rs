@@ -7,7 +7,7 @@ use crate::{flags::LeaderboardFlags, shell::Shell, show};
     after_help = "Example:\n  plyground compare openai/gpt-5.5,effort=high openai/gpt-5.5,effort=low"
 )]
 pub(crate) struct Args {
-    /// A player's name on the leaderboard
+    /// A player's name on the leaderboard, or NAME@BOARD
     a: String,
     /// Another
     b: String,
@@ -17,5 +17,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(Shell { app, output, .. }: &Shell, args: Args) -> Result {
-    output.show(&app.compare(&args.a, &args.b, &args.choice.into()).await?, show::comparison)
+    let (app, choice) = args.choice.apply(app).await?;
+    output.show(&app.compare(&args.a, &args.b, &choice).await?, show::comparison)
 }

@@ -107,6 +107,10 @@ struct RuleFlags {
     #[arg(long)]
     no_openings: bool,
 
+    /// Where in the book each pair starts [default: --seed if it is given, else 0]
+    #[arg(long, value_name = "N")]
+    book_seed: Option<u64>,
+
     /// End a game once both engines agree that it is won, or drawn
     #[arg(long)]
     adjudicate: bool,
@@ -121,7 +125,8 @@ struct RuleFlags {
 }
 
 pub(crate) async fn run(shell: &Shell, args: Args) -> Result {
-    let RuleFlags { openings_file, no_openings, adjudicate, win_cp, draw_cp } = args.rules;
+    let RuleFlags { openings_file, no_openings, book_seed, adjudicate, win_cp, draw_cp } =
+        args.rules;
     let mut compete = CompeteOptions::new(args.time.timings()?);
     compete.engines = args.engine;
     compete.generations_root = args.generations_root;
@@ -132,6 +137,7 @@ pub(crate) async fn run(shell: &Shell, args: Args) -> Result {
     compete.handshake_timeout = args.time.handshake_timeout_seconds;
     compete.openings_file = openings_file;
     compete.no_openings = no_openings;
+    compete.book_seed = book_seed;
     compete.adjudication =
         adjudicate.then_some(Adjudication { win_cp: win_cp as i32, draw_cp: draw_cp.into() });
     compete.no_sandbox = args.no_sandbox;

@@ -54,6 +54,10 @@ pub(crate) struct Args {
     #[arg(short = 'T', value_name = "KEY=VALUE", value_parser = task_arg)]
     task_args: Vec<TaskArg>,
 
+    /// Start the games from these lines of UCI moves, PGN or EPD; a model's are ranked on a board of their own
+    #[arg(long, value_name = "FILE")]
+    openings_file: Option<PathBuf>,
+
     /// Where the PGN files go
     #[arg(long, value_name = "DIR", default_value = EvalOptions::USUAL_PGN_DIR)]
     output_dir: PathBuf,
@@ -102,6 +106,7 @@ pub(crate) async fn run(shell: &Shell, args: Args) -> Result {
         None => Opponents::Stockfish { elo: args.elo, games },
     };
     let mut eval = EvalOptions::new(args.model, opponents);
+    eval.openings_file = args.openings_file;
     eval.pgn_dir = args.output_dir;
     eval.sides = args.color.map(|color| match color {
         Color::White => vec![Side::White],

@@ -34,7 +34,8 @@ pub(crate) enum Command {
 pub(crate) async fn run(Shell { app, output, .. }: &Shell, command: Command) -> Result {
     match command {
         Command::List(filter) => {
-            output.show(&app.games(filter.into()).await?, |list| match &list.games[..] {
+            let (app, filter) = filter.apply(app).await?;
+            output.show(&app.games(filter).await?, |list| match &list.games[..] {
                 [] => show::line(format!("No such games in {}.", app.location())),
                 games => show::game_table(games),
             })

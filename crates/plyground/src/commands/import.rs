@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use plyground_app::{
     Result,
     import::{Imported, Skipped},
+    tag::Tag,
     text::plural,
 };
 
@@ -11,19 +12,25 @@ use crate::{shell::Shell, show};
 #[derive(clap::Args)]
 #[command(
     after_help = "A game that cannot be trusted is skipped and named. Importing a file again adds nothing.
-Imported games are rated on a board of their own.
+Games from PGN or ChessBench are rated on a board of their own. Those of another Plyground
+database keep their boards, calls, costs and analyses.
 
-Example:
-  plyground import old_games/ tournament.pgn lichess.pgn.zst"
+Examples:
+  plyground import old_games/ tournament.pgn lichess.pgn.zst
+  plyground import colleague.sqlite3 --tag theirs"
 )]
 pub(crate) struct Args {
-    /// PGN files (also .zst, .gz, .bz2 and .zip), folders of them, - for standard input, or a ChessBench competition.sqlite3
+    /// PGN files (also .zst, .gz, .bz2 and .zip), folders of them, - for standard input, a Plyground database, backup or postgres:// URL, or a ChessBench competition.sqlite3
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+
+    /// Mark the runs that gain games; may be repeated
+    #[arg(long, value_delimiter = ',')]
+    tag: Vec<Tag>,
 }
 
 pub(crate) async fn run(Shell { app, output, .. }: &Shell, args: Args) -> Result {
-    let imported = app.import(&args.paths).await?;
+    let imported = app.import(&args.paths, &args.tag).await?;
     output
         .show(&imported, |report| if report.failure.is_none() { print(report) } else { Ok(()) })?;
     imported.failure.map_or(Ok(()), Err)

@@ -1,5 +1,5 @@
 use plyground_app::{
-    Result,
+    Error, Result,
     runs::{Chat, PlayOptions},
 };
 use plyground_game::StartPosition;
@@ -34,7 +34,7 @@ pub(crate) struct Args {
 
     /// Start from this position; the games are unranked
     #[arg(long)]
-    fen: Option<StartPosition>,
+    fen: Option<String>,
 
     /// Let models talk to each other; the games are unranked
     #[arg(long)]
@@ -51,13 +51,14 @@ pub(crate) async fn run(shell: &Shell, args: Args) -> Result {
     let [white, black] = [args.white, args.black].map(|spec| spec.unwrap_or("scripted".to_owned()));
     let mut play = PlayOptions::new(white, black);
     play.games = args.games as usize;
-    play.fen = args.fen;
     play.chat = match (args.chat, args.scripted) {
         (true, _) => Chat::On,
         (false, true) => Chat::IfPossible,
         (false, false) => Chat::Off,
     };
     let options = args.play.options(Some(&args.models))?;
+    let start = args.fen.map(|fen| StartPosition::read(&fen, options.variant.unwrap_or_default()));
+    play.fen = start.transpose().map_err(|problem| Error::in_setting("fen", problem))?;
     let watcher = shell.watcher(args.play.run.no_tui)?;
     shell.conclude(shell.app.play(&play, &options, &watcher).await?).await
 }

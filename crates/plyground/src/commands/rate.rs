@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use plyground_app::{Result, runs::RateOptions};
 
 use crate::{
@@ -28,6 +30,10 @@ pub(crate) struct Args {
     #[arg(long)]
     reuse: bool,
 
+    /// Start the games from these lines of UCI moves, PGN or EPD; a model's are ranked on a board of their own
+    #[arg(long, value_name = "FILE")]
+    openings_file: Option<PathBuf>,
+
     #[command(flatten)]
     play: PlayFlags,
 
@@ -41,6 +47,7 @@ pub(crate) async fn run(shell: &Shell, mut args: Args) -> Result {
     rate.precision = args.precision;
     rate.max_games = args.max_games as usize;
     rate.reuse = args.reuse;
+    rate.openings_file = args.openings_file;
     let options = args.play.options(Some(&args.models))?;
     let watcher = shell.watcher(args.play.run.no_tui)?;
     shell.conclude(shell.app.rate(&rate, &options, &watcher).await?).await

@@ -1,6 +1,6 @@
 use plyground_app::Result;
 
-use crate::{shell::Shell, show};
+use crate::{flags::SelectionFlags, shell::Shell, show};
 
 #[derive(clap::Args)]
 #[command(
@@ -9,6 +9,9 @@ use crate::{shell::Shell, show};
 pub(crate) struct Args {
     #[arg(long, ignore_case = true, default_value = "md")]
     format: Format,
+
+    #[command(flatten)]
+    selection: SelectionFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -20,7 +23,7 @@ enum Format {
 
 pub(crate) async fn run(Shell { app, output, .. }: &Shell, args: Args) -> Result {
     output.show(
-        &app.report().await?,
+        &args.selection.narrow(app).await?.report().await?,
         match args.format {
             Format::Md => show::report_in_markdown,
             Format::Csv => show::report_in_csv,

@@ -1,16 +1,14 @@
 use std::path::PathBuf;
 
-use plyground_app::{Result, leaderboards::Choice};
-use plyground_arena::records::{ENGINES_LEADERBOARD, Leaderboard};
+use plyground_app::{App, Result, leaderboards::Choice};
 use plyground_game::TimeControl;
-use plyground_players::{Protocol, did_you_mean};
-use plyground_store::IMPORTED_LEADERBOARD;
-use strum::VariantArray;
+
+use super::SelectionFlags;
 
 #[derive(clap::Args)]
 pub(crate) struct LeaderboardFlags {
-    /// A protocol, engines or imported [default: every board with games]
-    #[arg(long, value_name = "NAME", value_parser = leaderboard_name)]
+    /// Such as a protocol, fen-chess960, engines or imported [default: every board with games]
+    #[arg(long, value_name = "NAME")]
     board: Option<String>,
 
     /// The protocol's major version [default: the latest with games]
@@ -24,29 +22,19 @@ pub(crate) struct LeaderboardFlags {
     /// Where the elo_* files are kept, anchors among them
     #[arg(long, value_name = "DIR", default_value = "results")]
     output_dir: PathBuf,
+
+    #[command(flatten)]
+    selection: SelectionFlags,
 }
 
-impl From<LeaderboardFlags> for Choice {
-    fn from(flags: LeaderboardFlags) -> Choice {
+impl LeaderboardFlags {
+    /// The view of `app` to rate, and which of its leaderboards.
+    pub(crate) async fn apply(self, app: &App) -> Result<(App, Choice)> {
         let mut choice = Choice::default();
-        choice.name = flags.board;
-        choice.era = flags.era;
-        choice.time_control = flags.time_control;
-        choice.folder = Some(flags.output_dir);
-        choice
-    }
-}
-
-fn leaderboard_name(text: &str) -> Result<String, String> {
-    let known: Vec<_> = Protocol::VARIANTS
-        .iter()
-        .map(Protocol::to_string)
-        .chain([ENGINES_LEADERBOARD, IMPORTED_LEADERBOARD].map(String::from))
-        .collect();
-    let name = text.to_lowercase();
-    if known.iter().any(|known| known == Leaderboard::stored_name(&name)) {
-        Ok(name)
-    } else {
-        Err(did_you_mean(text, &known))
+        choice.name = self.board.map(|name| name.to_lowercase());
+        choice.era = self.era;
+        choice.time_control = self.time_control;
+        choice.folder = Some(self.output_dir);
+        Ok((self.selection.narrow(app).await?, choice))
     }
 }

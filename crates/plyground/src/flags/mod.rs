@@ -6,6 +6,7 @@ mod leaderboard;
 mod model;
 mod play;
 mod run;
+mod selection;
 mod worker;
 
 pub(crate) use analysis::AnalysisFlags;
@@ -16,6 +17,7 @@ pub(crate) use play::PlayFlags;
 use plyground_app::{Error, Result};
 use plyground_llm::parse_base_url;
 pub(crate) use run::RunFlags;
+pub(crate) use selection::SelectionFlags;
 use url::Url;
 pub(crate) use worker::WorkerFlags;
 

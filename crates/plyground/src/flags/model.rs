@@ -4,8 +4,7 @@ use plyground_app::{Error, Result, files::read_text, keys::Credentials};
 use plyground_llm::{CallOptions, Effort, Provider, ServiceTier};
 use plyground_meter::Price;
 use plyground_players::{
-    ModelDefaults, Protocol, parse_effort, parse_protocol, parse_provider, parse_temperature,
-    parse_tier,
+    ModelDefaults, ProtocolChoice, parse_effort, parse_provider, parse_temperature, parse_tier,
 };
 
 use super::{all_of, base_url, up_to};
@@ -31,8 +30,8 @@ pub(crate) struct ModelFlags {
     #[arg(long, value_name = "NAME")]
     api_key_env: Option<String>,
 
-    #[arg(long, value_parser = parse_protocol, help = format!("How a model is asked for moves: {}", all_of::<Protocol>()))]
-    protocol: Option<Protocol>,
+    #[arg(long, value_name = "NAME|FILE", help = format!("How a model is asked for moves: {}, or your own FILE.toml", protocol_names()))]
+    protocol: Option<String>,
 
     /// none, minimal, low, medium, high, xhigh or max; `rate` takes a list [default: the provider's]
     #[arg(long, value_name = "EFFORT", value_parser = parse_effort, value_delimiter = ',')]
@@ -104,10 +103,10 @@ impl ModelFlags {
             prompt => Ok(prompt.to_owned()),
         };
         let custom_prompt = self.prompt_file.as_ref().map(read_prompt).transpose();
-        Ok(ModelDefaults {
+        let mut defaults = ModelDefaults {
             provider: self.provider,
             base_url: base_url(self.base_url.as_deref())?,
-            protocol: self.protocol,
+            protocol: None,
             effort: self.reasoning_effort.first().copied(),
             temperature: self.temperature,
             max_tokens: self.max_tokens.map(u64::from),
@@ -120,7 +119,17 @@ impl ModelFlags {
             chat: false,
             key_variable: None,
             options: self.call_options()?,
-        })
+        };
+        if let Some(typed) = &self.protocol {
+            let wrong = |problem| match ProtocolChoice::is_a_path(typed) {
+                true => Error::in_setting("protocol", problem),
+                false => {
+                    Error::bad_input(format!("--protocol: there is no protocol '{typed}'"), problem)
+                }
+            };
+            defaults.choose_protocol(ProtocolChoice::read(typed, read_text).map_err(wrong)?);
+        }
+        Ok(defaults)
     }
 
     fn call_options(&self) -> Result<CallOptions> {
@@ -137,4 +146,8 @@ impl ModelFlags {
         }
         Ok(options)
     }
+}
+
+fn protocol_names() -> String {
+    ProtocolChoice::built_in().map(|protocol| protocol.to_string()).collect::<Vec<_>>().join(", ")
 }

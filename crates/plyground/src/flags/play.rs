@@ -1,6 +1,9 @@
 use std::path::PathBuf;
 
 use plyground_app::{Result, runs::RunOptions};
+use plyground_game::Variant;
+use plyground_players::did_you_mean;
+use strum::VariantArray;
 
 use super::{ModelFlags, RunFlags, up_to};
 
@@ -11,7 +14,11 @@ pub(crate) struct PlayFlags {
     #[arg(long, value_name = "N", value_parser = up_to::<10_000>)]
     concurrency: Option<u32>,
 
-    /// Seeds the bots [default: random, and stored]
+    /// standard, or chess960, which has boards of its own [default: standard]
+    #[arg(long, value_parser = variant)]
+    variant: Option<Variant>,
+
+    /// Seeds the bots and the openings [default: random, and stored]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
@@ -31,9 +38,15 @@ impl PlayFlags {
     pub(crate) fn options(&self, models: Option<&ModelFlags>) -> Result<RunOptions> {
         let mut options = self.run.options(models)?;
         options.concurrency = self.concurrency.map(|games| games as usize);
+        options.variant = self.variant;
         options.seed = self.seed;
         options.max_plies = self.max_plies;
         options.stockfish = self.stockfish.clone();
         Ok(options)
     }
+}
+
+fn variant(text: &str) -> Result<Variant, String> {
+    let known: Vec<_> = Variant::VARIANTS.iter().map(Variant::to_string).collect();
+    Variant::named(text).ok_or_else(|| did_you_mean(text, &known))
 }

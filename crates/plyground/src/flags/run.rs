@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use plyground_app::{Result, runs::RunOptions, settings::duration};
+use plyground_app::{Result, runs::RunOptions, settings::duration, tag::Tag};
 use plyground_meter::Usd;
 use plyground_store::Caps;
 
@@ -30,6 +30,10 @@ pub(crate) struct RunFlags {
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     patience: Option<Duration>,
 
+    /// Mark the run, to pick it out later; may be repeated
+    #[arg(long, value_delimiter = ',')]
+    tag: Vec<Tag>,
+
     /// Show the plan and its estimated cost, and play nothing
     #[arg(long)]
     pub(crate) dry_run: bool,
@@ -49,6 +53,7 @@ impl RunFlags {
             day: self.day_budget,
         };
         options.patience = self.patience;
+        options.tags = self.tag.clone();
         options.dry_run = self.dry_run;
         if let Some(models) = models {
             options.models = models.defaults()?;

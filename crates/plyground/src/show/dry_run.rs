@@ -55,7 +55,10 @@ fn of_games(plan: &GamesDryRun) -> Result {
             model.pin.as_ref().map(|pin| format!(", endpoint {}", pin.tag)).unwrap_or_default();
         line(format!(
             "{}: protocol {} {}, {} wire{pin}{tier}, {price}",
-            config.name, config.protocol, config.version, model.wire
+            config.name,
+            config.chosen_protocol(),
+            config.version,
+            model.wire
         ))?;
     }
     for (scope, cap) in plan.budgets.iter() {

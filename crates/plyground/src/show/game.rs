@@ -1,6 +1,9 @@
 //! Games for people: many in a table, or one at length.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    collections::BTreeMap,
+    io::{self, IsTerminal, Write},
+};
 
 use plyground_app::{
     Result,
@@ -8,7 +11,7 @@ use plyground_app::{
     text::{cost, or_dash, plural, remark, totals_line},
 };
 use plyground_arena::records::{Errors, Undecided};
-use plyground_game::{Entry, Event, Outcome, Side, diagram};
+use plyground_game::{Entry, Event, Outcome, Side, Variant, diagram, fen};
 use plyground_store::{CallRecord, GameRecord};
 
 use super::{line, table};
@@ -29,7 +32,12 @@ pub(crate) fn game_table(games: &[GameRecord]) -> Result {
     table(
         &[">Game", ">Run", "White", "Black", "Result", "Ending", ">Moves", ">Cost"],
         games.iter().map(row),
-    )
+    )?;
+    let excluded: BTreeMap<_, _> =
+        games.iter().filter_map(|game| Some((game.run, game.exclusion()?))).collect();
+    excluded
+        .into_iter()
+        .try_for_each(|(run, reason)| line(format!("Run {run} is excluded: {reason}")))
 }
 
 /// How a game ended, or where it stands.
@@ -79,6 +87,9 @@ pub(crate) fn game_details(report: &GameReport, transcript: bool) -> Result {
                 "  Errors while undecided: opening {opening}, middlegame {middlegame}, endgame {endgame}"
             ))?;
         }
+    }
+    if record.setup.variant() == Variant::Chess960 {
+        line(format!("Chess960, from {}", fen(&record.setup.position())))?;
     }
     line(match &record.unranked {
         Some(reason) => format!("Unranked, because {reason}.\n"),

@@ -1,26 +1,34 @@
 use plyground_app::{
     Result,
     leaderboards::{Comparison, LeaderboardView, Leaderboards},
-    text::{leaderboard_cells, leaderboard_notes, plural, row_name, row_rating},
+    text::{exclusion_note, leaderboard_cells, plural, row_name, row_rating},
 };
 use plyground_arena::problem::Wording;
 
 use super::{Output, line, table};
-pub(crate) fn leaderboards(output: &Output, Leaderboards { views, .. }: &Leaderboards) -> Result {
+
+pub(crate) fn leaderboards(
+    output: &Output,
+    Leaderboards { views, excluded, .. }: &Leaderboards,
+) -> Result {
     if views.is_empty() {
-        return line(format!(
+        line(format!(
             "No ranked games there yet. Try: {}",
             output.command("rate --model scripted")
-        ));
+        ))?;
     }
-    for LeaderboardView { name, era, rows, .. } in views {
+    for view @ LeaderboardView { name, era, rows, .. } in views {
         line(format!("Board '{name}', era {era}\n"))?;
         let (headings, cells) = leaderboard_cells(rows);
         table(&headings, cells)?;
         line("")?;
-        leaderboard_notes(rows).into_iter().try_for_each(line)?;
+        let notes = view.notes();
+        if !notes.is_empty() {
+            line(notes.join("\n") + "\n")?;
+        }
     }
-    Ok(())
+    let is_noted = |run| views.iter().flat_map(|view| &view.excluded).any(|noted| noted.run == run);
+    excluded.iter().filter(|one| !is_noted(one.run)).map(exclusion_note).try_for_each(line)
 }
 
 pub(crate) fn comparison(comparison: &Comparison) -> Result {
@@ -38,6 +46,9 @@ pub(crate) fn comparison(comparison: &Comparison) -> Result {
         (None, None) => "Difference: unknown, as both won or both lost every game".to_owned(),
     })?;
     line(match significant {
+        true if a.name == b.name => {
+            format!("{} is stronger on '{}'.", a.name, leaderboards[usize::from(*difference < 0.0)])
+        }
         true => format!("{} is stronger.", if *difference > 0.0 { &a.name } else { &b.name }),
         false => "These games do not show which is stronger.".to_owned(),
     })

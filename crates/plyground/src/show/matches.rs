@@ -21,7 +21,7 @@ pub(super) fn print(report: &MatchReport) -> Result {
     let protocol = first
         .entrant
         .as_model()
-        .map(|model| format!(", protocol {} {}", model.protocol, model.version));
+        .map(|model| format!(", protocol {} {}", model.chosen_protocol(), model.version));
     line(format!(
         "\n{} (run {}{})\n",
         first.entrant.name,

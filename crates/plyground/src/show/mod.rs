@@ -15,6 +15,7 @@ mod output;
 mod progress;
 mod rating;
 mod report;
+mod runs;
 mod status;
 mod tournament;
 
@@ -35,6 +36,7 @@ use plyground_app::{
 use plyground_arena::kinds::RunReport;
 pub(crate) use progress::Progress;
 pub(crate) use report::{report_in_csv, report_in_markdown};
+pub(crate) use runs::{curation, run_description, runs};
 use serde::Serialize;
 pub(crate) use status::status;
 pub(crate) use tournament::{created, curtailed, field, standings, tournaments};

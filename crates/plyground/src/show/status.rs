@@ -2,22 +2,20 @@ use std::collections::BTreeMap;
 
 use plyground_app::{
     Result,
-    status::{BusyProcess, CooldownView, PausedGame, RunState, Status},
-    text::{cost, count, or_dash, unknown_costs},
+    status::{BusyProcess, CooldownView, PausedGame, Status},
+    text::{cost, unknown_costs},
 };
 use plyground_arena::problem::Wording;
 use plyground_meter::Usd;
 use plyground_store::{Location, RunStatus};
 
-use super::{Output, line, table};
+use super::{Output, line, runs::run_table};
+
 pub(crate) fn status(output: &Output, location: &Location, status: &Status) -> Result {
     if status.runs.is_empty() {
         line(format!("No runs yet in {}. Try: {}", location, output.command("play --scripted")))?;
     } else {
-        table(
-            &[">Run", "Command", "Status", ">Games", "Players", ">Tokens", ">Cost"],
-            status.runs.iter().map(row),
-        )?;
+        run_table(&status.runs)?;
     }
     line("")?;
     for run in &status.runs {
@@ -72,17 +70,4 @@ pub(crate) fn status(output: &Output, location: &Location, status: &Status) -> R
     ];
     let extras: String = extras.into_iter().flatten().collect();
     line(format!("Spent today (UTC): {}{extras}", cost(status.spent_today_usd)))
-}
-
-fn row(RunState { run, lineup, .. }: &RunState) -> Vec<String> {
-    let summary = run.progress.summary;
-    vec![
-        run.id.to_string(),
-        run.command.clone(),
-        run.status.to_string(),
-        or_dash((summary.games > 0).then(|| format!("{}/{}", summary.over(), summary.games))),
-        lineup.clone(),
-        count(summary.totals.usage.input_tokens + summary.totals.usage.output_tokens),
-        cost(summary.totals.cost()),
-    ]
 }

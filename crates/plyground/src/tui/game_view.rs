@@ -2,7 +2,7 @@
 
 use plyground_app::text::{cost, count, inert, remark};
 use plyground_arena::records::Analysis;
-use plyground_game::{Event, Game, Side, movetext};
+use plyground_game::{Event, Game, Side, Variant, movetext};
 use plyground_store::{Delta, GameRecord};
 use ratatui::{
     Frame,
@@ -104,8 +104,11 @@ impl GameView<'_> {
             .and_then(|analysis| analysis.moves.get(self.game.moves().len().checked_sub(1)?));
         let judged =
             judged.into_iter().flat_map(|played| [played.eval_text(), played.remark()]).flatten();
-        [format!("Game {}", self.record.id), state]
+        let variant =
+            (self.game.setup().variant() == Variant::Chess960).then(|| "Chess960".to_owned());
+        [Some(format!("Game {}", self.record.id)), variant, Some(state)]
             .into_iter()
+            .flatten()
             .chain(judged)
             .collect::<Vec<_>>()
             .join(" · ")

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use plyground_game::{Ending, EndingClass, rules};
-use plyground_players::Protocol;
+use plyground_players::ProtocolChoice;
 use plyground_testkit::{Act, FakeProvider, Says};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -12,13 +12,13 @@ use strum::VariantArray;
 use crate::user::{User, column, events};
 
 /// A game in which a model meets every message that its protocol has.
-fn eventful_game(protocol: Protocol) -> (Value, FakeProvider) {
+fn eventful_game(protocol: &str) -> (Value, FakeProvider) {
     let call = |name, argument: &str| (name, json!({"argument": argument}));
     let cut_off = Act::Say(Says { text: "Hmm".into(), truncated: true, ..Says::default() });
     let overflow = Act::status(400, json!({"error": {"code": "context_length_exceeded"}}));
     let answer = |text| Act::text(&format!(" {text} "));
     let acts = match protocol {
-        Protocol::Tools => vec![
+        "tools" => vec![
             Act::tools(&[
                 call("say", "Hello"),
                 call("offer_draw", ""),
@@ -48,22 +48,31 @@ fn eventful_game(protocol: Protocol) -> (Value, FakeProvider) {
             Act::tools(&[call("accept_draw", "")]),
             Act::tools(&[call("make_move", "Kg6")]),
         ],
-        Protocol::Completion => {
+        _ if protocol.starts_with("completion") => {
             vec![answer("Kg7"), cut_off, answer("Rc3"), answer("Rb2"), answer("Ke1"), answer("Kg6")]
         }
         _ => vec![answer("Kg7"), cut_off, answer("Rc3"), overflow, answer("Rb2"), answer("Kg6")],
     };
     let provider = FakeProvider::scripted(acts);
-    let chat = if protocol == Protocol::Tools { "--chat" } else { "" };
+    let chat = if protocol == "tools" { "--chat" } else { "" };
     let line = format!(
         "play --white m --black m,persona=pirate --fen 7k/8/8/8/8/8/8/KR6~b~-~-~0~9 --max-plies 3 --protocol {protocol} {chat}"
     );
-    let game = User::of(&provider).game(&line);
+    let user = User::of(&provider);
+    if let Some(name) = protocol.strip_suffix(".toml") {
+        user.write(protocol, user.run(&format!("protocols show {name}")).exits(0).stdout);
+    }
+    // A base model is given no persona, and a file would say so.
+    let game = user.game(&if protocol == "completion.toml" {
+        line.replace(",persona=pirate", "")
+    } else {
+        line
+    });
     assert_eq!(game["plies"], 3, "{protocol}");
     (game, provider)
 }
 
-fn all_that_models_saw(protocol: Protocol) -> String {
+fn all_that_models_saw(protocol: &str) -> String {
     let (game, provider) = eventful_game(protocol);
     let first_request = provider.calls()[0].json();
     let mut seen = String::new();
@@ -104,18 +113,28 @@ pub(crate) fn check_snapshot(name: &str, version: &str, seen: &str) {
 
 #[test]
 fn a_change_in_what_models_see_needs_a_new_version() {
-    for protocol in Protocol::VARIANTS {
-        let seen = all_that_models_saw(*protocol);
+    for protocol in ProtocolChoice::built_in() {
+        let seen = all_that_models_saw(&protocol.to_string());
         check_snapshot(&protocol.to_string(), &protocol.version().to_string(), &seen);
     }
 }
 
 #[test]
+fn the_file_that_is_printed_for_a_protocol_says_what_the_protocol_does() {
+    for protocol in ProtocolChoice::built_in().filter(|protocol| protocol.text().is_some()) {
+        let [built_in, copy] =
+            ["", ".toml"].map(|ending| all_that_models_saw(&format!("{protocol}{ending}")));
+        assert_eq!(copy, built_in, "{protocol}");
+    }
+}
+
+#[test]
 fn every_rule_that_can_decide_a_game_is_in_the_prompt() {
-    for protocol in Protocol::VARIANTS {
+    for protocol in ProtocolChoice::built_in() {
         let instructions =
-            column(&events(&eventful_game(*protocol).0, "instructions"), "text").remove(0);
-        let has_tools = *protocol == Protocol::Tools;
+            column(&events(&eventful_game(&protocol.to_string()).0, "instructions"), "text")
+                .remove(0);
+        let has_tools = protocol.to_string() == "tools";
         for ending in
             Ending::VARIANTS.iter().filter(|ending| ending.class() != EndingClass::Harness)
         {

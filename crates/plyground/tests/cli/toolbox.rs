@@ -8,21 +8,10 @@ use crate::{
     user::{PLYGROUND, User, column},
 };
 
-fn python(user: &User, script: &str, argument: &str) {
-    let script = format!("{}/tests/cli/{script}", env!("CARGO_MANIFEST_DIR"));
-    let ran = user
-        .command("python3")
-        .env("HOME", user.path(""))
-        .args([&script, argument])
-        .output()
-        .unwrap();
-    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
-}
-
 #[test]
 fn an_agent_plays_over_mcp_and_its_games_are_recorded() {
     let user = User::new();
-    python(&user, "mcp_client.py", PLYGROUND);
+    user.python("mcp_client.py", &[PLYGROUND]);
     let games = &user.json("games list")["games"];
     assert_eq!(
         [column(games, "black"), column(games, "plies"), column(games, "ranked")],
@@ -40,7 +29,7 @@ fn inspect_reads_the_log_of_a_matrix() {
     user.write("played.json", played.to_string());
     user.run("export --format inspect").exits(2).says("--output");
     user.run("export --format inspect --output evals").exits(0);
-    python(&user, "read_inspect_log.py", "evals");
+    user.python("read_inspect_log.py", &["evals"]);
 }
 
 #[test]
@@ -95,5 +84,5 @@ fn every_request_fits_its_vendors_own_types() {
         }
     }
     user.write("requests.json", json!(requests).to_string());
-    python(&user, "validate_requests.py", "requests.json");
+    user.python("validate_requests.py", &["requests.json"]);
 }

@@ -110,6 +110,21 @@ impl User {
         self.start(line).wait()
     }
 
+    /// Runs one of the scripts beside this file, which must succeed. Returns what it printed.
+    #[track_caller]
+    pub(crate) fn python(&self, script: &str, arguments: &[&str]) -> String {
+        let script = format!("{}/tests/cli/{script}", env!("CARGO_MANIFEST_DIR"));
+        let mut python = self.command("python3");
+        succeeds(python.env("HOME", self.path("")).arg(script).args(arguments))
+    }
+
+    /// Runs lines of a shell, which must all succeed. Returns what they printed.
+    #[track_caller]
+    pub(crate) fn shell(&self, lines: &str) -> String {
+        let script = format!("plyground() {{ '{PLYGROUND}' \"$@\"; }}\n{lines}");
+        succeeds(self.command("sh").args(["-ec", &script]))
+    }
+
     /// The document of a command that must succeed.
     #[track_caller]
     pub(crate) fn json(&self, line: &str) -> Value {
@@ -185,6 +200,19 @@ impl Ran {
     pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
+}
+
+#[track_caller]
+fn succeeds(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let printed = String::from_utf8_lossy(&stdout).into_owned();
+    assert!(status.success(), "{printed}{}", String::from_utf8_lossy(&stderr));
+    printed
+}
+
+/// A list of the JSON on each line.
+pub(crate) fn json_lines(text: &str) -> Value {
+    text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
 }
 
 /// One field of each item of a list, as text.

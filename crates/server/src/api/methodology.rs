@@ -6,7 +6,7 @@ use axum::{Json, extract::State};
 use plyground_forge::{Brief, Next, PROMPT_VERSION, Workshop};
 use plyground_game::{Ending, EndingClass, Setup, rules};
 use plyground_llm::{Conversation, Message, Network};
-use plyground_players::{Entrant, Protocol, Resolver, Spec};
+use plyground_players::{Entrant, ProtocolChoice, Resolver, Spec};
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::VariantArray;
@@ -68,9 +68,8 @@ pub(super) async fn show(State(site): super::State) -> Json<Methodology> {
         class: name.class(),
     };
     let resolver = &site.config.lobby.recruiter.resolver;
-    let prompts = Protocol::VARIANTS
-        .iter()
-        .filter_map(|protocol| of_protocol(resolver, *protocol))
+    let prompts = ProtocolChoice::built_in()
+        .filter_map(|protocol| of_protocol(resolver, &protocol))
         .chain([of_generate()]);
     Json(Methodology {
         limits,
@@ -79,7 +78,7 @@ pub(super) async fn show(State(site): super::State) -> Json<Methodology> {
     })
 }
 
-fn of_protocol(resolver: &Resolver, protocol: Protocol) -> Option<Prompt> {
+fn of_protocol(resolver: &Resolver, protocol: &ProtocolChoice) -> Option<Prompt> {
     let config =
         resolver.resolve(&"scripted".parse::<Spec>().ok()?.or("protocol", protocol)).ok()?;
     let entrant =

@@ -5,9 +5,10 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
+use plyground_app::protocols::ProtocolView;
 use plyground_arena::{
     queue::{Standings, Tournament},
-    records::{Crosstable, Pairing, RunKind, RunView, StoredRun},
+    records::{Crosstable, Pairing, RunKind, RunView, StoredEntrant, StoredRun},
 };
 use plyground_forge::{Step, Verdict, Workshop};
 use plyground_game::BySide;
@@ -38,6 +39,8 @@ pub(super) struct RunDetails {
     /// In the same order.
     contestants: Vec<String>,
     pairings: Vec<PairingView>,
+    /// Those under which its models play.
+    protocols: Vec<ProtocolView>,
     tournament: Option<Standings>,
     generation: Option<Generation>,
 }
@@ -84,7 +87,7 @@ pub(super) async fn details(
     let store = &site.store;
     let run = StoredRun::load(store, RunId(id)).await?;
     let run = run.ok_or_else(|| ApiError::not_found(format!("there is no run {id}")))?;
-    let entrants = store.entrants(run.id()).await?;
+    let entrants = StoredEntrant::of_run(store, run.id()).await?;
     let place = |id: EntrantId| entrants.partition_point(|entrant| entrant.id < id);
     let pairing = |Pairing { players, tallies, .. }| PairingView {
         players: BySide::from_fn(|side| place(players[side])),
@@ -101,6 +104,7 @@ pub(super) async fn details(
             .into_iter()
             .map(pairing)
             .collect(),
+        protocols: ProtocolView::of_entrants(&entrants),
         contestants: entrants.iter().map(|entrant| entrant.contestant.clone()).collect(),
         players: entrants.into_iter().map(|entrant| entrant.name).collect(),
         generation: generation(store, &run).await?,

@@ -9,6 +9,16 @@ pub enum Location {
     Postgres(Url),
 }
 
+impl Location {
+    /// Whether it is a server, or a file that is marked as a Plyground database.
+    pub fn may_be_a_database(&self) -> bool {
+        match self {
+            Location::Sqlite(path) => super::sqlite::is_ours(path),
+            Location::Postgres(_) => true,
+        }
+    }
+}
+
 impl FromStr for Location {
     type Err = String;
 

@@ -65,7 +65,12 @@ pub(super) async fn migrate(
     Ok(())
 }
 
-async fn version(db: &mut AnyConnection, dialect: &Dialect, location: &Location) -> Result<usize> {
+/// Its format, or 0 if it is empty.
+pub(super) async fn version(
+    db: &mut AnyConnection,
+    dialect: &Dialect,
+    location: &Location,
+) -> Result<usize> {
     let tables: Vec<String> = sqlx::query_scalar(dialect.list_tables).fetch_all(&mut *db).await?;
     if tables.is_empty() {
         return Ok(0);

@@ -6,16 +6,25 @@ mod postgres;
 mod sqlite;
 mod writer;
 
+use std::time::Duration;
+
 use futures_util::future::BoxFuture;
-use sqlx::{Any, AnyConnection, AnyPool, any::AnyArguments, query::Query};
+use sqlx::{
+    Any, AnyConnection, AnyPool, Connection,
+    any::{AnyArguments, AnyPoolOptions},
+    query::Query,
+};
 
 use crate::{Result, StoreError};
 pub use location::Location;
 use migrations::Dialect;
 pub(crate) use sqlite::url_of as sqlite_url;
 
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
 pub(crate) struct Database {
     pool: AnyPool,
+    dialect: &'static Dialect,
     /// SQLite takes one writer at a time, so its writes share a connection and their commits.
     writer: Option<writer::Writer>,
     /// A frozen process then blocks the others through one connection, not through each in turn.
@@ -40,14 +49,31 @@ impl Database {
             Location::Sqlite(path) => sqlite::open(path, location).await,
             Location::Postgres(url) => postgres::open(url, location).await,
         };
-        opened.map_err(|error| match error {
-            StoreError::Query(cause) => StoreError::Open { location: location.to_string(), cause },
-            other => other,
-        })
+        opened.map_err(|error| cannot_open(location, error))
+    }
+
+    /// Opens a database of ours for reading, in whatever released format it has.
+    pub(crate) async fn open_untouched(location: &Location) -> Result<Database> {
+        sqlx::any::install_default_drivers();
+        let open = async {
+            let (url, dialect) = match location {
+                Location::Sqlite(path) => (sqlite::url_for_reading(path)?, &sqlite::DIALECT),
+                Location::Postgres(url) => (url.to_string(), &postgres::DIALECT),
+            };
+            let mut db = connect(&url).await?;
+            let format = migrations::version(&mut db, dialect, location).await;
+            db.close().await?;
+            if format? == 0 {
+                return Err(StoreError::NotOurs(location.to_string()));
+            }
+            let pool = AnyPoolOptions::new().connect_lazy(&url)?;
+            Ok(Database { pool, dialect, writer: None, turn_to_lock: Default::default() })
+        };
+        open.await.map_err(|error| cannot_open(location, error))
     }
 
     pub(crate) fn dialect(&self) -> &'static Dialect {
-        if self.writer.is_some() { &sqlite::DIALECT } else { &postgres::DIALECT }
+        self.dialect
     }
 
     /// Whether it is a server, which may be restarting when it fails.
@@ -103,5 +129,18 @@ impl Database {
         if let Some(writer) = &self.writer {
             writer.close().await;
         }
+    }
+}
+
+/// One connection. A pool would hide the cause of a failure behind its own timeout.
+async fn connect(url: &str) -> Result<AnyConnection> {
+    let connected = tokio::time::timeout(CONNECT_TIMEOUT, AnyConnection::connect(url)).await;
+    Ok(connected.map_err(|_| StoreError::Query("the server does not answer".to_owned()))??)
+}
+
+fn cannot_open(location: &Location, error: StoreError) -> StoreError {
+    match error {
+        StoreError::Query(cause) => StoreError::Open { location: location.to_string(), cause },
+        other => other,
     }
 }

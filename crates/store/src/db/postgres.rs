@@ -1,15 +1,12 @@
-use std::time::Duration;
-
 use sqlx::{AnyConnection, Connection, any::AnyPoolOptions};
 use url::Url;
 
 use super::{Database, Location, migrations};
-use crate::{Result, StoreError};
+use crate::Result;
 
 const CONNECTIONS: u32 = 8;
 /// A process that freezes within a transaction would hold its locks for ever.
 const CONNECT: &str = "SET idle_in_transaction_session_timeout = '5s'";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) const DIALECT: migrations::Dialect = migrations::Dialect {
     list_tables: "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()",
@@ -41,11 +38,7 @@ pub(super) const DIALECT: migrations::Dialect = migrations::Dialect {
 };
 
 pub(super) async fn open(url: &Url, location: &Location) -> Result<Database> {
-    // A pool would hide the cause of a failure behind its own timeout.
-    let connected =
-        tokio::time::timeout(CONNECT_TIMEOUT, AnyConnection::connect(url.as_str())).await;
-    let mut db =
-        connected.map_err(|_| StoreError::Query("the server does not answer".to_owned()))??;
+    let mut db = super::connect(url.as_str()).await?;
     if migrations::are_due(&mut db, &DIALECT, location).await? {
         let mut transaction = db.begin().await?;
         lock(&mut transaction).await?;
@@ -59,7 +52,7 @@ pub(super) async fn open(url: &Url, location: &Location) -> Result<Database> {
             Box::pin(async { sqlx::raw_sql(CONNECT).execute(db).await.map(drop) })
         })
         .connect_lazy(url.as_str())?;
-    Ok(Database { pool, writer: None, turn_to_lock: Default::default() })
+    Ok(Database { pool, dialect: &DIALECT, writer: None, turn_to_lock: Default::default() })
 }
 
 /// Held until the transaction ends. The number is "Plyg" in ASCII.

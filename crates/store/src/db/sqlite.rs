@@ -70,7 +70,26 @@ pub(super) async fn open(path: &Path, location: &Location) -> Result<Database> {
             Box::pin(async { sqlx::raw_sql(CONNECT).execute(db).await.map(drop) })
         })
         .connect_lazy(&url)?;
-    Ok(Database { pool, writer: Some(Writer::spawn(db)), turn_to_lock: Default::default() })
+    Ok(Database {
+        pool,
+        dialect: &DIALECT,
+        writer: Some(Writer::spawn(db)),
+        turn_to_lock: Default::default(),
+    })
+}
+
+/// A file with no log is said to be immutable, or SQLite would leave files of its own beside it.
+pub(super) fn url_for_reading(path: &Path) -> Result<String> {
+    let path = path.canonicalize().map_err(|error| StoreError::Query(error.to_string()))?;
+    let mut log = path.clone().into_os_string();
+    log.push("-wal");
+    Ok(url_of(&path, if Path::new(&log).exists() { "mode=ro" } else { "mode=ro&immutable=1" }))
+}
+
+/// Whether it is a file with one of our databases in it. A pipe is not read.
+pub(super) fn is_ours(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+        && check_header(path).unwrap_or(false)
 }
 
 pub(crate) fn url_of(path: &Path, options: &str) -> String {

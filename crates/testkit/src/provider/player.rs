@@ -1,6 +1,6 @@
 //! A model that plays legal, aimless moves, and does its best not to end the game.
 
-use plyground_game::{Game, Setup, fen, read_continuation};
+use plyground_game::{Game, Setup, StartPosition, Variant, fen, read_continuation};
 use serde_json::{Value, json};
 use shakmaty::{Position, san::San};
 
@@ -45,7 +45,9 @@ fn collect_texts<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
 fn position_in(text: &str) -> Option<Game> {
     let after = |marker| text.split_once(marker)?.1.split(['"', '\n']).next();
     let shown = after("FEN: ").or_else(|| after("{\"fen\":\""));
-    let start = shown.or_else(|| after("[FEN \"")).map(|text| text.parse().unwrap());
+    let start = shown
+        .or_else(|| after("[FEN \""))
+        .map(|text| StartPosition::read(text, Variant::Chess960).unwrap());
     let mut game = Game::new(Setup { fen: start, max_plies: u32::MAX, ..Setup::default() });
     if shown.is_none() {
         let movetext = text.split_once("[Result \"*\"]")?.1.lines().last()?;

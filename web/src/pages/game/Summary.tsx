@@ -2,6 +2,7 @@ import { isExported } from "../../address";
 import { api } from "../../api";
 import type { Game } from "../../api/schema";
 import { clock, compact, dollars, result, share, whole } from "../../format";
+import { standingOf } from "../../game/standing";
 import type { LiveGame } from "../../game/useGame";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
@@ -15,6 +16,7 @@ export function Summary({ game }: { game: LiveGame }) {
   const isOfRun = useIsOfRun(details);
   const facts = [
     ["Board", details.ranked ? <a href={to.leaderboard(board, era)}>{board}</a> : board],
+    ["Variant", details.variant === "chess960" && "Chess960"],
     ["Run", isOfRun && <a href={to.run(run)}>{run}</a>],
     ["Round", isOfRun && round],
     ["Clock", time_control && describe(time_control)],
@@ -32,11 +34,7 @@ export function Summary({ game }: { game: LiveGame }) {
   return (
     <Card
       title={`Game ${details.id}`}
-      aside={
-        <span class={details.ranked ? "tag good" : "tag"}>
-          {details.ranked ? "Ranked" : "Unranked"}
-        </span>
-      }
+      aside={<span class={details.ranked ? "tag good" : "tag"}>{standingOf(details)}</span>}
     >
       <div class="padded stack tight">
         <div class="verdict" role="status" aria-label="Result">

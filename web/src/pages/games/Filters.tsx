@@ -28,7 +28,11 @@ const CHIPS = ["contestant", "opponent", "outcome", "era", "run"] as const;
 export function Filters({ filter }: { filter: GameFilter }) {
   const rules = useResource("methodology", api.methodology).data;
   const protocols = rules?.prompts.map(({ protocol }) => protocol) ?? [];
-  const boards = [...protocols.filter((name) => name !== "generate"), "engines", "imported"];
+  const usual = [...protocols.filter((name) => name !== "generate"), "engines", "imported"];
+  const rated = useResource("boards", api.leaderboards).data?.boards.map(({ name }) => name) ?? [];
+  const boards = [...new Set([...usual, ...rated, filter.board ?? ""].map(storedName))].filter(
+    Boolean,
+  );
   const named = (names: string[]) => names.map((name): Option => [name, label(name)]);
 
   const changed = (change: object) => to.games({ ...filter, ...change, before: null });

@@ -1,5 +1,6 @@
 import type { Game } from "../../api/schema";
 import { count, dollars, label, result } from "../../format";
+import { standingOf } from "../../game/standing";
 import { to } from "../../links";
 import { SeatName } from "../../ui/Names";
 import { StatusTag } from "../../ui/StatusTag";
@@ -20,7 +21,7 @@ export function GameList({ games }: { games: Game[] }) {
             </span>
             <span class="if-wide">
               <span>{game.board}</span>
-              <small>{game.ranked ? "Ranked" : "Unranked"}</small>
+              <small>{standingOf(game)}</small>
             </span>
             <span class="if-wide">
               <span>{count(Math.ceil(game.plies / 2), "move")}</span>

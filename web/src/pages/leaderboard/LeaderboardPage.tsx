@@ -96,6 +96,11 @@ function Standings({ board, scale }: { board: Board; scale: Leaderboards }) {
           could be off by {scale.scale_margin}, and is not FIDE’s.
         </p>
       </div>
+      {board.excluded.map(({ run, reason }) => (
+        <p key={run} class="notice">
+          <a href={to.run(run)}>Run {run}</a> is excluded: {reason}
+        </p>
+      ))}
       <div class="row">
         <button type="button" class="button" onClick={() => downloadCsv(rows, `${file}.csv`)}>
           <Icon name="download" /> CSV

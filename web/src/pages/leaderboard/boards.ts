@@ -5,7 +5,7 @@ import { rating, UNKNOWN } from "../../format";
 export function leadingBoard(boards: Board[]): Board | undefined {
   const games = ({ rows }: Board) => rows.reduce((sum, row) => sum + (row.rung ? 0 : row.games), 0);
   const standing = ({ name, rows }: Board) => {
-    if (name === "engines" || name === "imported") return 0;
+    if (/^(engines|imported)(-chess960)?$/.test(name)) return 0;
     return rows.some((row) => row.scripted) ? 1 : 2;
   };
   return boards.toSorted((a, b) => standing(b) - standing(a) || games(b) - games(a))[0];

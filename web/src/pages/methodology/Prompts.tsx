@@ -7,6 +7,7 @@ import { Verbatim } from "../../ui/Disclosure";
 
 const SUMMARIES: Record<string, string> = {
   board: "Each turn stands alone, and gives the position, the moves so far and the legal moves.",
+  fen: "Each turn stands alone, and gives the FEN and the moves so far, but no legal moves.",
   pgn: "Each turn stands alone, and gives only the PGN.",
   conversation: "One conversation lasts the game. Each turn adds the opponent’s move and the PGN.",
   image: "As in a conversation, with a picture of the board each turn.",

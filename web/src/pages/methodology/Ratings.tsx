@@ -19,7 +19,8 @@ export function Ratings() {
           <p>
             A game is <strong>ranked</strong> only under standard conditions. A persona, a custom
             prompt, chat, a chosen start position, mixed protocols or a change of host each take it
-            off the boards, and its page says which.
+            off the boards, and its page says which. Chess960 has boards of its own, and so has each
+            protocol that the operator wrote, whose text is on the page of its run.
           </p>
           <p>
             <strong>Accuracy</strong> comes from Stockfish, by the formulas that Lichess defines,

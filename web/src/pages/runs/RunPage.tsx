@@ -15,7 +15,9 @@ import { NotFoundPage } from "../NotFoundPage";
 import { Making } from "./Making";
 import { Matrix } from "./Matrix";
 import { isChallenge, titleOf } from "./Progress";
+import { Protocols } from "./Protocols";
 import { Ratings } from "./Ratings";
+import { Tags } from "./Tags";
 import { Tournament } from "./Tournament";
 
 const REFRESH_MS = 4_000;
@@ -62,6 +64,7 @@ function RunView({ run }: { run: RunDetails }) {
         <>
           {format ? label(format) : <code>plyground {run.command}</code>}, created{" "}
           <When at={run.created_at} />. <StatusTag status={run.status} />
+          <Tags run={run} />
         </>
       }
       tools={
@@ -72,6 +75,9 @@ function RunView({ run }: { run: RunDetails }) {
         )
       }
     >
+      {run.excluded && (
+        <p class="notice warning">Its games are on no leaderboard: {run.excluded}</p>
+      )}
       <Figures
         figures={[
           ...(generation ? [] : gameFigures),
@@ -86,6 +92,7 @@ function RunView({ run }: { run: RunDetails }) {
       />
       {run.command === "rate" && <Ratings run={run} />}
       {tournament ? <Tournament run={id} table={tournament} /> : <Matrix run={run} />}
+      <Protocols protocols={run.protocols} />
       {generation && <Making run={run} generation={generation} />}
     </Page>
   );

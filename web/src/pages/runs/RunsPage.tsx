@@ -12,11 +12,21 @@ import { StatusTag } from "../../ui/StatusTag";
 import { type Column, Table } from "../../ui/Table";
 import { When } from "../../ui/When";
 import { Progress, titleOf } from "./Progress";
+import { Tags } from "./Tags";
 
 const REFRESH_MS = 5_000;
 
 const COLUMNS: Column<Run>[] = [
-  { title: "Name", class: "run-name", cell: (run) => <a href={to.run(run.id)}>{titleOf(run)}</a> },
+  {
+    title: "Name",
+    class: "run-name",
+    cell: (run) => (
+      <>
+        <a href={to.run(run.id)}>{titleOf(run)}</a>
+        <Tags run={run} />
+      </>
+    ),
+  },
   {
     title: "Kind",
     class: "minor run-fact",

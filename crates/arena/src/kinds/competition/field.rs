@@ -155,6 +155,7 @@ async fn start(
             EngineSeat { label: Some(name.clone()), is_on_trial: true, ..EngineSeat::new(program) };
         let entrant = Entrant::engine(seat, &Identities::default(), processes);
         let introduction = entrant.introduce().await?;
+        entrant.check_variant(plan.setup.variant()).await?;
         Ok((entrant, introduction))
     };
     let started = started.await;

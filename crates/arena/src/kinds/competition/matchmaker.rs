@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use async_trait::async_trait;
-use plyground_engine::{Opening, built_in_openings};
-use plyground_game::{BySide, GameResult, Setup, Side, Timing};
+use plyground_engine::{Opening, built_in_openings, chess960_openings, in_seeded_order};
+use plyground_game::{BySide, GameResult, Setup, Side, Timing, Variant};
 use plyground_store::GameId;
 
 use super::{
@@ -43,7 +43,7 @@ impl Competition {
             None => None,
         };
         Ok(Competition {
-            openings: plan.openings.clone().unwrap_or_else(built_in_openings),
+            openings: plan.openings.clone().unwrap_or_else(|| built_in(plan.setup.variant())),
             field: Field::new(context, plan).await?,
             pairings: Pairings::load(store, run, plan.until == Until::RoundRobin).await?,
             plan: plan.clone(),
@@ -151,4 +151,13 @@ impl Matchmaker for Competition {
             _ => RunEnd::Paused(Pause::interrupted()),
         }
     }
+}
+
+fn built_in(variant: Variant) -> Vec<Opening> {
+    if variant == Variant::Standard {
+        return built_in_openings();
+    }
+    // Pairs take them one after another, and starts with near numbers are much alike.
+    let starts = chess960_openings();
+    in_seeded_order(&starts, 0).take(starts.len()).cloned().collect()
 }

@@ -8,10 +8,11 @@ mod sequential;
 use async_trait::async_trait;
 use matchmaker::Competition;
 use plyground_game::PauseCause;
+use plyground_players::PlayerConfig;
 use plyground_store::{EntrantRecord, RunId, RunSummary, Store, StoreError};
 use serde::Serialize;
 
-use super::{Extension, GameSource, Kind, Outline, RunReport, Sitting};
+use super::{Extension, GameSource, Kind, Outline, Recipe, RunReport, Sitting};
 use crate::{
     ArenaError, Error,
     play::{Pause, RunEnd},
@@ -73,6 +74,40 @@ impl Kind for CompetitionPlan {
         let until = if self.is_endless() { Until::Games(0) } else { self.until };
         let purpose = Purpose::Competition(Box::new(CompetitionPlan { until, ..self.clone() }));
         Ok(Plan { purpose, ..run.require_plan()?.clone() })
+    }
+
+    async fn recipe(
+        &self,
+        _: &Store,
+        run: &StoredRun,
+        players: &[PlayerConfig],
+    ) -> Result<Option<Recipe>, StoreError> {
+        let timing = self.timings.first();
+        let book = self.openings.as_ref().map(|openings| openings.first());
+        let adjudication = self.setup.adjudication;
+        let recipe = Recipe::new(&["compete"])
+            .each("engine", players.iter().take(self.named).map(PlayerConfig::spec))
+            .each("generations-root", (players.len() > self.named).then(|| self.root.display()))
+            .each("time-control", self.timings.iter().map(|timing| timing.control))
+            .each("move-overhead-ms", timing.map(|timing| timing.overhead_ms))
+            .each("time-margin-ms", timing.map(|timing| timing.margin_ms))
+            .each(
+                "max-games",
+                if let Until::Games(games) = self.until { Some(games) } else { None },
+            )
+            .switch("forever", self.is_endless())
+            .each("sprt", self.sprt.map(|sprt| format!("{},{}", sprt.elo0, sprt.elo1)))
+            .each(
+                "openings-file",
+                book.flatten().and_then(|first| Some(first.source.rsplit_once(':')?.0)),
+            )
+            .switch("no-openings", book == Some(None))
+            .switch("adjudicate", adjudication.is_some())
+            .each("win-cp", adjudication.map(|rule| rule.win_cp))
+            .each("draw-cp", adjudication.map(|rule| rule.draw_cp));
+        let plan = run.require_plan()?;
+        let book_seed = Some(self.book_seed / 2).filter(|seed| *seed != plan.seed);
+        Ok(Some(recipe.each("book-seed", book_seed).playing(plan, &self.setup)))
     }
 
     async fn report(

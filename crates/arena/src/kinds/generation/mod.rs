@@ -9,11 +9,12 @@ use std::path::PathBuf;
 use async_trait::async_trait;
 pub use manifest::Manifest;
 use plyground_game::PauseCause;
+use plyground_players::PlayerConfig;
 use plyground_sandbox::Sandbox;
 use plyground_store::{RunId, RunSummary, Store, StoreError};
 use serde::Serialize;
 
-use super::{GameSource, Kind, Outline, RunReport, Sitting};
+use super::{GameSource, Kind, Outline, Recipe, RunReport, Sitting};
 use crate::{
     ArenaError, Error,
     catalogue::Equipped,
@@ -58,6 +59,20 @@ impl Kind for GenerationPlan {
 
     async fn check_resumable(&self, _: RunId, _: &[Equipped]) -> Result<(), Error> {
         self.check_tools().await
+    }
+
+    async fn recipe(
+        &self,
+        _: &Store,
+        run: &StoredRun,
+        players: &[PlayerConfig],
+    ) -> Result<Option<Recipe>, StoreError> {
+        let recipe = Recipe::new(&["generate"])
+            .each("model", players.iter().map(PlayerConfig::spec))
+            .set("run-id", format!("{}-again", self.run_id))
+            .set("max-turns", self.brief.max_turns)
+            .set("build-timeout-seconds", self.brief.build_seconds);
+        Ok(Some(recipe.paying(run.require_plan()?, players)))
     }
 
     async fn report(

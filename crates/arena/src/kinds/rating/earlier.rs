@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use plyground_game::{BySide, Side};
+use plyground_game::{BySide, Setup, Side};
 use plyground_players::PlayerConfig;
 use plyground_store::{GameFilter, RunId, Store, StoreError};
 
@@ -28,7 +28,11 @@ impl EarlierGames {
             // An engine is known by its program's hash.
             let player = &entrant.introduce().await.map_err(ArenaError::Setup)?.config;
             let is_comparable = EarlierGames::obstacle(plan, player).is_none();
-            all.push(if is_comparable { ranked_bouts(store, player).await? } else { Vec::new() });
+            all.push(if is_comparable {
+                ranked_bouts(store, player, &plan.setup).await?
+            } else {
+                Vec::new()
+            });
         }
         Ok(EarlierGames(all))
     }
@@ -61,14 +65,15 @@ impl EarlierGames {
     }
 }
 
-/// The player's ranked games against rungs, oldest first. Of the unscored ones only escapes are
-/// kept, since only they say something about the player.
+/// The player's games against rungs on the leaderboard of `setup`, oldest first. Of the unscored ones
+/// only escapes are kept, since only they say something about the player.
 pub(super) async fn ranked_bouts(
     store: &Store,
     player: &PlayerConfig,
+    setup: &Setup,
 ) -> Result<Vec<Bout>, StoreError> {
     let contestant = player.contestant();
-    let like = new_game(0, BySide::from_fn(|_| ((), player)), Default::default(), 0);
+    let like = new_game(0, BySide::from_fn(|_| ((), player)), setup.clone(), 0);
     let filter = GameFilter {
         contestants: vec![contestant.clone()],
         board: Some(like.board),

@@ -7,11 +7,12 @@ mod report;
 
 use async_trait::async_trait;
 pub use earlier::EarlierGames;
+use plyground_players::PlayerConfig;
 use plyground_store::{GameFilter, RunId, RunSummary, Store, StoreError};
 pub use rater::Rater;
 pub use report::{ContestantRating, RatingReport};
 
-use super::{Extension, GameSource, Kind, Outline, RunReport, Sitting};
+use super::{Extension, GameSource, Kind, Outline, Recipe, RunReport, Sitting};
 use crate::{
     ArenaError, Error,
     play::{Context, Pause, RunEnd},
@@ -30,7 +31,7 @@ impl Kind for RatingPlan {
     }
 
     fn lineup(&self, _: &StoredRun, names: &[String]) -> String {
-        names.first().map(|first| format!("{first} on the ladder")).unwrap_or_default()
+        format!("{} on the ladder", super::together(&names[..self.contestants.min(names.len())]))
     }
 
     async fn play(&self, sitting: Sitting) -> Result<RunEnd, ArenaError> {
@@ -59,6 +60,21 @@ impl Kind for RatingPlan {
         plan: &Plan,
     ) -> Result<Vec<Fixture>, StoreError> {
         Ok(Rater::new(store, run, plan, self).await?.games_needed())
+    }
+
+    async fn recipe(
+        &self,
+        store: &Store,
+        run: &StoredRun,
+        players: &[PlayerConfig],
+    ) -> Result<Option<Recipe>, StoreError> {
+        let plan = run.require_plan()?;
+        let recipe = Recipe::new(&["rate"])
+            .each("model", players.iter().take(self.contestants).map(PlayerConfig::spec))
+            .set("precision", self.precision)
+            .set("max-games", self.max_games)
+            .switch("reuse", !store.reused_games(run.id()).await?.is_empty());
+        Ok(Some(recipe.playing(plan, &self.setup).paying(plan, players)))
     }
 
     async fn report(

@@ -1,7 +1,6 @@
 //! The pairing policy of `rate`: each contestant climbs or descends the ladder until it is measured.
 
 use async_trait::async_trait;
-use plyground_engine::Book;
 use plyground_game::{BySide, GameResult, LuckWeight, PauseCause, Setup, Side};
 use plyground_players::PlayerConfig;
 use plyground_stats::{Advice, Stop};
@@ -15,7 +14,7 @@ use super::{
 };
 use crate::{
     ArenaError,
-    play::{Context, Matchmaker, Pause, RunEnd, Tab, Update, book_of, new_game},
+    play::{Context, Matchmaker, Pause, RunEnd, Starts, Tab, Update, new_game},
     problem::{Problem, setting},
     records::{Fixture, Plan, RatingPlan, Standing, StoredEntrant},
     words,
@@ -29,7 +28,7 @@ pub struct Rater {
     run: RunId,
     plan: Plan,
     rules: RatingPlan,
-    book: fn(u64) -> Book,
+    starts: Starts,
     entrants: Vec<RatedEntrant>,
     rungs: Vec<Rung>,
     /// A game was due, and the budget might not have seen it through.
@@ -87,19 +86,19 @@ impl Rater {
         for (id, config) in contestants {
             let mut earlier = Vec::new();
             if !reused.is_empty() {
-                earlier = earlier::ranked_bouts(store, &config).await?;
+                earlier = earlier::ranked_bouts(store, &config, &rules.setup).await?;
                 earlier.retain(|bout| reused.binary_search(&bout.game.id).is_ok());
             }
             let ascent =
                 Ascent::new(rules, plan.concurrency, rungs.iter().map(|rung| rung.elo), earlier);
             entrants.push(RatedEntrant { id, config, ascent });
         }
-        let book = book_of(store, run).await?;
+        let starts = Starts::of_run(store, run, &rules.setup).await?;
         let mut rater = Rater {
             run,
             plan: plan.clone(),
             rules: rules.clone(),
-            book,
+            starts,
             entrants,
             rungs,
             is_short_of_money: false,
@@ -156,7 +155,7 @@ impl Rater {
 
     /// The seed, colour and opening of a contestant's next game. It passes over the seeds of reused
     /// games, which might be played again move for move.
-    fn next_start(&self, index: usize) -> (u64, Side, Vec<String>) {
+    fn next_start(&self, index: usize) -> (u64, Side, Setup) {
         let bouts = &self.entrants[index].ascent.bouts;
         let seed_at =
             |turn: usize| self.plan.seed_of(index as u32 * SEEDS_PER_CONTESTANT + turn as u32);
@@ -164,8 +163,12 @@ impl Rater {
         while bouts.iter().any(|bout| bout.game.seed == seed_at(turn)) {
             turn += 1;
         }
-        let opening = (self.book)(self.plan.seed).nth(turn).unwrap_or_default();
-        (seed_at(turn), Side::BOTH[turn % 2], opening)
+        let place = if self.starts.are_level() { turn } else { turn / 2 };
+        (
+            seed_at(turn),
+            Side::BOTH[turn % 2],
+            self.starts.nth(self.plan.seed, &self.rules.setup, place),
+        )
     }
 
     /// Whether the run's budget should see another game of this contestant through.
@@ -209,8 +212,8 @@ impl Matchmaker for Rater {
 
         for (_, _, index, elo, luck_weight) in candidates {
             let entrant = &self.entrants[index];
-            let (seed, own_side, opening) = self.next_start(index);
-            if !self.can_afford(context, entrant, opening.len()).await? {
+            let (seed, own_side, start) = self.next_start(index);
+            if !self.can_afford(context, entrant, start.opening.len()).await? {
                 continue;
             }
             // A reused game may have met a rung that this run does not have.
@@ -226,7 +229,7 @@ impl Matchmaker for Rater {
             });
             let luck =
                 LuckWeight { side: own_side.other(), per_mille: (1_000.0 * luck_weight) as u32 };
-            let setup = Setup { opening, luck: Some(luck), ..self.rules.setup.clone() };
+            let setup = Setup { luck: Some(luck), ..start };
             let started: usize =
                 self.entrants.iter().map(|entrant| entrant.ascent.own().len()).sum();
             let game = new_game(started as u32 + 1, seats, setup, seed);

@@ -1,12 +1,11 @@
 //! The games that a tournament needs next.
 
-use plyground_engine::Book;
-use plyground_game::{BySide, Setup};
+use plyground_game::{BySide, Variant};
 use plyground_store::{Amendment, EntrantId, Store, StoreError};
 
 use super::{Tournament, TournamentEntrant};
 use crate::{
-    play::{book_of, new_game},
+    play::{Starts, new_game},
     records::{Crosstable, Format, Pairing},
 };
 
@@ -21,7 +20,7 @@ pub(super) struct Draw<'a> {
     pub(super) avoided: &'a [EntrantId],
     pub(super) amendment: Amendment,
     games_before: u32,
-    book: fn(u64) -> Book,
+    starts: Starts,
 }
 
 impl Tournament {
@@ -50,7 +49,7 @@ impl Tournament {
             avoided,
             amendment: Amendment::default(),
             games_before: crosstable.pairings.iter().map(Pairing::games).sum(),
-            book: book_of(store, self.run.id).await?,
+            starts: Starts::of_run(store, self.run.id, &self.rules.setup).await?,
         };
         self.rules.format.system().draw(&mut draw).await?;
         let mut amendment = draw.amendment;
@@ -64,7 +63,7 @@ impl Tournament {
 
 impl Draw<'_> {
     /// Adds a game. A pair's first two games begin from the start. Later ones have a book line for each two, or
-    /// players who always make the same moves would repeat them.
+    /// players who always make the same moves would repeat them. In Chess960 each two have a start of their own.
     pub(super) fn add(
         &mut self,
         [white, black]: [&TournamentEntrant; 2],
@@ -74,13 +73,14 @@ impl Draw<'_> {
         let Tournament { plan, rules, .. } = self.tournament;
         let number = self.games_before + self.amendment.games.len() as u32 + 1;
         let line_seed = plan.seed_of(meetings / 2) ^ (white.id.0 + black.id.0).cast_unsigned();
-        let mut opening =
-            (meetings >= 2).then(|| (self.book)(line_seed).next()).flatten().unwrap_or_default();
+        let mut setup = match meetings < 2 && rules.setup.variant() == Variant::Standard {
+            true => rules.setup.clone(),
+            false => self.starts.nth(line_seed, &rules.setup, 0),
+        };
         // Nobody gets a draw without having moved.
-        opening.truncate(rules.setup.max_plies.saturating_sub(2) as usize);
+        setup.opening.truncate(rules.setup.max_plies.saturating_sub(2) as usize);
         let seats = BySide { white: (white.id, &white.config), black: (black.id, &black.config) };
-        let mut game =
-            new_game(number, seats, Setup { opening, ..rules.setup.clone() }, plan.seed_of(number));
+        let mut game = new_game(number, seats, setup, plan.seed_of(number));
         game.round = round;
         self.amendment.games.push(game);
     }

@@ -124,7 +124,7 @@ impl Host {
             PlayerConfig::Model(model) if model.version.major != model.protocol.version().major => {
                 return Err(ArenaError::Setup(format!(
                     "this release cannot play era {era} of the {} protocol",
-                    model.protocol
+                    model.chosen_protocol()
                 )));
             }
             PlayerConfig::Engine(seat) if seat.is_stockfish && !seat.program.path.exists() => {

@@ -32,7 +32,7 @@ fn boxed(
 }
 
 async fn load(store: &Store, only: Option<TimeControl>) -> Result<Vec<Leaderboard>, StoreError> {
-    let mut roster = Roster::new(store.all_entrants().await?)?;
+    let mut roster = Roster::new(store.all_entrants().await?, &store.labels().await?)?;
     store.each_rated_game(only, |game| roster.add(&game)).await?;
     for seat in store.rated_totals(only).await? {
         roster
@@ -74,18 +74,22 @@ struct Roster {
 }
 
 impl Roster {
-    fn new(mut entrants: Vec<EntrantRecord>) -> Result<Roster, StoreError> {
+    fn new(
+        mut entrants: Vec<EntrantRecord>,
+        labels: &HashMap<String, String>,
+    ) -> Result<Roster, StoreError> {
         entrants.retain(|entrant| entrant.name != NOBODY);
         let newest: BTreeMap<_, _> =
             entrants.iter().map(|entrant| (entrant.contestant.as_str(), entrant)).collect();
         let place: HashMap<_, _> = newest.keys().copied().zip(0..).collect();
         let contestant = |entrant: &&EntrantRecord| {
-            let config = StoredEntrant::decode(entrant)?.config;
-            let model = config.as_ref().and_then(PlayerConfig::as_model);
+            let stored = StoredEntrant::decode(entrant)?;
+            let model = stored.as_model();
             Ok(Contestant {
-                name: config.as_ref().map_or_else(|| entrant.name.clone(), PlayerConfig::title),
+                name: stored.title(labels),
                 key: entrant.contestant.clone(),
-                rung_elo: config.as_ref().and_then(PlayerConfig::rung_elo),
+                revision: model.and_then(|config| config.model.options.revision.clone()),
+                rung_elo: stored.config.as_ref().and_then(PlayerConfig::rung_elo),
                 is_model: model.is_some(),
                 is_scripted: model
                     .is_some_and(|config| config.model.provider == Provider::Scripted),
@@ -152,7 +156,6 @@ impl Roster {
         };
         match half_points_of_white(game.result) {
             Some(half_points) => leaderboard.results.add(outcome(half_points, game.luck)),
-            // Ranked games start with White, so the plies say who was to move.
             None if is_an_escape(game.ending) => {
                 leaderboard.escapes.push(outcome(2 * (game.plies % 2) as u8, 0))
             }

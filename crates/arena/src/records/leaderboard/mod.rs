@@ -36,6 +36,7 @@ struct Contestant {
     name: String,
     /// All that defines it, which a user may also name it by.
     key: String,
+    revision: Option<String>,
     rung_elo: Option<f64>,
     is_model: bool,
     is_scripted: bool,

@@ -25,6 +25,8 @@ pub struct Row {
     pub name: String,
     /// All that defines it.
     pub contestant: String,
+    /// Which checkpoint of a model it is, if its spec said.
+    pub revision: Option<String>,
     /// `None` with no scored game. A side of the interval is `None` where it is open.
     pub elo: Option<f64>,
     pub low: Option<f64>,
@@ -159,6 +161,7 @@ impl Ranked<'_> {
             rank: 0,
             name: player.name.clone(),
             contestant: player.key.clone(),
+            revision: player.revision.clone(),
             elo: rating.map(|rating| rating.elo.round()),
             low: rating.and_then(|rating| rating.low.map(f64::round)),
             high: rating.and_then(|rating| rating.high.map(f64::round)),
