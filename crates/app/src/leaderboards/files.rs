@@ -33,13 +33,12 @@ impl<'a> EloFiles<'a> {
     }
 
     /// Stores what the user has changed in the file of anchors since it was last read or written. So a
-    /// stale file undoes nothing that was done elsewhere, and a missing one loses nothing. Returns whether
-    /// it had changed.
-    pub(super) async fn take_in_edits(&self, store: &Store) -> Result<bool> {
+    /// stale file undoes nothing that was done elsewhere, and a missing one loses nothing.
+    pub(super) async fn take_in_edits(&self, store: &Store) -> Result {
         let path = self.anchors_path();
-        let Some(Anchors(now)) = self.read_anchors()? else { return Ok(false) };
+        let Some(Anchors(now)) = self.read_anchors()? else { return Ok(()) };
         let edits = match store.anchor_file(&path).await? {
-            Some(before) if before == now => return Ok(false),
+            Some(before) if before == now => return Ok(()),
             Some(before) => {
                 let removed = before.keys().filter(|name| !now.contains_key(*name));
                 let set = now.iter().filter(|(name, elo)| before.get(*name) != Some(elo));
@@ -49,8 +48,7 @@ impl<'a> EloFiles<'a> {
             None => additions(&now, &store.anchors(self.leaderboard).await?, &path),
         };
         store_edits(store, self.leaderboard, edits).await?;
-        store.note_anchor_file(&path, &now).await?;
-        Ok(true)
+        Ok(store.note_anchor_file(&path, &now).await?)
     }
 
     pub(super) async fn write(

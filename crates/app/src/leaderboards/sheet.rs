@@ -95,14 +95,11 @@ impl Sheet {
 
     /// Takes in what the user has changed in its files of anchors in `folder`.
     pub async fn take_in_edits(&mut self, store: &Store, folder: &Path) -> Result {
-        let mut has_changed = false;
         for name in self.inherits_from().into_iter().chain([self.leaderboard.name.as_str()]) {
-            has_changed |= EloFiles::new(folder, name).take_in_edits(store).await?;
+            EloFiles::new(folder, name).take_in_edits(store).await?;
         }
-        if has_changed {
-            self.read_anchors(store).await?;
-        }
-        Ok(())
+        // Another sheet may have taken in the same file first.
+        Ok(self.read_anchors(store).await?)
     }
 
     /// Fits its ratings, which keeps a core busy for a while if it has many players.

@@ -26,7 +26,7 @@ fn a_game_is_the_same_game_however_it_was_saved() {
     user.json("import clean.pgn");
     for bytes in saved {
         user.write("other.pgn", &bytes);
-        let expected = json!({"imported": 0, "duplicates": 1, "skipped": []});
+        let expected = json!({"imported": 0, "duplicates": 1, "runs": [], "skipped": []});
         assert_eq!(user.json("import other.pgn"), expected, "{}", String::from_utf8_lossy(&bytes));
     }
     user.run("export").exits(0).prints("[Event \"Café\"] [Site \"?\"]").prints("4. O-O 1-0");
@@ -113,7 +113,8 @@ fn packaging_does_not_change_what_is_counted() {
     together.write("games/all.pgn", games.concat());
     games.iter().enumerate().for_each(|(at, game)| apart.write(&format!("games/{at}.pgn"), game));
     for user in [&together, &apart] {
-        let expected = json!({"imported": 4, "duplicates": 0, "alike": 2, "skipped": []});
+        let expected =
+            json!({"imported": 4, "duplicates": 0, "runs": ["1"], "alike": 2, "skipped": []});
         assert_eq!(user.json("import games"), expected);
         user.run("import games")
             .exits(0)

@@ -194,7 +194,7 @@ fn a_run_and_a_tournament_go_on_without_the_file() {
     user.write("mine.toml", FINE_TUNED);
     user.json("rate --model m --protocol mine.toml --max-games 1 --max-plies 8");
     user.json("tournament create t --format gauntlet --player m --player bot:random --max-plies 4 --protocol mine.toml --price 0,0");
-    user.write("mine.toml", "turn = 'Another'");
+    user.write("mine.toml", "turn = 'Another: {{ fen }}'");
     user.run("resume 1 --max-games 2 --protocol mine.toml").exits(2).says("--protocol differs");
     std::fs::remove_file(user.path("mine.toml")).unwrap();
     user.json("resume 1 --max-games 2");

@@ -32,12 +32,18 @@ fn the_command_that_is_shown_plays_the_same_games_again() {
         let [once, again] = [first, first + 1]
             .map(|run| user.json(&format!("games list --run {run}"))["games"].take());
         assert!(!column(&once, "id").is_empty());
-        // Weakened Stockfish varies.
-        let moves = if line.contains("levels") { "plies" } else { "fen" };
+        // Weakened Stockfish varies, and a pair of engines goes on in the book.
+        let moves =
+            if line.contains("levels") || line.contains("compete") { "plies" } else { "fen" };
         for field in ["white", "contestants", "seed", "board", moves, "max_plies"] {
             assert_eq!(column(&again, field), column(&once, field), "{field} of {repeat}");
         }
     }
+
+    let afresh = User::new();
+    afresh.shell(user.json("runs show 9")["repeat"].as_str().unwrap());
+    let positions = |user: &User, list| column(&user.json(list)["games"], "fen");
+    assert_eq!(positions(&afresh, "games list"), positions(&user, "games list --run 9"));
 }
 
 #[test]
