@@ -53,6 +53,7 @@ pub mod leaderboards;
 pub mod models;
 pub mod openings;
 pub mod protocols;
+pub mod puzzles;
 pub mod report;
 pub mod runs;
 pub mod settings;

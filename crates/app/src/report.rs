@@ -80,7 +80,7 @@ impl App {
             let mut caveats: Vec<_> = excluded.iter().map(exclusion_note).collect();
             for run in StoredRun::all(store).await? {
                 let id = run.id();
-                if matches!(run.kind(), RunKind::Import | RunKind::Trial)
+                if matches!(run.kind(), RunKind::Import | RunKind::Trial | RunKind::Puzzles(_))
                     || excluded.iter().any(|one| one.run == id)
                 {
                     continue;

@@ -1,4 +1,4 @@
-//! UCI engines as child processes, the built-in bots, and openings.
+//! UCI engines as child processes, the built-in bots, openings and fresh puzzles.
 
 mod book;
 mod bot;
@@ -6,6 +6,7 @@ mod generations;
 mod ladder;
 mod locate;
 mod openings;
+mod puzzles;
 mod uci;
 
 pub use book::Book;
@@ -19,6 +20,7 @@ pub use locate::{LocateError, find_program, find_stockfish};
 pub use openings::{
     BalancedLines, Opening, OpeningsReader, built_in_openings, chess960_openings, in_seeded_order,
 };
+pub use puzzles::FreshPuzzles;
 pub use uci::{
     EngineConfig, EngineError, Home, Identity, Limit, OptionKind, Pool, Program, Search, identify,
 };

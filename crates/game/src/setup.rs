@@ -1,12 +1,12 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 
-use crate::{Adjudication, Side, StartPosition, TimeControl, Timing, Variant, rules};
+use crate::{Adjudication, Puzzle, Side, StartPosition, TimeControl, Timing, Variant, rules};
 
 /// What is fixed before a game begins.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
-    /// `None` for the standard start position. It also says which variant the game is.
+    /// `None` for the standard start position. It also says which variant or puzzle the game is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fen: Option<StartPosition>,
     pub max_plies: u32,
@@ -54,6 +54,15 @@ impl Setup {
 
     pub fn position(&self) -> Chess {
         self.fen.as_ref().map_or_else(Chess::default, |start| start.position().clone())
+    }
+
+    pub fn puzzle(&self) -> Option<&Puzzle> {
+        self.fen.as_ref()?.puzzle()
+    }
+
+    /// How long the game can get. Players are told only `max_plies`, which gives no puzzle away.
+    pub fn most_plies(&self) -> u32 {
+        self.puzzle().map_or(self.max_plies, |puzzle| puzzle.moves.len() as u32)
     }
 
     pub fn variant(&self) -> Variant {

@@ -1,19 +1,30 @@
 //! The position from which a game starts.
 
-use std::str::FromStr;
+use std::{str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize, Serializer};
 use shakmaty::{Chess, Position, PositionError, fen::Fen};
 
-use crate::{Variant, rules, view};
+use crate::{Puzzle, Variant, rules, view};
 
 /// Stands before a stored FEN of Chess960, which could otherwise pass for one of standard chess.
 const CHESS960_MARK: &str = "chess960:";
 
-/// A legal position in which the game is not yet over. Written as FEN.
+/// A legal position in which the game is not yet over. It is stored as FEN, or as the puzzle that it poses.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct StartPosition(Chess, Variant);
+#[serde(try_from = "Stored")]
+pub struct StartPosition {
+    position: Chess,
+    variant: Variant,
+    puzzle: Option<Arc<Puzzle>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Fen(String),
+    Puzzle(Puzzle),
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum FenError {
@@ -48,7 +59,7 @@ impl StartPosition {
         if position.is_game_over() || position.halfmoves() >= 2 * rules::QUIET_MOVES_TO_DRAW {
             return Err(FenError::Over);
         }
-        Ok(StartPosition(position, variant))
+        Ok(StartPosition { position, variant, puzzle: None })
     }
 
     /// A start of Chess960, by its usual number from 0 to 959. Greater numbers wrap around.
@@ -78,11 +89,19 @@ impl StartPosition {
     }
 
     pub fn variant(&self) -> Variant {
-        self.1
+        self.variant
     }
 
     pub(crate) fn position(&self) -> &Chess {
-        &self.0
+        &self.position
+    }
+
+    pub(crate) fn puzzle(&self) -> Option<&Puzzle> {
+        self.puzzle.as_deref()
+    }
+
+    pub(crate) fn posing(self, puzzle: Arc<Puzzle>) -> StartPosition {
+        StartPosition { puzzle: Some(puzzle), ..self }
     }
 }
 
@@ -105,15 +124,29 @@ impl TryFrom<String> for StartPosition {
     }
 }
 
+impl TryFrom<Stored> for StartPosition {
+    type Error = String;
+
+    fn try_from(stored: Stored) -> Result<StartPosition, String> {
+        match stored {
+            Stored::Fen(text) => StartPosition::try_from(text).map_err(|error| error.to_string()),
+            Stored::Puzzle(puzzle) => puzzle.start(),
+        }
+    }
+}
+
 impl Serialize for StartPosition {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if let Some(puzzle) = self.puzzle() {
+            return puzzle.serialize(serializer);
+        }
         let mark = if self.variant() == Variant::Chess960 { CHESS960_MARK } else { "" };
-        serializer.collect_str(&format_args!("{mark}{}", view::fen(&self.0)))
+        serializer.collect_str(&format_args!("{mark}{}", view::fen(&self.position)))
     }
 }
 
 impl From<StartPosition> for String {
     fn from(start: StartPosition) -> String {
-        view::fen(&start.0)
+        view::fen(&start.position)
     }
 }

@@ -28,7 +28,7 @@ impl Player for BotPlayer {
             game.note(Event::Luck { side, millionths: (luck * 1e6).round() as i64 });
             chosen
         } else {
-            self.bot.choose(game, self.seed)
+            game.puzzle_reply().unwrap_or_else(|| self.bot.choose(game, self.seed))
         };
         game.play(chosen, started.elapsed().as_millis() as u64);
         // A game between bots never waits, and would keep everything else off this thread.

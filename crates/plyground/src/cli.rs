@@ -7,8 +7,8 @@ use plyground_store::Location;
 use crate::{
     commands::{
         analyse, backup, calibrate, cancel, compare, compete, doctor, eval, export, games,
-        generate, halt, import, leaderboard, models, openings, play, players, protocols, rate,
-        report, restore, resume, runs, serve, status, tournament, verify, worker,
+        generate, halt, import, leaderboard, models, openings, play, players, protocols, puzzles,
+        rate, report, restore, resume, runs, serve, status, tournament, verify, worker,
     },
     logging::{self, LogFormat, LogLevel},
     mcp,
@@ -66,6 +66,8 @@ pub(crate) struct Cli {
 enum Command {
     /// Find a player's Elo, with a 95% interval, in the fewest games
     Rate(rate::Args),
+    /// Find the share of puzzles that a player solves, for a tenth of the money
+    Puzzles(puzzles::Args),
     /// Play a model against Stockfish, at one Elo or across skill levels
     Eval(eval::Args),
     /// Play any two players against each other
@@ -103,7 +105,7 @@ enum Command {
     Halt(halt::Args),
     /// Rate everybody, over all ranked games
     Leaderboard(leaderboard::Args),
-    /// The difference between two ratings, with its interval
+    /// The difference between two players, with its interval
     Compare(compare::Args),
     /// Results and cost by model and opponent, over all runs
     Report(report::Args),
@@ -185,6 +187,7 @@ pub(crate) async fn run(cli: Cli, output: &mut Output) -> Result {
 async fn dispatch(shell: &Shell, command: Command) -> Result {
     match command {
         Command::Rate(args) => rate::run(shell, args).await,
+        Command::Puzzles(args) => puzzles::run(shell, args).await,
         Command::Eval(args) => eval::run(shell, args).await,
         Command::Play(args) => play::run(shell, args).await,
         Command::Generate(args) => generate::run(shell, args).await,

@@ -24,7 +24,13 @@ impl Shell {
     }
 
     pub(crate) fn watcher_until(&self, stop: CancellationToken, no_tui: bool) -> Watcher<'_> {
-        Watcher { output: &self.output, log_file: &self.log_file, stop, no_tui }
+        Watcher {
+            output: &self.output,
+            log_file: &self.log_file,
+            stop,
+            no_tui,
+            download: Default::default(),
+        }
     }
 
     /// Shows what came of a run, and fails if its work is incomplete.

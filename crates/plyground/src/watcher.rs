@@ -12,7 +12,7 @@ use crate::{
     interrupt,
     logging::LogFile,
     person,
-    show::{Output, Progress},
+    show::{DownloadBar, Output, Progress},
     terminal,
     tui::{Dashboard, Screen},
 };
@@ -25,6 +25,7 @@ pub(crate) struct Watcher<'a> {
     pub(crate) log_file: &'a LogFile,
     pub(crate) stop: CancellationToken,
     pub(crate) no_tui: bool,
+    pub(crate) download: DownloadBar,
 }
 
 #[async_trait(?Send)]
@@ -35,6 +36,10 @@ impl Observer for Watcher<'_> {
 
     fn note(&self, remark: Words) {
         terminal::note(remark.worded(self.output));
+    }
+
+    fn downloaded(&self, bytes: u64, total: Option<u64>) {
+        self.download.show(bytes, total);
     }
 
     async fn watch(&self, run: Live<'_>, news: UnboundedReceiver<News>) {

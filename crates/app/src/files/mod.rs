@@ -20,7 +20,7 @@ use plyground_arena::{
 };
 use tempfile::NamedTempFile;
 pub use text::read_text;
-pub(crate) use text::{decode_lines, read_lines};
+pub(crate) use text::{as_utf8, decode_lines, read_lines};
 
 use crate::{Error, Result};
 

@@ -41,10 +41,8 @@ pub(crate) fn read_lines(path: &Path) -> Box<dyn Iterator<Item = io::Result<Stri
     }
 }
 
-/// The lines of a stream. Stop at the first error.
-pub(crate) fn decode_lines(
-    bytes: impl Read,
-) -> io::Result<impl Iterator<Item = io::Result<String>>> {
+/// A stream with no byte order mark, and in UTF-8 if it was in UTF-16.
+pub(crate) fn as_utf8(bytes: impl Read) -> io::Result<impl BufRead> {
     let mut bytes = BufReader::new(bytes);
     // A byte order mark overrides this guess.
     let utf16 = match bytes.fill_buf()? {
@@ -58,7 +56,14 @@ pub(crate) fn decode_lines(
         .utf8_passthru(true)
         .strip_bom(true)
         .build(bytes);
-    let mut bytes = BufReader::new(decoder).bytes().peekable();
+    Ok(BufReader::new(decoder))
+}
+
+/// The lines of a stream. Stop at the first error.
+pub(crate) fn decode_lines(
+    bytes: impl Read,
+) -> io::Result<impl Iterator<Item = io::Result<String>>> {
+    let mut bytes = as_utf8(bytes)?.bytes().peekable();
     Ok(iter::from_fn(move || {
         bytes.peek()?;
         Some(next_line(&mut bytes))

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use futures_util::TryStreamExt;
 use plyground_arena::{
-    kinds::{self, RunReport},
+    kinds::{self, PuzzleReport, RunReport},
     play::Starts,
-    records::{RunView, StoredEntrant, StoredRun, timestamp},
+    records::{RunKind, RunView, StoredEntrant, StoredRun, timestamp},
 };
 use plyground_engine::Ladder;
 use plyground_game::{Setup, Side, Variant};
@@ -16,7 +16,9 @@ use plyground_store::{EntrantId, GameFilter, GameId, RunSummary, Store};
 use crate::{
     Result,
     protocols::ProtocolView,
-    text::{count, plural, rating_text, totals_line},
+    text::{
+        count, paired_text, plural, puzzle_rating_text, rating_text, solve_rate_text, totals_line,
+    },
 };
 
 /// Of more players or values than this, only so many are named.
@@ -46,6 +48,12 @@ pub(super) async fn of(
         Survey::default()
     };
     let mut sentences = vec![origin(store, run, view).await?];
+    let puzzles = match run.kind() {
+        RunKind::Puzzles(rules) => Some(PuzzleReport::load(store, run, rules, None).await?),
+        _ => None,
+    };
+    let entrants =
+        &entrants[..puzzles.as_ref().map_or(entrants.len(), |report| report.solvers.len())];
     let (rungs, players): (Vec<_>, Vec<_>) = entrants.iter().enumerate().partition(|(at, _)| {
         run.plan
             .as_ref()
@@ -59,8 +67,10 @@ pub(super) async fn of(
         sentences.push(format!("It had {} in all.", plural(players.len(), "player")));
     }
     sentences.extend(ladder(rungs.iter().filter_map(|(_, rung)| rung.config.as_ref()?.rung_elo())));
-    sentences.extend(survey.conditions(run));
-    sentences.extend(games(summary, &survey));
+    match &puzzles {
+        Some(report) => sentences.extend(of_puzzles(report)),
+        None => sentences.extend(survey.conditions(run).into_iter().chain(games(summary, &survey))),
+    }
     if !rungs.is_empty()
         && let RunReport::Rating(report) = kinds::of(run.kind()).report(store, run, None).await?
     {
@@ -155,6 +165,44 @@ fn ladder(elos: impl Iterator<Item = f64>) -> Option<String> {
         plural(*games, "game"),
         stockfish.as_deref().unwrap_or("Stockfish"),
     ))
+}
+
+fn of_puzzles(PuzzleReport { rules, seed, solvers, .. }: &PuzzleReport) -> Vec<String> {
+    let set =
+        rules.set.as_ref().map_or("fresh ones from games of the built-in bots".to_owned(), |set| {
+            format!("from the set {}", set.name)
+        });
+    let themes = Some(rules.themes.join(" or ")).filter(|themes| !themes.is_empty());
+    let themes = themes.map(|themes| format!(", with the theme {themes}")).unwrap_or_default();
+    let chosen = rules
+        .precision
+        .map(|precision| format!(", chosen by the results until ±{precision}"))
+        .unwrap_or_default();
+    let mut sentences = vec![format!(
+        "The puzzles were {set}{themes}{chosen}, with the seed {seed}. Each was posed as a game, and a wrong or illegal move failed it."
+    )];
+    for solver in solvers.iter().take(MOST_NAMED) {
+        let score = &solver.score;
+        let rating = score.estimate.map(|found| {
+            format!(", for a puzzle rating of {} on Lichess's scale", puzzle_rating_text(found))
+        });
+        sentences.push(format!(
+            "{} solved {} of {}, or {} with a 95% interval{}; {} had an illegal move, and {} more had no result.",
+            solver.model,
+            score.all.solved,
+            score.all.attempted,
+            solve_rate_text(&score.all),
+            rating.unwrap_or_default(),
+            score.illegal,
+            score.unscored + score.unfinished,
+        ));
+        sentences.extend(
+            score
+                .mirror
+                .map(|paired| format!("Mirroring changed that by {}.", paired_text(&paired))),
+        );
+    }
+    sentences
 }
 
 fn games(summary: RunSummary, survey: &Survey) -> Option<String> {

@@ -8,8 +8,17 @@ use plyground_arena::{
 use plyground_stats::Difference;
 use serde::Serialize;
 
-use super::{Choice, Sheet};
+use super::{Choice, PuzzleComparison, Sheet, puzzles};
 use crate::{App, Error, Result};
+
+/// The difference between two players, at games or at puzzles.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Compared {
+    Games(Box<Comparison>),
+    Puzzles(Box<PuzzleComparison>),
+}
 
 /// The difference between two ratings, with its 95% interval.
 #[derive(Debug, Serialize)]
@@ -36,24 +45,35 @@ struct Place {
 }
 
 impl App {
-    /// Compares the players that two names mean.
-    pub async fn compare(&self, a: &str, b: &str, choice: &Choice) -> Result<Comparison> {
-        let sheets = self.sheets(choice).await?;
+    /// Compares the players that two names mean: at games if both have any, else at puzzles.
+    pub async fn compare(&self, a: &str, b: &str, choice: &Choice) -> Result<Compared> {
+        let (sheets, leaderboards) = self.chosen(choice).await?;
+        let have_games = places(&sheets, a).is_ok() && places(&sheets, b).is_ok();
+        let found = [a, b].map(|typed| puzzles::places(&leaderboards, typed));
+        match found.each_ref().map(Vec::is_empty) {
+            [false, false] if !have_games => {
+                return Ok(Compared::Puzzles(Box::new(puzzles::compare(found)?)));
+            }
+            [false, false] => tracing::warn!(
+                "both have puzzles too; to compare those, choose the board {}",
+                found[0][0].0.name
+            ),
+            [of_a, _] if sheets.is_empty() && !leaderboards.is_empty() => {
+                return Err(puzzles::nobody(&leaderboards, if of_a { a } else { b }));
+            }
+            _ => {}
+        }
+        Comparison::of(sheets, a, b).map(|comparison| Compared::Games(Box::new(comparison)))
+    }
+}
+
+impl Comparison {
+    fn of(sheets: Vec<Sheet>, a: &str, b: &str) -> Result<Comparison> {
         let (of_a, of_b) = (places(&sheets, a)?, places(&sheets, b)?);
         let pairs: Vec<_> = of_a.iter().flat_map(|a| of_b.iter().map(move |b| [*a, *b])).collect();
         let shared: Vec<_> = pairs.iter().filter(|[a, b]| a.sheet == b.sheet).copied().collect();
         let (([both], _) | ([], [both])) = (shared.as_slice(), pairs.as_slice()) else {
-            let names: BTreeSet<_> =
-                of_a.iter().chain(&of_b).map(|place| place.board(&sheets)).collect();
-            let names = Vec::from_iter(names).join(", ");
-            return Err(Error::bad_input(
-                "those names are on several boards",
-                words![
-                    "choose one with ",
-                    setting("board"),
-                    ", or write each as NAME@BOARD, of: {names}"
-                ],
-            ));
+            return Err(on_several(of_a.iter().chain(&of_b).map(|place| place.board(&sheets))));
         };
 
         let [first, second] = *both;
@@ -119,4 +139,13 @@ fn places(sheets: &[Sheet], typed: &str) -> Result<Vec<Place>> {
         Error::bad_input(format!("no ranked player is called '{typed}'"), near_matches(name, all()))
     };
     if places.is_empty() { Err(nobody()) } else { Ok(places) }
+}
+
+/// The error for names that leave a choice between these leaderboards.
+pub(super) fn on_several<'a>(leaderboards: impl Iterator<Item = &'a str>) -> Error {
+    let names = Vec::from_iter(BTreeSet::from_iter(leaderboards)).join(", ");
+    Error::bad_input(
+        "those names are on several boards",
+        words!["choose one with ", setting("board"), ", or write each as NAME@BOARD, of: {names}"],
+    )
 }

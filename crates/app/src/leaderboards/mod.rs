@@ -5,21 +5,23 @@
 mod compare;
 mod files;
 mod paper;
+mod puzzles;
 mod sheet;
 
 use std::path::{Path, PathBuf};
 
-pub use compare::Comparison;
+pub use compare::{Compared, Comparison};
 use files::EloFiles;
 pub use paper::PaperFormat;
 use plyground_arena::{
     problem::{Words, setting},
-    records::{ENGINES_LEADERBOARD, Leaderboard, Row, near_matches},
+    records::{ENGINES_LEADERBOARD, Leaderboard, PuzzleLeaderboard, Row, near_matches},
     words,
 };
 use plyground_game::TimeControl;
 use plyground_players::{ProtocolChoice, did_you_mean};
 use plyground_store::{Exclusion, IMPORTED_LEADERBOARD};
+pub use puzzles::{Measure, PuzzleComparison};
 use serde::Serialize;
 use sheet::{Edit, apply, store_edits};
 pub use sheet::{LeaderboardView, Sheet};
@@ -51,6 +53,8 @@ pub struct Choice {
 pub struct Leaderboards {
     #[serde(rename = "boards")]
     pub views: Vec<LeaderboardView>,
+    #[serde(rename = "puzzle_boards")]
+    pub puzzles: Vec<PuzzleLeaderboard>,
     /// The runs that are on none of them.
     pub excluded: Vec<Exclusion>,
     /// Where the user's games may be instead.
@@ -74,7 +78,7 @@ impl App {
             writable_folder(folder, choose_another("output-dir"))?;
         }
         let store = self.store().await?;
-        let mut sheets = self.sheets(choice).await?;
+        let (mut sheets, puzzles) = self.chosen(choice).await?;
         if let Some(folder) = &choice.folder {
             sheets.iter().for_each(|sheet| warn_of_mismatches(sheet, folder));
         }
@@ -95,6 +99,7 @@ impl App {
         }
         Ok(Leaderboards {
             views,
+            puzzles,
             excluded: store.exclusions().await?,
             hint: chessbench::hint(self).await,
             sheets,
@@ -147,10 +152,18 @@ impl App {
         Ok(view)
     }
 
-    async fn sheets(&self, choice: &Choice) -> Result<Vec<Sheet>> {
+    /// The leaderboards of games, and those of puzzles.
+    async fn chosen(&self, choice: &Choice) -> Result<(Vec<Sheet>, Vec<PuzzleLeaderboard>)> {
         let store = self.store().await?;
         let mut sheets = Sheet::all(store, choice.time_control).await?;
-        choice.name.iter().try_for_each(|name| check_name(name, &sheets))?;
+        let puzzles = PuzzleLeaderboard::all(store).await?;
+        choice.name.iter().try_for_each(|name| check_name(name, &sheets, &puzzles))?;
+        let mut puzzles: Vec<_> =
+            PuzzleLeaderboard::of_era(&puzzles, choice.era).cloned().collect();
+        puzzles.retain(|one| {
+            choice.time_control.is_none()
+                && choice.name.as_ref().is_none_or(|name| *name == one.name)
+        });
         sheets.retain(|sheet| {
             choice.name.as_ref().is_none_or(|name| *name == sheet.leaderboard.name)
                 && choice
@@ -162,16 +175,17 @@ impl App {
                 sheet.take_in_edits(store, folder).await?;
             }
         }
-        Ok(sheets)
+        Ok((sheets, puzzles))
     }
 }
 
 /// Refuses the name of a leaderboard that has no games, unless any database may come to have it.
-fn check_name(name: &str, sheets: &[Sheet]) -> Result {
+fn check_name(name: &str, sheets: &[Sheet], puzzles: &[PuzzleLeaderboard]) -> Result {
     let protocols = ProtocolChoice::built_in().map(|protocol| protocol.to_string());
     let usual = protocols.chain([ENGINES_LEADERBOARD, IMPORTED_LEADERBOARD].map(String::from));
     let mut known: Vec<_> = usual.collect();
     known.extend(sheets.iter().map(|sheet| sheet.leaderboard.name.clone()));
+    known.extend(puzzles.iter().map(|leaderboard| leaderboard.name.clone()));
     known.sort();
     known.dedup();
     if known.iter().any(|known| known == name || known == Leaderboard::stored_name(name)) {

@@ -7,7 +7,7 @@ use plyground_arena::{
     kinds,
     kinds::Extension,
     problem::setting,
-    records::{Fixture, Plan, RunKind, StoredEntrant, StoredRun},
+    records::{Fixture, Plan, StoredEntrant, StoredRun},
     words,
 };
 use plyground_game::BySide;
@@ -33,7 +33,8 @@ impl Resumption {
         extension: Extension,
     ) -> Result<Resumption> {
         let id = run.id();
-        let plan = kinds::of(run.kind()).resumed(&run, extension)?;
+        let run = kinds::of(run.kind()).resumed(&run, extension)?;
+        let plan = run.require_plan()?.clone();
         let entrants = StoredEntrant::of_run(store, id).await?;
         let players = entrants.iter().map(Equipped::of_entrant).collect::<Result<_, _>>()?;
         let place = |id| entrants.iter().position(|entrant| entrant.id == id).unwrap_or_default();
@@ -43,10 +44,6 @@ impl Resumption {
         };
         let games = store.games(&GameFilter::unfinished_in(id)).await?;
         Ok(Resumption { run, plan, players, unfinished: games.into_iter().map(fixture).collect() })
-    }
-
-    pub(super) fn kind(&self) -> RunKind<'_> {
-        RunKind::of(&self.run.record.command, &self.plan.purpose)
     }
 
     pub(crate) fn configs(&self) -> impl Iterator<Item = &PlayerConfig> {

@@ -117,12 +117,13 @@ impl DryRun {
             _ => players[at].name(),
         };
         let names = |fixture: &Fixture| BySide::from_fn(|side| name(fixture.players[side]));
+        let outlook = Outlook::of(store, plan, cast, fixtures).await?;
         Ok(DryRun::Games(GamesDryRun {
             pairings: fixtures.iter().map(names).collect(),
             concurrency: plan.concurrency,
             budgets: plan.caps(),
-            outlook: Outlook::of(store, plan, cast, fixtures).await?.into(),
-            is_a_guess: plan.rating().is_some(),
+            is_a_guess: plan.rating().is_some() || outlook.is_of_puzzles,
+            outlook: outlook.into(),
             players,
         }))
     }
@@ -188,9 +189,13 @@ impl OutlookView {
         let (budget, games) = self.0.budget.zip(self.0.games_within_budget)?;
         let margin = self.0.margin_within_budget.map(|margin| format!(", ±{margin}"));
         Some(match games {
-            0 => format!("{budget}: probably not one whole game"),
+            0 => format!("{budget}: probably not one whole {}", self.0.unit()),
             games => {
-                format!("{budget}: about {}{}", plural(games, "game"), margin.unwrap_or_default())
+                format!(
+                    "{budget}: about {}{}",
+                    plural(games, self.0.unit()),
+                    margin.unwrap_or_default()
+                )
             }
         })
     }
@@ -200,7 +205,7 @@ impl OutlookView {
             tracing::warn!(
                 "the budget is under half of the estimated {} for {}. {bought}",
                 cost(self.0.estimate.cost),
-                plural(self.0.games, "game"),
+                plural(self.0.games, self.0.unit()),
             );
         }
     }

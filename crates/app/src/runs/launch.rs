@@ -89,7 +89,7 @@ impl App {
             fixtures.clear();
         }
         let create = async |arena: &Arena| {
-            let run = arena.create(kind.command(), plan, cast, fixtures).await?;
+            let run = arena.create_of(kind, plan, cast, fixtures).await?;
             if let Some(reused) = reused {
                 reused.reuse_in(store, run.id()).await?;
             }

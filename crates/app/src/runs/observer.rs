@@ -32,6 +32,9 @@ pub trait Observer {
     /// Takes a remark that is neither a warning nor a result.
     fn note(&self, _remark: Words) {}
 
+    /// A download has got to `bytes`, of a total if that is known. The last call has all of them.
+    fn downloaded(&self, _bytes: u64, _total: Option<u64>) {}
+
     /// Follows one run until its news ends.
     async fn watch(&self, _run: Live<'_>, _news: UnboundedReceiver<News>) {}
 

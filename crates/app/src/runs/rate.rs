@@ -8,10 +8,10 @@ use plyground_arena::{
 };
 use plyground_engine::Ladder;
 use plyground_llm::Effort;
-use plyground_players::{PlayerConfig, Protocol, Resolver, Spec};
+use plyground_players::{PlayerConfig, Protocol};
 use plyground_stats::Pacer;
 
-use super::{NewRun, Observer, Outcome, RunOptions, name_engines_apart};
+use super::{NewRun, Observer, Outcome, RunOptions, contestants::contestants};
 use crate::{App, Error, Result, text::plural};
 
 /// The options of [`App::rate`].
@@ -56,14 +56,8 @@ impl App {
         options: &RunOptions,
         observer: &dyn Observer,
     ) -> Result<Outcome> {
-        if rate.players.is_empty() {
-            return Err(Error::bad_input(
-                "there is nobody to rate",
-                words!["name a ", setting("model")],
-            ));
-        }
-        let (mut players, specs) = contestants(&self.resolver(options, Protocol::Board)?, rate)?;
-        name_engines_apart(&mut players, &specs).await;
+        let resolver = self.resolver(options, Protocol::Board)?;
+        let mut players = contestants(&resolver, &rate.players, &rate.efforts).await?;
         if options.stockfish.is_some() {
             self.stockfish(options.stockfish.clone())?;
         }
@@ -115,50 +109,4 @@ impl App {
         launch.reused = Some(counted).filter(|_| rate.reuse);
         self.launch(launch, options, observer).await
     }
-}
-
-/// Each model at each effort, and each contestant once, with what was typed for it.
-fn contestants(
-    resolver: &Resolver,
-    rate: &RateOptions,
-) -> Result<(Vec<PlayerConfig>, Vec<String>)> {
-    let efforts = &rate.efforts;
-    let mut players: Vec<(PlayerConfig, String)> = Vec::new();
-    let mut typed_specs = Vec::new();
-    for typed in &rate.players {
-        let spec: Spec = typed.parse()?;
-        let takes_efforts =
-            resolver.resolve(&spec)?.as_model().is_some_and(|config| config.model.effort.is_none());
-        let specs = match takes_efforts && !efforts.is_empty() {
-            true => efforts.iter().map(|effort| spec.clone().or("effort", effort)).collect(),
-            false => vec![spec],
-        };
-        for spec in specs {
-            let mut player = resolver.resolve(&spec)?;
-            let asked = player.title();
-            if let PlayerConfig::Model(config) = &mut player {
-                config.model.apply_quirks().iter().for_each(|warning| tracing::warn!("{warning}"));
-            }
-            let is_twin = |known: &PlayerConfig| {
-                *known == player
-                    || known.as_model().is_some() && known.contestant() == player.contestant()
-            };
-            match players.iter().find(|(known, _)| is_twin(known)) {
-                Some((known, twin)) => {
-                    let [own, its] = [&player, known]
-                        .map(|of| of.as_model().map(|m| (m.label(), &m.model.base_url)));
-                    let fix =
-                        if own == its { "" } else { "; revision=NAME tells checkpoints apart" };
-                    tracing::warn!(
-                        "{asked} is the same contestant as {twin}, so it is rated once{fix}"
-                    )
-                }
-                None => {
-                    players.push((player, asked));
-                    typed_specs.push(typed.clone());
-                }
-            }
-        }
-    }
-    Ok((players.into_iter().map(|(player, _)| player).collect(), typed_specs))
 }

@@ -117,14 +117,17 @@ impl App {
 
     async fn take_up(&self, arena: &Arena, resumption: Resumption, keys: &Keys<'_>) -> Result<Run> {
         let id = resumption.run.id();
-        let kind = resumption.kind();
+        let kind = resumption.run.kind();
         kinds::of(kind).check_resumable(id, &resumption.players).await?;
         keys.check(resumption.configs())?;
         let cast = cast(kind, &resumption.players, &resumption.plan, Some(keys))?;
         if resumption.run.is_finished() {
             self.store().await?.unfinish_run(id).await?;
         }
-        arena.reopen(id, resumption.plan, cast).await?.ok_or_else(|| held_by_another(id))
+        arena
+            .take_up(&resumption.run.with_plan(resumption.plan), cast)
+            .await?
+            .ok_or_else(|| held_by_another(id))
     }
 }
 
@@ -144,7 +147,7 @@ async fn plan_together(store: &Store, resumptions: Vec<Resumption>) -> Result<Dr
     let mut fixtures = Vec::new();
     for run in resumptions {
         let to_choose =
-            kinds::of(run.kind()).games_to_choose(store, run.run.id(), &run.plan).await?;
+            kinds::of(run.run.kind()).games_to_choose(store, run.run.id(), &run.plan).await?;
         fixtures.extend(run.unfinished.into_iter().chain(to_choose).map(|fixture| Fixture {
             players: BySide::from_fn(|side| players.len() + fixture.players[side]),
             ..fixture

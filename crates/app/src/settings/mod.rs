@@ -89,6 +89,12 @@ impl Settings {
         })
     }
 
+    /// The folder for what can be fetched or made again.
+    pub(crate) fn cache(&self) -> Option<PathBuf> {
+        let at_home = || self.variable("HOME").map(|home| Path::new(&home).join(".cache"));
+        Some(self.variable("XDG_CACHE_HOME").map(PathBuf::from).or_else(at_home)?.join("plyground"))
+    }
+
     pub(crate) fn backup(&self) -> &BackupSection {
         &self.file.backup
     }

@@ -3,6 +3,7 @@
 mod documents;
 mod events;
 mod numbers;
+mod puzzles;
 mod ratings;
 
 pub use documents::{csv_row, inert, is_active, markdown_table, write_pretty};
@@ -11,7 +12,11 @@ pub use events::remark;
 pub use numbers::{
     cost, count, or_dash, plural, rough_time, totals_line, unfinished_cost, unknown_costs,
 };
-pub(crate) use ratings::DIAGNOSTICS;
+pub use puzzles::{
+    PUZZLE_SCALE, paired_text, points_text, puzzle_cells, puzzle_leaderboard_cells,
+    puzzle_leaderboard_notes, puzzle_rating_text, puzzle_row_name, solve_rate_text,
+};
+pub(crate) use ratings::{DIAGNOSTICS, marked_name};
 pub use ratings::{
     exclusion_note, leaderboard_cells, leaderboard_notes, rating_text, row_name, row_rating,
 };

@@ -40,7 +40,11 @@ pub fn leaderboard_cells(rows: &[Row]) -> (Vec<&'static str>, Vec<Vec<String>>) 
 }
 
 pub fn row_name(row: &Row) -> String {
-    row.name.clone() + if row.scripted { " (stand-in, not a real model)" } else { "" }
+    marked_name(&row.name, row.scripted)
+}
+
+pub(crate) fn marked_name(name: &str, is_scripted: bool) -> String {
+    name.to_owned() + if is_scripted { " (stand-in, not a real model)" } else { "" }
 }
 
 pub fn row_rating(row: &Row) -> String {

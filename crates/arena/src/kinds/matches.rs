@@ -53,7 +53,7 @@ impl Outline {
     pub(super) fn of_a_match(summary: &RunSummary) -> Outline {
         let games = summary.games;
         let work = format!("{} of {games} games to play", games - summary.over());
-        Outline { work, steps: Some(games as usize) }
+        Outline::new(work, Some(games as usize))
     }
 }
 

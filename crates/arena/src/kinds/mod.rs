@@ -5,6 +5,7 @@ mod competition;
 mod generation;
 mod matches;
 mod outlook;
+mod puzzles;
 mod rating;
 mod recipe;
 mod run;
@@ -19,6 +20,7 @@ pub use outlook::Outlook;
 use plyground_engine::Ladder;
 use plyground_players::PlayerConfig;
 use plyground_store::{RunId, RunRecord, RunSummary, Store, StoreError};
+pub use puzzles::{PuzzleReport, PuzzleStop, SolverResults, fresh_puzzles};
 pub use rating::{ContestantRating, EarlierGames, Rater, RatingReport};
 pub use recipe::Recipe;
 pub use run::Run;
@@ -66,10 +68,10 @@ pub trait Kind: Sync {
         false
     }
 
-    /// The plan with which a stored run goes on.
-    fn resumed(&self, run: &StoredRun, extension: Extension) -> Result<Plan, Error> {
+    /// A stored run with the plan under which it goes on.
+    fn resumed(&self, run: &StoredRun, extension: Extension) -> Result<StoredRun, Error> {
         extension.refuse_for(run)?;
-        Ok(run.require_plan()?.clone())
+        Ok(run.clone())
     }
 
     /// Refuses to resume what this release or this machine could not play.
@@ -123,6 +125,7 @@ pub fn of(kind: RunKind<'_>) -> &dyn Kind {
         RunKind::Eval => &matches::Match::Eval,
         RunKind::Calibration => &calibration::Calibrating,
         RunKind::Rating(plan) => plan,
+        RunKind::Puzzles(plan) => plan,
         RunKind::Competition(plan) => plan,
         RunKind::Generation(plan) => plan,
         RunKind::Tournament(plan) | RunKind::Challenge(plan) => plan,
@@ -136,6 +139,7 @@ pub fn of(kind: RunKind<'_>) -> &dyn Kind {
 pub enum RunReport {
     Match(MatchReport),
     Rating(RatingReport),
+    Puzzles(PuzzleReport),
     Competition(CompetitionReport),
     Generation(Box<GenerationReport>),
     /// An empty ladder until the run has got far enough to say anything.
@@ -151,6 +155,14 @@ pub struct Outline {
     pub work: String,
     /// How many games or turns it has in all, if that is known.
     pub steps: Option<usize>,
+    /// What one of its games is called.
+    pub unit: &'static str,
+}
+
+impl Outline {
+    fn new(work: String, steps: Option<usize>) -> Outline {
+        Outline { work, steps, unit: "game" }
+    }
 }
 
 /// Where a run's games come from.
@@ -165,7 +177,7 @@ pub enum GameSource {
     None,
 }
 
-/// Later stops for a run that goes on. Only a rating takes any.
+/// Later stops for a run that goes on. Only a rating, by games or by puzzles, takes any.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Extension {

@@ -16,6 +16,8 @@ use crate::{
 #[non_exhaustive]
 pub struct Outlook {
     pub games: usize,
+    /// Whether those are attempts at puzzles.
+    pub is_of_puzzles: bool,
     pub estimate: Estimate,
     /// How long it takes, with games side by side.
     pub time: Duration,
@@ -64,6 +66,7 @@ impl Outlook {
             flex_saving: Some(saving).filter(|saving| *saving > Usd::ZERO),
             margin_within_budget: plan.rating().zip(games_within_budget).and_then(margin),
             games,
+            is_of_puzzles: setup.puzzle().is_some(),
             estimate,
             budget: budget(plan),
             games_within_budget,
@@ -78,6 +81,11 @@ impl Outlook {
         } else {
             games
         })
+    }
+
+    /// What to call one of its games.
+    pub fn unit(&self) -> &'static str {
+        if self.is_of_puzzles { "puzzle" } else { "game" }
     }
 
     /// Whether the budget is under half the estimate.

@@ -7,6 +7,7 @@ use plyground_players::PlayerConfig;
 use plyground_store::{
     GameFilter, GameRecord, NewRun, RunId, RunRecord, RunSummary, Store, StoreError,
 };
+use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -14,7 +15,7 @@ use crate::{
     ArenaError,
     catalogue::Equipped,
     play::{Arena, Cast, Context, Matchmaker, RunEnd, Scheduler, Update, new_game, stored_form},
-    records::{Fixture, Plan, StoredRun},
+    records::{Fixture, Plan, RunKind, StoredRun},
 };
 
 /// How long engines get before the first call: enough to catch a program that is no engine and exits at once.
@@ -45,6 +46,28 @@ impl Arena {
         cast: Cast,
         fixtures: Vec<Fixture>,
     ) -> Result<Run, ArenaError> {
+        let json = serde_json::to_value(&plan).map_err(StoreError::from)?;
+        self.create_stored((command, json), plan, cast, fixtures).await
+    }
+
+    /// [`Arena::create`], for any kind of run.
+    pub async fn create_of(
+        &self,
+        kind: RunKind<'_>,
+        plan: Plan,
+        cast: Cast,
+        fixtures: Vec<Fixture>,
+    ) -> Result<Run, ArenaError> {
+        self.create_stored((kind.command(), kind.encode(&plan)?), plan, cast, fixtures).await
+    }
+
+    async fn create_stored(
+        &self,
+        (command, json): (&str, Value),
+        plan: Plan,
+        cast: Cast,
+        fixtures: Vec<Fixture>,
+    ) -> Result<Run, ArenaError> {
         // Stockfish takes a third of a second to start. If a model moves first, it need not wait.
         let introduced =
             match fixtures.first().is_some_and(|first| may_start_unintroduced(&cast, first)) {
@@ -64,7 +87,7 @@ impl Arena {
         });
         let run = NewRun {
             command: command.to_owned(),
-            plan: serde_json::to_value(&plan).map_err(StoreError::from)?,
+            plan: json,
             entrants: configs.iter().map(stored_form).collect(),
             games: games.collect(),
         };
@@ -89,11 +112,19 @@ impl Arena {
         plan: Plan,
         cast: Cast,
     ) -> Result<Option<Run>, ArenaError> {
+        let Some(run) = StoredRun::load(&self.store, id).await? else { return Ok(None) };
+        self.take_up(&run.with_plan(plan), cast).await
+    }
+
+    /// [`Arena::reopen`], with all of the plan as `run` now has it.
+    pub async fn take_up(&self, run: &StoredRun, cast: Cast) -> Result<Option<Run>, ArenaError> {
+        let id = run.id();
+        let plan = run.require_plan()?.clone();
         if !self.store.claim_run(self.owner, id).await? {
             return Ok(None);
         }
         self.store.note_resumed(id).await?;
-        self.store.update_plan(id, &serde_json::to_value(&plan).map_err(StoreError::from)?).await?;
+        self.store.update_plan(id, &run.kind().encode(&plan)?).await?;
         Run::open(self, id, plan, cast, false).await.map(Some)
     }
 }

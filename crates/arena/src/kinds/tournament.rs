@@ -42,7 +42,7 @@ pub struct TournamentReport {
 impl Kind for TournamentPlan {
     fn outline(&self, summary: &RunSummary) -> Outline {
         let work = format!("{}, {} of its games are over", self.format, summary.over());
-        Outline { work, steps: None }
+        Outline::new(work, None)
     }
 
     fn games(&self) -> GameSource {

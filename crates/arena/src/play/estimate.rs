@@ -97,7 +97,7 @@ impl UsualGame {
             }
             _ => MOVES_ASSUMED,
         };
-        let moves = moves.min(setup.max_plies.div_ceil(2));
+        let moves = moves.min(setup.most_plies().div_ceil(2));
         let Some((config, first)) = entrant.config().as_model().zip(entrant.first_request(setup))
         else {
             return UsualGame {

@@ -1,12 +1,12 @@
 //! Which leaderboard a game belongs on, and whether it counts there.
 
-use plyground_game::{BySide, Setup, Side, rules};
+use plyground_game::{BySide, Puzzle, Setup, Side, rules};
 use plyground_llm::Provider;
 use plyground_players::{ModelConfig, PlayerConfig};
 use plyground_store::{NewGame, leaderboard_in};
 
 use super::Starts;
-use crate::records::ENGINES_LEADERBOARD;
+use crate::records::{Attempt, ENGINES_LEADERBOARD};
 
 /// A game, on its leaderboard. Each seat is how the store names its player, and that player.
 pub(crate) fn new_game<P: Copy>(
@@ -55,8 +55,12 @@ fn why_unranked(models: &[&ModelConfig], setup: &Setup) -> Option<&'static str> 
     let is_scripted = |model: &ModelConfig| model.model.provider == Provider::Scripted;
     let meets_stand_in = models.windows(2).any(|pair| is_scripted(pair[0]) != is_scripted(pair[1]));
     let is_set_up = setup.fen.is_some() && setup.opening_source.is_none();
+    let of_a_puzzle = |puzzle: &Puzzle| {
+        if puzzle.is_mirrored { "it is a mirrored puzzle" } else { Attempt::WHY_UNRANKED }
+    };
     let reasons = [
         models.iter().find_map(|model| model.why_unranked()),
+        setup.puzzle().map(of_a_puzzle),
         mixed.then_some("the players use different protocols"),
         meets_stand_in.then_some("a real model played the stand-in"),
         is_set_up.then_some("it began from a set-up position"),

@@ -10,6 +10,8 @@ use plyground_store::{
 };
 use serde::Serialize;
 
+use super::PuzzleView;
+
 /// A game wherever one is listed. These fields are a public contract: add, never rename.
 #[derive(Debug, Serialize, schemars::JsonSchema)]
 #[schemars(rename = "Game")]
@@ -44,6 +46,7 @@ pub struct GameView<'a> {
     #[serde(flatten)]
     totals: TotalsView,
     variant: Variant,
+    puzzle: Option<PuzzleView>,
     start_fen: Option<String>,
     max_plies: u32,
     time_control: Option<TimeControl>,
@@ -58,7 +61,7 @@ pub struct GameView<'a> {
 }
 
 /// What some calls add up to.
-#[derive(Debug, Serialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub struct TotalsView {
     cost_usd: Option<Usd>,
     call_count: u64,
@@ -154,6 +157,7 @@ impl<'a> From<&'a GameRecord> for GameView<'a> {
             invalid_moves: BySide::from_fn(|side| game.seats[side].invalid_moves),
             totals: game.totals().into(),
             variant: game.setup.variant(),
+            puzzle: PuzzleView::of(game),
             start_fen: game.setup.fen.clone().map(String::from),
             max_plies: game.setup.max_plies,
             time_control: game.setup.time_control(),

@@ -4,9 +4,11 @@ mod analysis;
 mod crosstable;
 mod game;
 mod leaderboard;
+mod names;
 mod pgn;
 mod plan;
 mod profile;
+mod puzzles;
 mod run;
 mod standing;
 mod stored;
@@ -25,9 +27,13 @@ pub use leaderboard::{
 pub use pgn::pgn_of;
 pub use plan::{
     CompetitionPlan, FieldFilter, Fixture, Format, GameFiles, GenerationPlan, Plan, Purpose,
-    RatingPlan, TournamentPlan, Until,
+    PuzzlePlan, PuzzleSet, RatingPlan, TournamentPlan, Until,
 };
 pub use profile::Profile;
+pub use puzzles::{
+    Attempt, Mark, NamedGroup, Paired, PuzzleGroup, PuzzleLeaderboard, PuzzleRow, PuzzleScore,
+    PuzzleView,
+};
 pub use run::{RunProgress, RunView};
 pub use standing::{SprtResult, Standing};
 pub use stored::{RunKind, StoredEntrant, StoredRun};

@@ -27,6 +27,7 @@ pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> 
         ("Opening", Some(setup.opening.join(" ")).filter(|line| !line.is_empty())),
         ("OpeningSource", setup.opening_source.clone()),
         ("OpeningSkipped", setup.opening_skipped.clone()),
+        ("PuzzleId", setup.puzzle().map(|puzzle| puzzle.id.clone())),
         ("Excluded", record.exclusion().map(str::to_owned)),
     ];
     more.extend(optional.into_iter().filter_map(|(name, value)| Some((name, value?))));

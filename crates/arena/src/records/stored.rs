@@ -10,8 +10,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    CompetitionPlan, GameFiles, GenerationPlan, Plan, Purpose, RatingPlan, TournamentPlan,
+    CompetitionPlan, GameFiles, GenerationPlan, Plan, Purpose, PuzzlePlan, RatingPlan,
+    TournamentPlan,
 };
+
+/// The key of a [`PuzzlePlan`] in a stored plan. It stands beside the [`Purpose`], which is released
+/// and so cannot grow.
+const PUZZLES: &str = "puzzles";
 
 /// What a run is for, with its own part of the plan.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +31,7 @@ pub enum RunKind<'a> {
     /// The ladder's rungs meet each other.
     Calibration,
     Rating(&'a RatingPlan),
+    Puzzles(&'a PuzzlePlan),
     Competition(&'a CompetitionPlan),
     Generation(&'a GenerationPlan),
     Tournament(&'a TournamentPlan),
@@ -42,6 +48,7 @@ pub struct StoredRun {
     pub record: RunRecord,
     /// `None` for an import.
     pub plan: Option<Plan>,
+    pub(crate) puzzles: Option<PuzzlePlan>,
 }
 
 /// A player in one run, as it is stored.
@@ -78,6 +85,7 @@ impl<'a> RunKind<'a> {
             RunKind::Trial => "doctor",
             RunKind::Calibration => "calibrate",
             RunKind::Rating(_) => "rate",
+            RunKind::Puzzles(_) => "puzzles",
             RunKind::Competition(_) => "compete",
             RunKind::Generation(_) => "generate",
             RunKind::Tournament(_) => TournamentPlan::COMMAND,
@@ -99,6 +107,15 @@ impl<'a> RunKind<'a> {
         }
     }
 
+    /// All that is stored of its plan.
+    pub(crate) fn encode(self, plan: &Plan) -> Result<Value, StoreError> {
+        let mut json = serde_json::to_value(plan)?;
+        if let RunKind::Puzzles(rules) = self {
+            json[PUZZLES] = serde_json::to_value(rules)?;
+        }
+        Ok(json)
+    }
+
     /// Whether any worker plays its games. Any other run belongs to the process that holds it.
     pub fn is_queued(self) -> bool {
         matches!(self, RunKind::Tournament(_) | RunKind::Challenge(_))
@@ -116,8 +133,10 @@ impl TournamentPlan {
 
 impl StoredRun {
     pub fn decode(record: RunRecord) -> Result<StoredRun, StoreError> {
-        let plan = decode(&record.plan, || format!("the plan of run {}", record.id))?;
-        Ok(StoredRun { record, plan })
+        let what = || format!("the plan of run {}", record.id);
+        let plan = decode(&record.plan, what)?;
+        let puzzles = decode(&record.plan[PUZZLES], what)?;
+        Ok(StoredRun { record, plan, puzzles })
     }
 
     pub async fn load(store: &Store, id: RunId) -> Result<Option<StoredRun>, StoreError> {
@@ -136,8 +155,16 @@ impl StoredRun {
     }
 
     pub fn kind(&self) -> RunKind<'_> {
-        let of_plan = |plan| RunKind::of(&self.record.command, plan);
-        self.plan.as_ref().map(|plan| &plan.purpose).map_or(RunKind::Import, of_plan)
+        match (&self.plan, &self.puzzles) {
+            (None, _) => RunKind::Import,
+            (_, Some(rules)) => RunKind::Puzzles(rules),
+            (Some(plan), None) => RunKind::of(&self.record.command, &plan.purpose),
+        }
+    }
+
+    /// The same run under another plan.
+    pub fn with_plan(&self, plan: Plan) -> StoredRun {
+        StoredRun { plan: Some(plan), ..self.clone() }
     }
 
     pub fn is_finished(&self) -> bool {

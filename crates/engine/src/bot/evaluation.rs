@@ -6,7 +6,7 @@ use shakmaty::{Board, Chess, Color, Position, Role, Square};
 const ENDGAME_MATERIAL: i32 = 1_300;
 const WINNING_LEAD: i32 = 400;
 
-pub(super) fn value(role: Role) -> i32 {
+pub(crate) fn value(role: Role) -> i32 {
     match role {
         Role::Pawn => 100,
         Role::Knight => 310,

@@ -1,6 +1,6 @@
 //! Bots that need no outside program and play the same moves on every machine.
 
-mod evaluation;
+pub(crate) mod evaluation;
 mod search;
 mod selective;
 
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, MoveList, Position};
 
 pub use search::appraise;
+pub(crate) use selective::{Weighing, depth_of_only_win};
 
 /// No exact search could go deeper in time.
 const DEEPEST_EXACT_SEARCH: u8 = 8;

@@ -1,4 +1,5 @@
 mod chat;
+mod puzzle;
 mod rebuild;
 
 use shakmaty::{
@@ -174,7 +175,9 @@ impl Game {
         }
         assert!(self.position.is_legal(chosen), "only legal moves reach the referee");
         self.record(chosen, ms);
-        if let Some(ending) = self.ending_on_the_board() {
+        if self.setup.puzzle().is_some() {
+            self.mark_the_move();
+        } else if let Some(ending) = self.ending_on_the_board() {
             self.end(self.result_of(ending), ending, None);
         } else if let Some((result, detail)) =
             self.setup.adjudication.and_then(|rule| rule.verdict(&self.events, self.plies()))
@@ -185,8 +188,10 @@ impl Game {
 
     /// Counts an invalid move, and forfeits the game if it is one too many.
     pub fn reject(&mut self, invalid: InvalidMove) {
-        self.note(Event::InvalidMove { side: self.turn(), invalid });
-        if self.counts.invalid_moves > rules::INVALID_MOVES_TOLERATED {
+        self.note(Event::InvalidMove { side: self.turn(), invalid: invalid.clone() });
+        if self.setup.puzzle().is_some() {
+            self.mark_the_attempt(&invalid);
+        } else if self.counts.invalid_moves > rules::INVALID_MOVES_TOLERATED {
             let detail = format!("{} invalid moves in one turn", self.counts.invalid_moves);
             self.forfeit(Ending::IllegalMove, detail);
         }

@@ -59,7 +59,7 @@ const FACTS: &[Fact] = &[
     ("heard", |seat| seat.heard.to_vec().into()),
     ("last_remark", |seat| seat.last_remark.into()),
     ("is_first_turn", |seat| (seat.game.moves().len() < seat.game.setup().opening.len() + 2).into()),
-    ("has_book_line", |seat| (!seat.game.setup().opening.is_empty()).into()),
+    ("has_book_line", |seat| (!seat.game.setup().opening.is_empty() && !seat.is_solving()).into()),
     ("draw_offered", |seat| (seat.game.draw_offer() == Some(seat.side.other())).into()),
     ("silent_replies", |seat| seat.game.turn_counts().silent_replies.into()),
     ("rounds", |seat| seat.game.turn_counts().rounds.into()),
@@ -70,6 +70,7 @@ const FACTS: &[Fact] = &[
     ("has_tools", |seat| seat.config.protocol.uses_tools().into()),
 
     ("max_plies", |seat| seat.game.setup().max_plies.into()),
+    ("illegal_forfeits", |seat| seat.is_solving().into()),
     ("repetitions", |_| rules::REPETITIONS_TO_DRAW.into()),
     ("quiet_moves", |_| rules::QUIET_MOVES_TO_DRAW.into()),
     ("invalid_tolerated", |_| rules::INVALID_MOVES_TOLERATED.into()),
@@ -106,6 +107,10 @@ impl<'a> Facts<'a> {
     /// What `make_move` says of the move that was last refused.
     pub(crate) fn after_an_invalid_call(&self) -> String {
         passage!("invalid_call.txt", self)
+    }
+
+    fn is_solving(&self) -> bool {
+        self.game.setup().puzzle().is_some()
     }
 
     fn legal_moves_uci(&self) -> Vec<String> {

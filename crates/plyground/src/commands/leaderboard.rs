@@ -83,7 +83,7 @@ async fn write(
     format: PaperFormat,
     file: Option<&Path>,
 ) -> Result {
-    if leaderboards.views.is_empty() {
+    if leaderboards.views.is_empty() && leaderboards.puzzles.is_empty() {
         tracing::warn!("there are no ranked games there");
     }
     let Some(path) = file else {
@@ -93,8 +93,12 @@ async fn write(
         return output.show(&document, |_| Ok(io::stdout().write_all(content.as_bytes())?));
     };
     leaderboards.write(format, path).await?;
-    output.show(leaderboards, |Leaderboards { views, .. }| {
-        terminal::note(format!("Wrote {} to {}", plural(views.len(), "board"), path.display()));
+    output.show(leaderboards, |Leaderboards { views, puzzles, .. }| {
+        terminal::note(format!(
+            "Wrote {} to {}",
+            plural(views.len() + puzzles.len(), "board"),
+            path.display()
+        ));
         Ok(())
     })
 }

@@ -19,6 +19,7 @@ pub(crate) mod openings;
 pub(crate) mod play;
 pub(crate) mod players;
 pub(crate) mod protocols;
+pub(crate) mod puzzles;
 pub(crate) mod rate;
 pub(crate) mod report;
 pub(crate) mod restore;

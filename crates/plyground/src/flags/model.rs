@@ -33,7 +33,7 @@ pub(crate) struct ModelFlags {
     #[arg(long, value_name = "NAME|FILE", help = format!("How a model is asked for moves: {}, or your own FILE.toml", protocol_names()))]
     protocol: Option<String>,
 
-    /// none, minimal, low, medium, high, xhigh or max; `rate` takes a list [default: the provider's]
+    /// none, minimal, low, medium, high, xhigh or max; `rate` and `puzzles` take a list [default: the provider's]
     #[arg(long, value_name = "EFFORT", value_parser = parse_effort, value_delimiter = ',')]
     pub(crate) reasoning_effort: Vec<Effort>,
 
@@ -94,7 +94,7 @@ impl ModelFlags {
     pub(super) fn defaults(&self) -> Result<ModelDefaults> {
         if self.reasoning_effort.len() > 1 {
             return Err(Error::bad_input(
-                "only `rate` takes several efforts",
+                "only `rate` and `puzzles` take several efforts",
                 "give --reasoning-effort one",
             ));
         }

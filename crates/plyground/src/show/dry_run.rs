@@ -32,14 +32,16 @@ fn of_games(plan: &GamesDryRun) -> Result {
     }
     line(format!(
         "Dry run: {}, {} at once. Nothing was played.\n",
-        plural(plan.pairings.len(), "game"),
+        plural(plan.pairings.len(), plan.outlook.0.unit()),
         plan.concurrency
     ))?;
     let rows = pairings
         .into_iter()
         .map(|(names, games)| vec![names.white, names.black, games.to_string()]);
     table(
-        if plan.is_a_guess {
+        if plan.outlook.0.is_of_puzzles {
+            &["Player", "Opponent", ">Puzzles"]
+        } else if plan.is_a_guess {
             &["Player", "Opponent", ">Games, about"]
         } else {
             &["White", "Black", ">Games"]

@@ -42,6 +42,9 @@ pub(crate) fn game_table(games: &[GameRecord]) -> Result {
 
 /// How a game ended, or where it stands.
 pub(super) fn state_of(game: &GameRecord) -> String {
+    if let Some(text) = super::puzzles::attempt_text(game).filter(|_| game.status.is_over()) {
+        return text;
+    }
     match (game.ending, &game.detail) {
         (Some(ending), detail) => {
             Outcome { result: game.result, ending, detail: detail.clone() }.describe()

@@ -1,7 +1,10 @@
 use plyground_app::{
     Result,
-    leaderboards::{Comparison, LeaderboardView, Leaderboards},
-    text::{exclusion_note, leaderboard_cells, plural, row_name, row_rating},
+    leaderboards::{Compared, Comparison, LeaderboardView, Leaderboards},
+    text::{
+        exclusion_note, leaderboard_cells, plural, puzzle_leaderboard_cells,
+        puzzle_leaderboard_notes, row_name, row_rating,
+    },
 };
 use plyground_arena::problem::Wording;
 
@@ -9,29 +12,45 @@ use super::{Output, line, table};
 
 pub(crate) fn leaderboards(
     output: &Output,
-    Leaderboards { views, excluded, .. }: &Leaderboards,
+    Leaderboards { views, puzzles, excluded, .. }: &Leaderboards,
 ) -> Result {
-    if views.is_empty() {
+    if views.is_empty() && puzzles.is_empty() {
         line(format!(
             "No ranked games there yet. Try: {}",
             output.command("rate --model scripted")
         ))?;
     }
     for view @ LeaderboardView { name, era, rows, .. } in views {
-        line(format!("Board '{name}', era {era}\n"))?;
-        let (headings, cells) = leaderboard_cells(rows);
-        table(&headings, cells)?;
-        line("")?;
-        let notes = view.notes();
-        if !notes.is_empty() {
-            line(notes.join("\n") + "\n")?;
-        }
+        print(name, *era, leaderboard_cells(rows), &view.notes())?;
+    }
+    for one in puzzles {
+        print(&one.name, one.era, puzzle_leaderboard_cells(one), &puzzle_leaderboard_notes(one))?;
     }
     let is_noted = |run| views.iter().flat_map(|view| &view.excluded).any(|noted| noted.run == run);
     excluded.iter().filter(|one| !is_noted(one.run)).map(exclusion_note).try_for_each(line)
 }
 
-pub(crate) fn comparison(comparison: &Comparison) -> Result {
+fn print(
+    name: &str,
+    era: u32,
+    (headings, cells): (Vec<&str>, Vec<Vec<String>>),
+    notes: &[String],
+) -> Result {
+    line(format!("Board '{name}', era {era}\n"))?;
+    table(&headings, cells)?;
+    line("")?;
+    if notes.is_empty() { Ok(()) } else { line(notes.join("\n") + "\n") }
+}
+
+pub(crate) fn comparison(compared: &Compared) -> Result {
+    match compared {
+        Compared::Games(comparison) => at_games(comparison),
+        Compared::Puzzles(comparison) => super::puzzles::comparison(comparison),
+        other => super::json(other),
+    }
+}
+
+fn at_games(comparison: &Comparison) -> Result {
     let Comparison { a, b, difference, low, high, significant, leaderboards, .. } = comparison;
     for (row, leaderboard) in [a, b].into_iter().zip(leaderboards) {
         let games = plural(row.games, "game");

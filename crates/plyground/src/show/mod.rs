@@ -5,6 +5,7 @@ mod analysis;
 mod calibration;
 mod competition;
 mod doctor;
+mod download;
 mod dry_run;
 mod game;
 mod generation;
@@ -13,6 +14,7 @@ mod matches;
 mod models;
 mod output;
 mod progress;
+mod puzzles;
 mod rating;
 mod report;
 mod runs;
@@ -24,6 +26,7 @@ use std::io::{self, Write};
 pub(crate) use analysis::analysed;
 use comfy_table::{CellAlignment, Table, presets};
 pub(crate) use doctor::checkup;
+pub(crate) use download::DownloadBar;
 pub(crate) use game::{call, game_details, game_table};
 pub(crate) use leaderboard::{comparison, leaderboards};
 pub(crate) use models::{endpoints, models, synced};
@@ -56,6 +59,7 @@ fn run(output: &Output, report: &RunReport) -> Result {
     match report {
         RunReport::Match(report) => matches::print(report),
         RunReport::Rating(report) => rating::print(output, report),
+        RunReport::Puzzles(report) => puzzles::print(report),
         RunReport::Competition(report) => competition::print(output, report),
         RunReport::Generation(report) => generation::print(output, report),
         RunReport::Calibration(ladder) => calibration::print(ladder),

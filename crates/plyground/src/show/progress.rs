@@ -9,7 +9,7 @@ use plyground_app::{
 };
 use plyground_arena::{
     kinds::Outline,
-    records::{SprtResult, Standing, Tally},
+    records::{Attempt, SprtResult, Standing, Tally},
 };
 use plyground_game::Side;
 use plyground_meter::Totals;
@@ -29,6 +29,8 @@ pub(crate) struct Progress {
     /// Each player's results since then. Ratings are shown instead, if there are any.
     tallies: BTreeMap<String, Tally>,
     ratings: Vec<String>,
+    /// What one of its games is called.
+    unit: &'static str,
     done: usize,
     planned: Option<usize>,
     spent: Totals,
@@ -47,6 +49,7 @@ impl Progress {
             began: (Instant::now(), done),
             tallies: BTreeMap::new(),
             ratings: Vec::new(),
+            unit: outline.unit,
             done,
             planned: outline.steps,
             spent: summary.totals,
@@ -76,8 +79,13 @@ impl Progress {
         self.plies.remove(&game.id);
         self.done += 1;
         self.spent = self.spent + game.totals();
-        for side in Side::BOTH.into_iter().filter(|_| game.is_scored()) {
+        let solver = Attempt::of(game).map(|attempt| attempt.puzzle.solver());
+        let counts = |side: &Side| game.is_scored() && solver.is_none_or(|solver| solver == *side);
+        for side in Side::BOTH.into_iter().filter(counts) {
             self.tallies.entry(game.seats[side].name.clone()).or_default().add(game, side);
+        }
+        if solver.is_some() {
+            return self.say(format!("game {}: {}", game.id, state_of(game)));
         }
         let (white, black) = (&game.seats.white.name, &game.seats.black.name);
         let moves = game.plies.div_ceil(2);
@@ -134,8 +142,9 @@ impl Progress {
                 humantime::format_duration(Duration::from_secs(rounded as u64))
             )
         });
-        let games = planned
-            .map_or(plural(self.done, "game"), |planned| format!("{}/{planned} games", self.done));
+        let games = planned.map_or(plural(self.done, self.unit), |planned| {
+            format!("{}/{planned} {}s", self.done, self.unit)
+        });
         let tokens = spent.usage.input_tokens + spent.usage.output_tokens;
         let used = (spent.calls > 0).then(|| {
             format!(

@@ -6,7 +6,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use plyground_app::leaderboards::{LeaderboardView, Sheet};
-use plyground_arena::records::{Anchors, Profile, Row, RunKind, StoredRun};
+use plyground_arena::records::{Anchors, Profile, PuzzleLeaderboard, Row, RunKind, StoredRun};
 use plyground_engine::Ladder;
 use plyground_game::TimeControl;
 use plyground_store::RunId;
@@ -37,6 +37,7 @@ pub(super) struct PlayerChoice {
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Leaderboards<'a> {
     boards: Vec<&'a LeaderboardView>,
+    puzzle_boards: Vec<&'a PuzzleLeaderboard>,
     /// The ratings of the ladder's rungs, and how far that whole scale could move.
     ladder: Vec<i32>,
     scale_margin: i32,
@@ -58,18 +59,27 @@ pub(super) async fn leaderboard(
 ) -> Result<Response> {
     let all = match choice.time_control {
         None => site.caches.leaderboards.get(load(site.clone(), None)).await?,
-        only => Arc::new(load(site, only).await?),
+        only => Arc::new(load(site.clone(), only).await?),
     };
     let boards: Vec<_> =
         all.iter().filter(|view| is_chosen(view, choice.board.as_deref(), choice.era)).collect();
-    if boards.is_empty() && (choice.board.is_some() || choice.era.is_some()) {
+    let puzzles = site.caches.puzzles.get(load_puzzles(site.clone())).await?;
+    let is_named =
+        |one: &&PuzzleLeaderboard| choice.board.as_ref().is_none_or(|name| *name == one.name);
+    let puzzle_boards: Vec<_> =
+        PuzzleLeaderboard::of_era(&puzzles, choice.era).filter(is_named).collect();
+    if boards.is_empty()
+        && puzzle_boards.is_empty()
+        && (choice.board.is_some() || choice.era.is_some())
+    {
         return Err(ApiError::not_found(
             "no such board and era has games; ask for neither to see those that do",
         ));
     }
     let Ladder { rungs, scale_margin, .. } = Ladder::shipped();
     let ladder = rungs.iter().map(|rung| rung.elo).collect();
-    Ok(Json(Leaderboards { boards, ladder, scale_margin: *scale_margin }).into_response())
+    Ok(Json(Leaderboards { boards, puzzle_boards, ladder, scale_margin: *scale_margin })
+        .into_response())
 }
 
 pub(super) async fn player(
@@ -103,6 +113,10 @@ async fn generation_of(site: &Site, name: &str) -> Result<Option<RunId>> {
 
 fn is_chosen(view: &LeaderboardView, name: Option<&str>, era: Option<u32>) -> bool {
     name.is_none_or(|name| name == view.name) && era.or(view.eras.last().copied()) == Some(view.era)
+}
+
+async fn load_puzzles(site: Arc<Site>) -> Result<Vec<PuzzleLeaderboard>> {
+    Ok(PuzzleLeaderboard::all(&site.store).await?)
 }
 
 async fn load(site: Arc<Site>, only: Option<TimeControl>) -> Result<Vec<LeaderboardView>> {

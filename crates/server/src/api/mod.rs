@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use axum::{Json, http::Method};
 use plyground_app::leaderboards::LeaderboardView;
-use plyground_arena::records::{CallView, RunView};
+use plyground_arena::records::{CallView, PuzzleLeaderboard, RunView};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -31,6 +31,7 @@ pub(crate) type State = axum::extract::State<Arc<Site>>;
 #[derive(Default)]
 pub(crate) struct Caches {
     leaderboards: Cached<Vec<LeaderboardView>>,
+    puzzles: Cached<Vec<PuzzleLeaderboard>>,
     runs: Cached<Vec<RunView>>,
     models: Cached<models::Models>,
 }

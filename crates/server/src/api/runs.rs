@@ -7,6 +7,7 @@ use axum::{
 };
 use plyground_app::protocols::ProtocolView;
 use plyground_arena::{
+    kinds::{PuzzleReport, SolverResults},
     queue::{Standings, Tournament},
     records::{Crosstable, Pairing, RunKind, RunView, StoredEntrant, StoredRun},
 };
@@ -43,6 +44,17 @@ pub(super) struct RunDetails {
     protocols: Vec<ProtocolView>,
     tournament: Option<Standings>,
     generation: Option<Generation>,
+    puzzles: Option<Puzzles>,
+}
+
+/// The results of a run of puzzles. Its games are the attempts.
+#[derive(Serialize, JsonSchema)]
+struct Puzzles {
+    /// With its themes.
+    set: String,
+    /// Set if the puzzles are chosen to suit the players, until their ratings are within this much.
+    precision: Option<f64>,
+    solvers: Vec<SolverResults>,
 }
 
 /// The games in which one player had White against another.
@@ -108,6 +120,7 @@ pub(super) async fn details(
         contestants: entrants.iter().map(|entrant| entrant.contestant.clone()).collect(),
         players: entrants.into_iter().map(|entrant| entrant.name).collect(),
         generation: generation(store, &run).await?,
+        puzzles: puzzles(store, &run).await?,
         tournament: match Tournament::of(store, run).await? {
             Some(tournament) => Some(tournament.standings(store, None).await?),
             None => None,
@@ -123,6 +136,12 @@ async fn load(site: Arc<Site>) -> Result<Vec<RunView>> {
         views.push(RunView::of(&site.store, run).await?);
     }
     Ok(views)
+}
+
+async fn puzzles(store: &Store, run: &StoredRun) -> Result<Option<Puzzles>> {
+    let RunKind::Puzzles(rules) = run.kind() else { return Ok(None) };
+    let solvers = PuzzleReport::load(store, run, rules, None).await?.solvers;
+    Ok(Some(Puzzles { set: rules.set_name(), precision: rules.precision, solvers }))
 }
 
 async fn generation(store: &Store, run: &StoredRun) -> Result<Option<Generation>> {

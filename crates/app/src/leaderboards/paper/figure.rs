@@ -2,17 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use plyground_arena::records::Row;
-
 use super::{
+    exhibit::{Dot, Exhibit},
     revisions::in_order,
     svg::{Anchor, BLACK, FAINT, GREY, Page, Point, width_of},
-    title,
 };
-use crate::{
-    leaderboards::LeaderboardView,
-    text::{row_name, row_rating},
-};
+use crate::text::marked_name;
 
 const MARGIN: f64 = 16.0;
 const LINE: f64 = 20.0;
@@ -33,7 +28,7 @@ const CURVES: [(&str, &str); 6] = [
 ];
 
 /// The revisions of each model that has several, by all else that defines the model.
-type Curves<'a> = BTreeMap<String, Vec<&'a Row>>;
+type Curves<'a> = BTreeMap<String, Vec<&'a Dot>>;
 
 /// A page, and how far down it has been filled.
 struct Figure {
@@ -48,44 +43,44 @@ struct Scale {
     step: f64,
 }
 
-pub(super) fn draw(views: &[LeaderboardView]) -> String {
+pub(super) fn draw(exhibits: &[Exhibit]) -> String {
     let mut figure = Figure { page: Page::default(), y: MARGIN };
-    for view in views {
-        figure.page.heading((MARGIN, figure.y + LINE / 2.0), &title(view));
+    for exhibit in exhibits {
+        figure.page.heading((MARGIN, figure.y + LINE / 2.0), &exhibit.title);
         figure.y += 1.5 * LINE;
-        let mut rated: Vec<_> = view.rows.iter().filter(|row| row.elo.is_some()).collect();
+        let mut rated: Vec<_> = exhibit.dots.iter().collect();
         let curves = curves_among(&rated);
         if !curves.is_empty() {
-            figure.curves(&curves);
+            figure.curves(exhibit, &curves);
         }
-        let has_bounds = rated.iter().any(|row| is_a_bound(row));
-        rated.retain(|row| !curves.values().flatten().any(|own| own.rank == row.rank));
-        if rated.iter().any(|row| !row.rung || curves.is_empty()) {
-            figure.players(&rated);
+        let has_bounds = rated.iter().any(|dot| is_a_bound(dot));
+        rated.retain(|dot| !curves.values().flatten().any(|own| std::ptr::eq(*own, *dot)));
+        if rated.iter().any(|dot| !dot.rung || curves.is_empty()) {
+            figure.players(exhibit, &rated);
         }
         if has_bounds {
             figure.note("An arrow starts at a bound: that player won or lost every game.");
         }
         let in_a_figure =
             |note: &str| note.replace("? is provisional", "A hollow dot or ? is provisional");
-        view.notes().iter().for_each(|note| figure.note(&in_a_figure(note)));
+        exhibit.notes.iter().for_each(|note| figure.note(&in_a_figure(note)));
         figure.y += LINE / 2.0;
     }
-    if views.is_empty() {
+    if exhibits.is_empty() {
         figure.note("There are no ranked games.");
     }
     figure.page.finish(MARGIN, figure.y + MARGIN / 2.0)
 }
 
-fn curves_among<'a>(rows: &[&'a Row]) -> Curves<'a> {
+fn curves_among<'a>(dots: &[&'a Dot]) -> Curves<'a> {
     let mut curves = Curves::new();
-    for row in rows {
-        let Some(revision) = &row.revision else { continue };
+    for dot in dots {
+        let Some(revision) = &dot.revision else { continue };
         let own = format!("revision={revision}");
         // All on one leaderboard have the same protocol.
         let rest =
-            row.contestant.split(',').filter(|part| *part != own && !part.starts_with("protocol="));
-        curves.entry(rest.collect::<Vec<_>>().join(",")).or_default().push(row);
+            dot.contestant.split(',').filter(|part| *part != own && !part.starts_with("protocol="));
+        curves.entry(rest.collect::<Vec<_>>().join(",")).or_default().push(dot);
     }
     curves.retain(|_, revisions| revisions.len() > 1);
     for revisions in curves.values_mut() {
@@ -95,38 +90,42 @@ fn curves_among<'a>(rows: &[&'a Row]) -> Curves<'a> {
 }
 
 /// The name that all its revisions share, if they share one.
-fn name_of_curve(model: &str, rows: &[&Row]) -> String {
-    let bare = |row: &Row| row_name(row).replace(&format!(",revision={}", revision_of(row)), "");
-    let name = bare(rows[0]);
-    if rows.iter().all(|row| bare(row) == name) {
+fn name_of_curve(model: &str, dots: &[&Dot]) -> String {
+    let bare = |dot: &Dot| name_of(dot).replace(&format!(",revision={}", revision_of(dot)), "");
+    let name = bare(dots[0]);
+    if dots.iter().all(|dot| bare(dot) == name) {
         name
     } else {
-        row_name(rows[0]).replace(&rows[0].name, model)
+        name_of(dots[0]).replace(&dots[0].name, model)
     }
 }
 
-fn revision_of(row: &Row) -> &str {
-    row.revision.as_deref().unwrap_or_default()
+fn name_of(dot: &Dot) -> String {
+    marked_name(&dot.name, dot.scripted)
+}
+
+fn revision_of(dot: &Dot) -> &str {
+    dot.revision.as_deref().unwrap_or_default()
 }
 
 /// Whether it won or lost every game.
-fn is_a_bound(row: &Row) -> bool {
-    !row.anchored && (row.low.is_none() || row.high.is_none())
+fn is_a_bound(dot: &Dot) -> bool {
+    !dot.anchored && (dot.low.is_none() || dot.high.is_none())
 }
 
-/// Where a row is drawn: at its rating, or at its bound if that is all that is known.
-fn place_of(row: &Row) -> f64 {
-    row.low.xor(row.high).or(row.elo).unwrap_or_default()
+/// Where a dot is drawn: at its rating, or at its bound if that is all that is known.
+fn place_of(dot: &Dot) -> f64 {
+    dot.low.xor(dot.high).unwrap_or(dot.value)
 }
 
 impl Figure {
-    fn players(&mut self, rows: &[&Row]) {
+    fn players(&mut self, exhibit: &Exhibit, dots: &[&Dot]) {
         let left = MARGIN
-            + rows.iter().map(|row| width_of(&row_name(row))).fold(0.0, f64::max)
+            + dots.iter().map(|dot| width_of(&name_of(dot))).fold(0.0, f64::max)
             + LINE / 2.0;
-        let scale = Scale::over(rows.iter().copied());
+        let scale = Scale::over(exhibit, dots.iter().copied());
         let x_of = |elo| left + PLOT_WIDTH * scale.share(elo);
-        let bottom = self.y + LINE * rows.len() as f64;
+        let bottom = self.y + LINE * dots.len() as f64;
         for tick in scale.ticks() {
             self.page.line(&[(x_of(tick), self.y), (x_of(tick), bottom)], FAINT, 0.5, "none");
             self.page.text(
@@ -137,32 +136,27 @@ impl Figure {
             );
         }
         self.page.line(&[(left, bottom), (left + PLOT_WIDTH, bottom)], BLACK, 1.0, "none");
-        for (row, place) in rows.iter().zip(0..) {
+        for (dot, place) in dots.iter().zip(0..) {
             let y = self.y + LINE * (f64::from(place) + 0.5);
-            let colour = if row.rung { GREY } else { BLACK };
-            self.page.text((left - LINE / 2.0, y), Anchor::End, colour, &row_name(row));
-            self.page.text(
-                (left + PLOT_WIDTH + LINE / 2.0, y),
-                Anchor::Start,
-                colour,
-                &row_rating(row),
-            );
-            self.interval(row, colour, (1.0, 0.0), |elo| (x_of(elo), y));
+            let colour = if dot.rung { GREY } else { BLACK };
+            self.page.text((left - LINE / 2.0, y), Anchor::End, colour, &name_of(dot));
+            self.page.text((left + PLOT_WIDTH + LINE / 2.0, y), Anchor::Start, colour, &dot.text);
+            self.interval(dot, colour, (1.0, 0.0), |elo| (x_of(elo), y));
         }
         self.page.text(
             (left + PLOT_WIDTH / 2.0, bottom + 1.4 * LINE),
             Anchor::Middle,
             BLACK,
-            "Elo, with 95% interval",
+            exhibit.axis,
         );
         self.y = bottom + 2.2 * LINE;
     }
 
-    fn curves(&mut self, curves: &Curves<'_>) {
-        let mut revisions: Vec<_> = curves.values().flatten().map(|row| revision_of(row)).collect();
+    fn curves(&mut self, exhibit: &Exhibit, curves: &Curves<'_>) {
+        let mut revisions: Vec<_> = curves.values().flatten().map(|dot| revision_of(dot)).collect();
         revisions.sort_by(|a, b| in_order(a, b));
         revisions.dedup();
-        let scale = Scale::over(curves.values().flatten().copied());
+        let scale = Scale::over(exhibit, curves.values().flatten().copied());
         let widest = revisions.iter().map(|revision| width_of(revision)).fold(0.0, f64::max);
         let room = (PLOT_WIDTH / revisions.len() as f64).max(0.8 * LINE);
         let left = MARGIN + 3.0 * LINE;
@@ -180,7 +174,7 @@ impl Figure {
         }
         self.page.line(&[(left, self.y), (left, bottom), (right, bottom)], BLACK, 1.0, "none");
         let middle = (MARGIN + CAP, bottom - CURVES_HEIGHT / 2.0);
-        self.page.turned_text(middle, 90.0, Anchor::Middle, "Elo, with 95% interval");
+        self.page.turned_text(middle, 90.0, Anchor::Middle, exhibit.axis);
         let is_crowded = widest > room;
         for revision in &revisions {
             let at = (x_of(revision), bottom + LINE / 2.0);
@@ -192,20 +186,20 @@ impl Figure {
         let below = bottom + if is_crowded { widest + LINE } else { 1.4 * LINE };
         self.page.text(((left + right) / 2.0, below), Anchor::Middle, BLACK, "Revision");
 
-        for (((model, rows), (colour, dashes)), place) in
+        for (((model, dots), (colour, dashes)), place) in
             curves.iter().zip(CURVES.iter().cycle()).zip(0..)
         {
             // Side by side, so that one model's intervals do not hide another's.
             let shift = (f64::from(place) - (curves.len() - 1) as f64 / 2.0)
                 * (room / curves.len() as f64).min(2.0 * CAP);
-            let point = |row: &Row, elo| (x_of(revision_of(row)) + shift, y_of(elo));
+            let point = |dot: &Dot, elo| (x_of(revision_of(dot)) + shift, y_of(elo));
             // A line through a bound could rise where the model fell.
-            for rated in rows.split(|row| is_a_bound(row)).filter(|rated| rated.len() > 1) {
-                let points: Vec<_> = rated.iter().map(|row| point(row, place_of(row))).collect();
+            for rated in dots.split(|dot| is_a_bound(dot)).filter(|rated| rated.len() > 1) {
+                let points: Vec<_> = rated.iter().map(|dot| point(dot, place_of(dot))).collect();
                 self.page.line(&points, colour, 1.5, dashes);
             }
-            rows.iter()
-                .for_each(|row| self.interval(row, colour, (0.0, -1.0), |elo| point(row, elo)));
+            dots.iter()
+                .for_each(|dot| self.interval(dot, colour, (0.0, -1.0), |elo| point(dot, elo)));
 
             let y = self.y + LINE * (f64::from(place) + 0.5);
             self.page.line(&[(right + LINE, y), (right + 2.5 * LINE, y)], colour, 1.5, dashes);
@@ -213,23 +207,23 @@ impl Figure {
                 (right + 2.8 * LINE, y),
                 Anchor::Start,
                 BLACK,
-                &name_of_curve(model, rows),
+                &name_of_curve(model, dots),
             );
         }
         self.y = (below + LINE).max(self.y + LINE * curves.len() as f64) + LINE / 2.0;
     }
 
     /// A dot with bars at its interval's ends, or an arrow from its one bound. Ratings grow towards `(dx, dy)`.
-    fn interval(&mut self, row: &Row, colour: &str, (dx, dy): Point, at: impl Fn(f64) -> Point) {
+    fn interval(&mut self, dot: &Dot, colour: &str, (dx, dy): Point, at: impl Fn(f64) -> Point) {
         let moved = |(x, y): Point, along: f64, across: f64| {
             (x + along * dx + across * dy, y + along * dy + across * dx)
         };
         let mut stroke = |points: &[Point]| self.page.line(points, colour, 1.2, "none");
-        for end in [row.low, row.high].into_iter().flatten().filter(|_| !row.anchored).map(&at) {
+        for end in [dot.low, dot.high].into_iter().flatten().filter(|_| !dot.anchored).map(&at) {
             stroke(&[moved(end, 0.0, -CAP), moved(end, 0.0, CAP)]);
         }
-        let place = at(place_of(row));
-        match (row.low, row.high) {
+        let place = at(place_of(dot));
+        match (dot.low, dot.high) {
             (Some(low), Some(high)) => stroke(&[at(low), at(high)]),
             (None, None) => {}
             (low, _) => {
@@ -243,7 +237,7 @@ impl Figure {
                 ]);
             }
         }
-        self.page.dot(place, colour, row.provisional);
+        self.page.dot(place, colour, dot.provisional);
     }
 
     fn note(&mut self, note: &str) {
@@ -255,10 +249,13 @@ impl Figure {
 }
 
 impl Scale {
-    fn over<'a>(rows: impl Iterator<Item = &'a Row>) -> Scale {
-        let elos = rows.flat_map(|row| [row.low, row.high, Some(place_of(row))]).flatten();
+    fn over<'a>(exhibit: &Exhibit, dots: impl Iterator<Item = &'a Dot>) -> Scale {
+        let elos = dots.flat_map(|dot| [dot.low, dot.high, Some(place_of(dot))]).flatten();
         let (least, most) =
             elos.fold((f64::MAX, f64::MIN), |(least, most), elo| (least.min(elo), most.max(elo)));
+        if exhibit.is_in_percent {
+            return Scale { low: 0.0, high: 100.0, step: 20.0 };
+        }
         // Room for an arrow at either end.
         let padding = (0.13 * (most - least)).max(20.0);
         let span = most - least + 2.0 * padding;

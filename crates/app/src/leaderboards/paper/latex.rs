@@ -1,19 +1,15 @@
 //! A leaderboard as a `tabular` that needs no package and fits a page.
 
-use super::title;
-use crate::{
-    leaderboards::LeaderboardView,
-    text::{escape_latex, leaderboard_cells},
-};
+use super::exhibit::Exhibit;
+use crate::text::escape_latex;
 
 /// With these it would be wider than the text of an `article`. CSV has them.
 const LEFT_OUT: [&str; 4] = [">Games", ">Forfeit", ">Consistency", ">s/move"];
 const NAME_WIDTH: &str = r"0.26\linewidth";
 
-pub(super) fn table(view: &LeaderboardView) -> String {
-    let (headings, rows) = leaderboard_cells(&view.rows);
+pub(super) fn table(Exhibit { title, headings, cells: rows, notes, .. }: &Exhibit) -> String {
     if rows.is_empty() {
-        return format!("% {}\n", title(view));
+        return format!("% {title}\n");
     }
     let kept: Vec<_> =
         (0..headings.len()).filter(|at| !LEFT_OUT.contains(&headings[*at])).collect();
@@ -26,12 +22,11 @@ pub(super) fn table(view: &LeaderboardView) -> String {
     let column =
         |at: &usize| if is_a_number(*at) { "r".to_owned() } else { format!("p{{{NAME_WIDTH}}}") };
     let bare: Vec<_> = headings.iter().map(|heading| heading.replace('>', "")).collect();
-    let notes =
-        view.notes().into_iter().map(|note| format!("\\par\\noindent {}\n", escape_latex(&note)));
+    let notes = notes.iter().map(|note| format!("\\par\\noindent {}\n", escape_latex(note)));
     [
         "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\\noindent\n".to_owned(),
         format!("\\begin{{tabular}}{{{}}}\n", kept.iter().map(column).collect::<String>()),
-        format!("\\multicolumn{{{}}}{{l}}{{{}}} \\\\\n", kept.len(), escape_latex(&title(view))),
+        format!("\\multicolumn{{{}}}{{l}}{{{}}} \\\\\n", kept.len(), escape_latex(title)),
         format!("\\hline\n{}\\hline\n", line(&bare)),
         rows.iter().map(|row| line(row)).collect(),
         "\\hline\n\\end{tabular}\n".to_owned(),

@@ -52,7 +52,7 @@ pub struct EngineResults {
 impl Kind for CompetitionPlan {
     fn outline(&self, _: &RunSummary) -> Outline {
         let steps = if let Until::Games(games) = self.until { Some(games as usize) } else { None };
-        Outline { work: "engines compete".to_owned(), steps }
+        Outline::new("engines compete".to_owned(), steps)
     }
 
     fn games(&self) -> GameSource {
@@ -69,11 +69,11 @@ impl Kind for CompetitionPlan {
     }
 
     /// An endless one only finishes its games, or `resume` would never get to the next run.
-    fn resumed(&self, run: &StoredRun, extension: Extension) -> Result<Plan, Error> {
+    fn resumed(&self, run: &StoredRun, extension: Extension) -> Result<StoredRun, Error> {
         extension.refuse_for(run)?;
         let until = if self.is_endless() { Until::Games(0) } else { self.until };
         let purpose = Purpose::Competition(Box::new(CompetitionPlan { until, ..self.clone() }));
-        Ok(Plan { purpose, ..run.require_plan()?.clone() })
+        Ok(run.with_plan(Plan { purpose, ..run.require_plan()?.clone() }))
     }
 
     async fn recipe(

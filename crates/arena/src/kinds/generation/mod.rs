@@ -39,7 +39,7 @@ pub struct GenerationReport {
 impl Kind for GenerationPlan {
     fn outline(&self, _: &RunSummary) -> Outline {
         let work = format!("{} writes an engine", self.model);
-        Outline { work, steps: Some(self.brief.max_turns as usize) }
+        Outline::new(work, Some(self.brief.max_turns as usize))
     }
 
     fn games(&self) -> GameSource {

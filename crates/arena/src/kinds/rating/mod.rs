@@ -23,7 +23,7 @@ use crate::{
 impl Kind for RatingPlan {
     fn outline(&self, summary: &RunSummary) -> Outline {
         let work = "rating against the ladder".to_owned();
-        Outline { work, steps: Some(summary.games as usize) }
+        Outline::new(work, Some(summary.games as usize))
     }
 
     fn games(&self) -> GameSource {
@@ -44,13 +44,13 @@ impl Kind for RatingPlan {
         pause.is_out_of_budget()
     }
 
-    fn resumed(&self, run: &StoredRun, extension: Extension) -> Result<Plan, Error> {
+    fn resumed(&self, run: &StoredRun, extension: Extension) -> Result<StoredRun, Error> {
         let rules = RatingPlan {
             precision: extension.precision.unwrap_or(self.precision),
             max_games: extension.max_games.unwrap_or(self.max_games),
             ..self.clone()
         };
-        Ok(Plan { purpose: Purpose::Rating(rules), ..run.require_plan()?.clone() })
+        Ok(run.with_plan(Plan { purpose: Purpose::Rating(rules), ..run.require_plan()?.clone() }))
     }
 
     async fn games_to_choose(

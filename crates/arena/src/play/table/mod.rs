@@ -171,7 +171,7 @@ impl Table {
             let seat = |side| (players[side], self.entrants[side].config());
             self.context
                 .purse
-                .open(lease.game, Tab::new(seat, game.plies(), game.setup().max_plies));
+                .open(lease.game, Tab::new(seat, game.plies(), game.setup().most_plies()));
         }
         if !is_free && !self.leased.is_first_claim() {
             self.take_up_paid_work(&mut gates).await?;

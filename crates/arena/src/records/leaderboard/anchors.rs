@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use plyground_players::ProtocolChoice;
 use serde::{Deserialize, Serialize};
 
 use super::Leaderboard;
+use crate::records::names::meant_by;
 
 const NEAR_MATCHES_NAMED: usize = 5;
 
@@ -52,40 +52,9 @@ impl Leaderboard {
     /// The players that a name means, in any letter case: by their whole name if any has it, else by
     /// its first or last part, such as `stockfish` or `v1` for `stockfish/v1`, else by some of its settings.
     pub fn find(&self, name: &str) -> Vec<usize> {
-        let name = name.trim().to_lowercase();
-        let matching = |fits: &Fits<'_>| -> Vec<usize> {
-            let players =
-                self.contestants.iter().enumerate().filter(|(_, player)| player.has_games());
-            players
-                .filter(|(_, p)| fits(&p.name.to_lowercase(), &p.key.to_lowercase()))
-                .map(|(at, _)| at)
-                .collect()
-        };
-        let is_part = |own: &str| {
-            let bare = own.split([',', '(']).next().unwrap_or(own).trim_end();
-            bare == name
-                || own.split('/').next() == Some(&name)
-                || bare.rsplit('/').next() == Some(&name)
-        };
-        let has_the_settings = |own: &str, key: &str| {
-            let has = |typed: &str| {
-                own.split(',').chain(key.split(',')).any(|part| is_setting(part, typed.trim()))
-            };
-            name.contains(',') && name.split(',').all(has)
-        };
-        let ways: [&Fits<'_>; 3] =
-            [&|own, key| own == name || key == name, &|own, _| is_part(own), &has_the_settings];
-        ways.into_iter().map(matching).find(|players| !players.is_empty()).unwrap_or_default()
+        let players = self.contestants.iter().enumerate().filter(|(_, player)| player.has_games());
+        meant_by(name, players.map(|(at, player)| (at, &player.name, &player.key)))
     }
-}
-
-/// A test of a player's name and key.
-type Fits<'a> = dyn Fn(&str, &str) -> bool + 'a;
-
-/// Whether a part of a contestant is what a user typed, who names a protocol by its file.
-fn is_setting(part: &str, typed: &str) -> bool {
-    let protocols = part.strip_prefix("protocol=").zip(typed.strip_prefix("protocol="));
-    part == typed || protocols.is_some_and(|(name, path)| ProtocolChoice::is_name_of(name, path))
 }
 
 /// The end of an error message about a name that nobody has.

@@ -1,6 +1,7 @@
 //! Plans: how a run is to be played. They are stored as JSON, so a field is never renamed.
 
 mod competition;
+mod puzzles;
 mod tournament;
 
 use std::{path::PathBuf, time::Duration};
@@ -10,6 +11,7 @@ use plyground_forge::{Brief, Compiler};
 use plyground_game::{BySide, Setup};
 use plyground_sandbox::Sandbox;
 use plyground_store::Caps;
+pub use puzzles::{PuzzlePlan, PuzzleSet};
 use serde::{Deserialize, Serialize};
 pub use tournament::{FieldFilter, Format, TournamentPlan};
 

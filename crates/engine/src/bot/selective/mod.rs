@@ -5,6 +5,7 @@
 mod judgement;
 mod ordering;
 mod transpositions;
+mod weighing;
 
 use plyground_game::Game;
 use shakmaty::{Chess, EnPassantMode, Move, MoveList, Position, zobrist::Zobrist64};
@@ -13,6 +14,7 @@ use super::{ordered_moves, search::after};
 use judgement::judge;
 use ordering::{Memory, exchange_value, is_quiet};
 use transpositions::{Known, Transpositions};
+pub(crate) use weighing::{Weighing, depth_of_only_win};
 
 const MATE: i32 = 30_000;
 const INFINITY: i32 = MATE + 1;
@@ -37,16 +39,8 @@ struct Search<'a> {
 
 /// The best move found within about `positions` positions.
 pub(super) fn best_move(game: &Game, positions: u32, salt: u64) -> Move {
-    let mut search = Search {
-        game,
-        salt,
-        positions_left: i64::MAX,
-        transpositions: Transpositions::for_positions(positions),
-        path: vec![hash_of(game.position())],
-        memory: Memory::default(),
-    };
-    let mut moves = ordered_moves(game.position());
-    moves.sort_by_key(|candidate| -exchange_value(game.position(), *candidate));
+    let mut search = Search::new(game, positions, salt);
+    let mut moves = search.root_moves();
     // However small the allowance, each move is looked at.
     search.deepen(&mut moves, 1);
     search.positions_left = i64::from(positions) - (i64::MAX - search.positions_left);
@@ -60,6 +54,24 @@ pub(super) fn best_move(game: &Game, positions: u32, salt: u64) -> Move {
 }
 
 impl Search<'_> {
+    /// With room for about `positions` positions, and as yet no limit.
+    fn new(game: &Game, positions: u32, salt: u64) -> Search<'_> {
+        Search {
+            game,
+            salt,
+            positions_left: i64::MAX,
+            transpositions: Transpositions::for_positions(positions),
+            path: vec![hash_of(game.position())],
+            memory: Memory::default(),
+        }
+    }
+
+    fn root_moves(&self) -> MoveList {
+        let mut moves = ordered_moves(self.game.position());
+        moves.sort_by_key(|candidate| -exchange_value(self.game.position(), *candidate));
+        moves
+    }
+
     /// Brings the best of `moves` to the front, and returns its value.
     fn deepen(&mut self, moves: &mut MoveList, depth: i32) -> i32 {
         let mut best = -INFINITY;

@@ -1,0 +1,66 @@
+//! What the search can say of a position, beyond which move to play.
+
+use plyground_game::Game;
+use shakmaty::{Move, MoveList};
+
+use super::{DECISIVE, INFINITY, MATE, MOST_PLIES, Search, after};
+
+/// Enough for a search that only asks whether a position is won.
+const POSITIONS_OF_A_PROBE: u32 = 1_000;
+const DEPTH_OF_RIVALS: i32 = 2;
+
+/// The best move of a position, against all the others. Values are in centipawns.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Weighing {
+    pub(crate) best: Move,
+    pub(crate) value: i32,
+    /// The value of the next best move.
+    pub(crate) runner_up: i32,
+}
+
+impl Weighing {
+    /// Searches about `positions` positions, most of them for a rival to the best move. `None`
+    /// unless there is a choice.
+    pub(crate) fn of(game: &Game, positions: u32) -> Option<Weighing> {
+        let mut search = Search::new(game, positions, 0);
+        let mut moves = Some(search.root_moves()).filter(|moves| moves.len() > 1)?;
+        let value = search.deepest_value(&mut moves, positions / 3);
+        let best = moves.remove(0);
+        let runner_up = search.deepest_value(&mut moves, 2 * positions / 3);
+        Some(Weighing { best, value, runner_up })
+    }
+
+    pub(crate) fn is_mate(&self) -> bool {
+        self.value > DECISIVE
+    }
+}
+
+/// The least depth, up to `deepest`, at which the side to move sees how to get `lead` centipawns ahead.
+/// `None` too if a quick look shows another move that leaves it more than `level` ahead.
+pub(crate) fn depth_of_only_win(game: &Game, lead: i32, level: i32, deepest: i32) -> Option<i32> {
+    let mut search = Search::new(game, POSITIONS_OF_A_PROBE, 0);
+    let moves = search.root_moves();
+    let mut reaches = |candidate: &Move, value: i32, depth: i32| {
+        let next = after(game.position(), *candidate);
+        -search.value(&next, depth - 1, -value, 1 - value, true) >= value
+    };
+    let (depth, win) = (1..=deepest)
+        .find_map(|depth| Some((depth, moves.iter().find(|one| reaches(one, lead, depth))?)))?;
+    let mut rivals = moves.iter().filter(|rival| *rival != win);
+    (!rivals.any(|rival| reaches(rival, level + 1, DEPTH_OF_RIVALS))).then_some(depth)
+}
+
+impl Search<'_> {
+    /// Brings the best of `moves` to the front, and returns the last value that was found for it.
+    fn deepest_value(&mut self, moves: &mut MoveList, positions: u32) -> i32 {
+        self.positions_left = positions.into();
+        let mut value = -INFINITY;
+        for depth in 1..MOST_PLIES as i32 {
+            value = Some(self.deepen(moves, depth)).filter(|new| *new > -INFINITY).unwrap_or(value);
+            if self.is_spent() || value.abs() > MATE - depth {
+                break;
+            }
+        }
+        value
+    }
+}
