@@ -12,7 +12,7 @@ export const to = {
   games: (filter: GameFilter = {}) => page("games", filter),
   leaderboard: (board?: string, era?: number) => page("leaderboard", { board, era }),
   player: (choice: PlayerChoice) => page("player", choice),
-  run: (id: string) => page(`runs/${id}`),
+  run: (id: string, query?: Query) => page(`runs/${id}`, query),
 
   /** The games that a rating rests on. Imported ones are unranked, so no era holds them. */
   ratedGames: ({ board, era, contestant }: PlayerChoice, narrower: GameFilter = {}) =>

@@ -203,7 +203,7 @@ test("a long name pushes no figure of the leaderboard out of sight", async () =>
 });
 
 test("an exported copy works under a path prefix", async () => {
-  const url = await archive.exportTo("some/prefix/");
+  const url = await archive.workspace.exportTo("some/prefix/");
   const page = await open(url);
   await page.getByText("The latest game").waitFor();
   assert.equal(await page.getByRole("link", { name: /^(Play|Sign in)/ }).count(), 0);

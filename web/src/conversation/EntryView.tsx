@@ -3,8 +3,10 @@ import type { Entry } from "../api/schema";
 import type { EntryOf } from "../api/types";
 import { count, label, result, whole } from "../format";
 import type { LiveGame } from "../game/useGame";
+import { isAttempt } from "../puzzles/lines";
+import { PuzzleVerdict } from "../puzzles/Marks";
 import { Disclosure, Verbatim } from "../ui/Disclosure";
-import { Excerpt, ReplyView } from "./Messages";
+import { Excerpt, InvalidMove, ReplyView } from "./Messages";
 import { Pause } from "./Pause";
 import { RawCallButton } from "./RawCall";
 
@@ -30,12 +32,7 @@ export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
         </Disclosure>
       );
     case "invalid_move":
-      return (
-        <p class="notice danger">
-          <strong>Invalid move.</strong> {entry.reason}
-          {!entry.reason.includes(entry.attempt) && ` It wrote: ${entry.attempt}`}
-        </p>
-      );
+      return <InvalidMove entry={entry} />;
     case "chat":
       return (
         <p class={`bubble ${entry.side}`}>
@@ -72,7 +69,11 @@ export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
     case "unranked":
       return <p class="notice">From here the game is unranked: {entry.reason}.</p>;
     case "end":
-      return (
+      return isAttempt(details) ? (
+        <p class="ending">
+          <PuzzleVerdict attempt={details} />
+        </p>
+      ) : (
         <p class="ending">
           {entry.result !== "*" && <strong>{result(entry.result)}</strong>}
           {details.verdict ?? label(entry.ending)}

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import type { Reply } from "../api/schema";
+import type { EntryOf } from "../api/types";
 import { compact, duration, indented } from "../format";
 import { Disclosure, Verbatim } from "../ui/Disclosure";
 import { Words } from "./Words";
@@ -52,5 +53,14 @@ export function ReplyView({ reply, children }: { reply: Reply; children?: Compon
         </span>
       </div>
     </div>
+  );
+}
+
+export function InvalidMove({ entry }: { entry: EntryOf<"invalid_move"> }) {
+  return (
+    <p class="notice danger">
+      <strong>Invalid move.</strong> {entry.reason}
+      {!entry.reason.includes(entry.attempt) && ` It wrote: ${entry.attempt}`}
+    </p>
   );
 }

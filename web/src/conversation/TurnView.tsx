@@ -4,6 +4,7 @@ import { evaluationText, GLYPHS } from "../chess/evaluation";
 import { moveNumber } from "../chess/position";
 import { capitalised, duration } from "../format";
 import { merged } from "../game/log";
+import { puzzleAt } from "../game/sides";
 import type { Turn } from "../game/turns";
 import type { LiveGame } from "../game/useGame";
 import { classes } from "../ui/classes";
@@ -89,6 +90,7 @@ function Heading({
   const { details, status } = game;
   const invalid = turn.entries.filter(isOfType("invalid_move")).length;
   const isBook = turn.ply <= (details.opening?.split(" ").length ?? 0);
+  const given = puzzleAt(details, turn.side) ? "given" : isBook && "book";
   const activity = details.person === turn.side ? "to move" : "thinking";
   return (
     <>
@@ -104,7 +106,7 @@ function Heading({
       )}
       <span class="turn-player clipped">{details[turn.side]}</span>
       {invalid > 0 && <span class="tag danger">{invalid} invalid</span>}
-      {turn.move && <span class="turn-figure">{isBook ? "book" : duration(turn.move.ms)}</span>}
+      {turn.move && <span class="turn-figure">{given || duration(turn.move.ms)}</span>}
       {analysed && <span class="turn-figure evaluation">{evaluationText(analysed.eval)}</span>}
     </>
   );

@@ -4,12 +4,24 @@ import { compact, count, dollars } from "../format";
 import { to } from "../links";
 import { isStandIn, SeatName } from "../ui/Names";
 import { Clock } from "./Clock";
+import { puzzleAt } from "./sides";
 import type { LiveGame } from "./useGame";
 import "./seat-bar.css";
 
 /** One side's name, what it has used, and its clock. */
 export function SeatBar({ game, side, ply }: { game: LiveGame; side: Side; ply: number }) {
   const { details, entries } = game;
+  if (puzzleAt(details, side)) {
+    return (
+      <div class="seat-bar">
+        <div>
+          <SeatName game={details} side={side} />
+          <p class="clipped">Its moves are given</p>
+        </div>
+      </div>
+    );
+  }
+
   const { board, era, contestants } = details;
   const totals = details.seats[side];
   const invalid = entries.filter(isOfType("invalid_move")).filter((move) => move.side === side);

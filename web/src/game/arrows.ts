@@ -2,6 +2,14 @@ import type { DrawShape } from "@lichess-org/chessground/draw";
 import { isOfType } from "../api/types";
 import { guessSquares, readMove } from "../chess/notation";
 import { squaresOf } from "../chess/position";
+import {
+  type Attempt,
+  answerOf,
+  arrowsOf,
+  isAttempt,
+  isOwnWay,
+  solutionOf,
+} from "../puzzles/lines";
 import type { Turn } from "./turns";
 import type { LiveGame } from "./useGame";
 
@@ -9,6 +17,7 @@ import type { LiveGame } from "./useGame";
 export function arrowsAt({ turns, details }: LiveGame, ply: number): DrawShape[] {
   const [played, next] = [turns[ply - 1], turns[ply]];
   const underWay = next && !next.move ? attemptsIn(next) : [];
+  if (isAttempt(details)) return [...underWay, ...solutionAt(details, ply)];
   if (underWay.length > 0 || !played) return underWay;
 
   const analysed = details.analysis?.moves[ply - 1];
@@ -16,6 +25,15 @@ export function arrowsAt({ turns, details }: LiveGame, ply: number): DrawShape[]
   if (!better) return attemptsIn(played);
   const [orig, dest] = squaresOf(played.before.chess, better);
   return [...attemptsIn(played), { orig, dest, brush: "green" }];
+}
+
+/** Once an attempt is over: the solver's next move, or else the one that it missed and its own. */
+function solutionAt(attempt: Attempt, ply: number): DrawShape[] {
+  if (attempt.ending === null) return [];
+  const solution = solutionOf(attempt);
+  if (ply % 2 === 1) return arrowsOf(solution[ply - 1]);
+  const played = answerOf(attempt)[ply - 2];
+  return played && isOwnWay(played) ? arrowsOf(played, solution[ply - 2]) : [];
 }
 
 function attemptsIn({ entries, before }: Turn): DrawShape[] {

@@ -1,5 +1,7 @@
 import type { Game, Side } from "../api/schema";
 import { sideName } from "../format";
+import { puzzleAt } from "../game/sides";
+import { puzzleName } from "../puzzles/words";
 import "./parts.css";
 
 export const SideMark = ({ side }: { side: Side }) => (
@@ -17,7 +19,8 @@ export const isStandIn = (identity: string) => /^scripted\b/.test(identity);
 
 /** Who holds one side of a game. */
 export function SeatName({ game, side, href }: { game: Game; side: Side; href?: string }) {
-  const name = game[side];
+  const puzzle = puzzleAt(game, side);
+  const name = puzzle ? puzzleName(puzzle) : game[side];
   return (
     <span class="seat-name">
       <SideMark side={side} />

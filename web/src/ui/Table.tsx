@@ -12,7 +12,7 @@ export interface Column<Row> {
   sortBy?(row: Row): number | string | null | undefined;
   /**
    * Any of `number`, `centred`, `name`, `prose`, `wide` (has the spare room), `squeezed` (and no
-   * more than that), `minor` (not on a phone).
+   * more than that), `minor` (not on a phone), `wrapped` (on a phone, its title may take two lines).
    */
   class?: string;
 }

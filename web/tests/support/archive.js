@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Workspace } from "./plyground.js";
-import { jsonHost, staticHost } from "./servers.js";
+import { jsonHost } from "./servers.js";
 
 export const FORMULA_NAME = "=1+1";
 
@@ -48,7 +48,6 @@ export async function fillArchive() {
       pictureGame: games.find(({ board }) => board === "image").id,
       ratingRun: runs.find(({ command }) => command === "rate").id,
       tournament: runs.find(({ name }) => name === "cup").id,
-      exportTo: (prefix) => exportTo(workspace, prefix),
     };
   } catch (error) {
     await workspace.close();
@@ -73,11 +72,4 @@ async function fill(workspace) {
     "models sync",
   ];
   for (const command of commands) await workspace.run(command);
-}
-
-/** The copy is of the site that the binary embeds, whatever PLYGROUND_SITE_DIR says. */
-async function exportTo(workspace, prefix) {
-  const folder = join(workspace.folder, "copy");
-  await workspace.run("export --format site --output", folder);
-  return staticHost(folder, prefix);
 }

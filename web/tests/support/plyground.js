@@ -1,15 +1,25 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { extname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { staticHost } from "./servers.js";
 
 const { PLYGROUND_BIN, PLYGROUND_SITE_DIR, PATH, STOCKFISH_PATH } = process.env;
 assert.ok(PLYGROUND_BIN, "set PLYGROUND_BIN to the plyground binary to test");
 
 const siteDir = PLYGROUND_SITE_DIR && resolve(PLYGROUND_SITE_DIR);
+
+/** A copy is of the site that the binary embeds. This gives it the script and style of `siteDir`. */
+async function replaceAssets(copy) {
+  const built = await readdir(join(siteDir, "assets"));
+  for (const name of await readdir(join(copy, "assets"))) {
+    const fresh = built.find((each) => extname(each) === extname(name));
+    await copyFile(join(siteDir, "assets", fresh), join(copy, "assets", name));
+  }
+}
 
 /** A folder with a database of its own, in which the binary runs with none of our keys. */
 export class Workspace {
@@ -53,6 +63,14 @@ export class Workspace {
     const { url, sign_in_url: signInUrl } = JSON.parse(line);
     const get = async (path) => (await fetch(url + path)).json();
     return { url, signInUrl, get };
+  }
+
+  /** The address of an exported copy, on a static host. */
+  async exportTo(prefix) {
+    const copy = join(this.folder, "copy");
+    await this.run("export --format site --output", copy);
+    if (siteDir) await replaceAssets(copy);
+    return staticHost(copy, prefix);
   }
 
   async close() {

@@ -11,6 +11,8 @@ import { turnAfter } from "../../game/turns";
 import { useGame } from "../../game/useGame";
 import { useResource } from "../../hooks/useResource";
 import { useTitle } from "../../hooks/useTitle";
+import { isAttempt } from "../../puzzles/lines";
+import { puzzleName } from "../../puzzles/words";
 import { SeatControls } from "../../seat/SeatControls";
 import { useSeat } from "../../seat/useSeat";
 import { Card } from "../../ui/Card";
@@ -19,6 +21,7 @@ import { AdminCard } from "./AdminCard";
 import { EvaluationBar, EvaluationGraph } from "./Evaluation";
 import { Review } from "./Review";
 import { ScoreSheet } from "./ScoreSheet";
+import { Solution } from "./Solution";
 import { Summary } from "./Summary";
 import { Toolbar } from "./Toolbar";
 import { useScrubber } from "./useScrubber";
@@ -33,8 +36,10 @@ function GameView({ initial }: { initial: GameDetails }) {
   const game = useGame(initial);
   const seat = useSeat(game);
   const scrubber = useScrubber(game.plies);
-  const [isFlipped, setFlipped] = useState(initial.person === "black");
-  useTitle(`${initial.white} v ${initial.black}`);
+  const { white, black, person, puzzle } = initial;
+  const [isFlipped, setFlipped] = useState((puzzle?.solver ?? person) === "black");
+  const attempt = puzzle && `${puzzleName(puzzle)}: ${initial[puzzle.solver]}`;
+  useTitle(attempt ?? `${white} v ${black}`);
 
   const { ply, goTo } = scrubber;
   const { analysis } = game.details;
@@ -42,9 +47,7 @@ function GameView({ initial }: { initial: GameDetails }) {
   const hand = scrubber.isFollowing ? seat : undefined;
   return (
     <div class="game">
-      <h1 class="spoken">
-        {initial.white} against {initial.black}
-      </h1>
+      <h1 class="spoken">{attempt ?? `${white} against ${black}`}</h1>
       <div class="game-table">
         <SeatBar game={game} side={top} ply={ply} />
         <div class="game-board">
@@ -69,8 +72,9 @@ function GameView({ initial }: { initial: GameDetails }) {
       </div>
       <div class="game-about stack">
         <Summary game={game} />
+        {isAttempt(game.details) && <Solution attempt={game.details} />}
         <AdminCard game={game} />
-        {analysis ? (
+        {analysis && !puzzle ? (
           <Card title="Analysis" aside={<span class="muted">{analysis.engine}</span>}>
             <EvaluationGraph moves={analysis.moves} ply={ply} onSelect={goTo} />
             <Review game={game} analysis={analysis} ply={ply} onSelect={goTo} />

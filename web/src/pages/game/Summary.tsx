@@ -2,20 +2,24 @@ import { isExported } from "../../address";
 import { api } from "../../api";
 import type { Game } from "../../api/schema";
 import { clock, compact, dollars, result, share, whole } from "../../format";
-import { standingOf } from "../../game/standing";
+import { standingOf, whyUnranked } from "../../game/standing";
 import type { LiveGame } from "../../game/useGame";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
+import { isAttempt } from "../../puzzles/lines";
+import { PuzzleVerdict } from "../../puzzles/Marks";
 import { Card } from "../../ui/Card";
 import { When } from "../../ui/When";
 import { isChallenge } from "../runs/Progress";
 
 export function Summary({ game }: { game: LiveGame }) {
   const { details } = game;
-  const { board, era, run, round, verdict, unranked_reason, time_control } = details;
+  const { board, era, run, round, verdict, puzzle, time_control } = details;
   const isOfRun = useIsOfRun(details);
+  const unranked = whyUnranked(details);
+  const counts = details.ranked || (puzzle && details.scored && !unranked);
   const facts = [
-    ["Board", details.ranked ? <a href={to.leaderboard(board, era)}>{board}</a> : board],
+    ["Board", counts ? <a href={to.leaderboard(board, era)}>{board}</a> : board],
     ["Variant", details.variant === "chess960" && "Chess960"],
     ["Run", isOfRun && <a href={to.run(run)}>{run}</a>],
     ["Round", isOfRun && round],
@@ -33,15 +37,21 @@ export function Summary({ game }: { game: LiveGame }) {
 
   return (
     <Card
-      title={`Game ${details.id}`}
+      title={`${puzzle ? "Attempt" : "Game"} ${details.id}`}
       aside={<span class={details.ranked ? "tag good" : "tag"}>{standingOf(details)}</span>}
     >
       <div class="padded stack tight">
         <div class="verdict" role="status" aria-label="Result">
-          {verdict && details.scored && <strong>{result(details.result)} </strong>}
-          {verdict}
+          {isAttempt(details) ? (
+            <PuzzleVerdict attempt={details} />
+          ) : (
+            <>
+              {verdict && details.scored && <strong>{result(details.result)} </strong>}
+              {verdict}
+            </>
+          )}
         </div>
-        {unranked_reason && <p class="notice">Unranked, because {unranked_reason}.</p>}
+        {unranked && <p class="notice">Unranked, because {unranked}.</p>}
         <dl class="facts">
           {facts.map(
             ([name, value]) =>
@@ -53,7 +63,7 @@ export function Summary({ game }: { game: LiveGame }) {
               ),
           )}
         </dl>
-        {verdict && game.plies > 0 && !details.analysis && !isExported && (
+        {verdict && !puzzle && game.plies > 0 && !details.analysis && !isExported && (
           <p class="muted small">The analysis appears here once a worker has made it.</p>
         )}
         {verdict && details.is_yours && (
@@ -67,10 +77,11 @@ export function Summary({ game }: { game: LiveGame }) {
 }
 
 /** A game that was started on the site is alone in its run, which has nothing more to show. */
-function useIsOfRun({ run, number, person }: Game): boolean {
+function useIsOfRun({ run, number, person, puzzle }: Game): boolean {
   const { data } = useResource(
     `run ${run}`,
-    async () => person === null && (number > 1 || !isChallenge(await api.run(run))),
+    async () =>
+      person === null && (number > 1 || puzzle !== null || !isChallenge(await api.run(run))),
   );
   return data ?? false;
 }

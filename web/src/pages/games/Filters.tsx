@@ -29,7 +29,8 @@ export function Filters({ filter }: { filter: GameFilter }) {
   const rules = useResource("methodology", api.methodology).data;
   const protocols = rules?.prompts.map(({ protocol }) => protocol) ?? [];
   const usual = [...protocols.filter((name) => name !== "generate"), "engines", "imported"];
-  const rated = useResource("boards", api.leaderboards).data?.boards.map(({ name }) => name) ?? [];
+  const latest = useResource("boards", api.leaderboards).data;
+  const rated = latest ? [...latest.boards, ...latest.puzzle_boards].map(({ name }) => name) : [];
   const boards = [...new Set([...usual, ...rated, filter.board ?? ""].map(storedName))].filter(
     Boolean,
   );

@@ -2,6 +2,8 @@ import type { Game } from "../../api/schema";
 import { count, dollars, label, result } from "../../format";
 import { standingOf } from "../../game/standing";
 import { to } from "../../links";
+import { isAttempt } from "../../puzzles/lines";
+import { MarkTag } from "../../puzzles/Marks";
 import { SeatName } from "../../ui/Names";
 import { StatusTag } from "../../ui/StatusTag";
 import { When } from "../../ui/When";
@@ -20,28 +22,42 @@ export function GameList({ games }: { games: Game[] }) {
               <SeatName game={game} side="black" />
             </span>
             <span class="if-wide">
-              <span>{game.board}</span>
+              <span class="clipped" title={game.board}>
+                {game.board}
+              </span>
               <small>{standingOf(game)}</small>
             </span>
             <span class="if-wide">
-              <span>{count(Math.ceil(game.plies / 2), "move")}</span>
+              <span>{count(movesIn(game), "move")}</span>
               <small>{game.invalid_moves.white + game.invalid_moves.black} invalid</small>
             </span>
             <span class="if-wide">
               <When at={game.ended_at ?? game.started_at} />
               <small>{game.call_count > 0 ? dollars(game.cost_usd) : "No calls"}</small>
             </span>
-            <span class="game-outcome">
-              {game.scored ? (
-                <strong>{result(game.result)}</strong>
-              ) : (
-                <StatusTag status={game.status} />
-              )}
-              {game.ending && <small>{label(game.ending)}</small>}
-            </span>
+            <Outcome game={game} />
           </a>
         </li>
       ))}
     </ul>
+  );
+}
+
+/** Of a puzzle's moves, only the solver's count. */
+const movesIn = ({ plies, puzzle }: Game) => (puzzle ? Math.floor : Math.ceil)(plies / 2);
+
+function Outcome({ game }: { game: Game }) {
+  if (isAttempt(game)) {
+    return (
+      <span class="game-outcome">
+        <MarkTag attempt={game} />
+      </span>
+    );
+  }
+  return (
+    <span class="game-outcome">
+      {game.scored ? <strong>{result(game.result)}</strong> : <StatusTag status={game.status} />}
+      {game.ending && <small>{label(game.ending)}</small>}
+    </span>
   );
 }

@@ -9,19 +9,51 @@ import { Icon } from "../../ui/Icon";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { Table } from "../../ui/Table";
-import { leadingBoard } from "./boards";
+import { leadingBoard, leadingPuzzleBoard } from "./boards";
 import { CostChart } from "./CostChart";
 import { columnsOf } from "./columns";
 import { downloadCsv } from "./csv";
+import { PuzzleBoards } from "./PuzzleBoards";
+
+const OF_GAMES =
+  "Each way of asking a model for a move has a board of its own, and ratings compare only within one.";
+const OF_PUZZLES =
+  "Puzzles measure tactics, on a scale of their own. Each set and protocol has a board, and results compare only within one.";
 
 export function LeaderboardPage() {
   const latest = useResource("boards", api.leaderboards);
+  const asked = useRoute().query.get("board");
+  const { boards = [], puzzle_boards: ofPuzzles = [] } = latest.data ?? {};
+  const leading = leadingPuzzleBoard(ofPuzzles);
+  const byDefault = boards.length === 0 ? leading : undefined;
+  const puzzles = asked ? ofPuzzles.find(({ name }) => name === asked) : byDefault;
   return (
     <Page
-      title="Leaderboard"
-      lead="Each way of asking a model for a move has a board of its own, and ratings compare only within one."
+      title={puzzles ? "Puzzle leaderboard" : "Leaderboard"}
+      lead={puzzles ? OF_PUZZLES : OF_GAMES}
+      tools={
+        leading &&
+        boards.length > 0 && (
+          <nav class="segments" aria-label="Games or puzzles">
+            <a href={to.leaderboard()} aria-current={!puzzles || undefined}>
+              Games
+            </a>
+            <a href={to.leaderboard(leading.name)} aria-current={!!puzzles || undefined}>
+              Puzzles
+            </a>
+          </nav>
+        )
+      }
     >
-      <Loaded resource={latest}>{(loaded) => <Boards latest={loaded} />}</Loaded>
+      <Loaded resource={latest}>
+        {(loaded) =>
+          puzzles ? (
+            <PuzzleBoards boards={ofPuzzles} newest={puzzles} />
+          ) : (
+            <Boards latest={loaded} />
+          )
+        }
+      </Loaded>
     </Page>
   );
 }
@@ -90,10 +122,10 @@ function Standings({ board, scale }: { board: Board; scale: Leaderboards }) {
         />
         <p class="footnote">
           Rows go by the lowest rating that is likely
-          <span class="of-intervals"> (the left end of the 95% interval)</span>, and ? marks a
+          <span class="of-minor"> (the left end of the 95% interval)</span>, and ? marks a
           provisional rating. The rungs of the ladder have fixed ratings and no rank
-          <span class="of-intervals">, and the upright lines mark them</span>. That whole scale
-          could be off by {scale.scale_margin}, and is not FIDE’s.
+          <span class="of-minor">, and the upright lines mark them</span>. That whole scale could be
+          off by {scale.scale_margin}, and is not FIDE’s.
         </p>
       </div>
       {board.excluded.map(({ run, reason }) => (

@@ -1,4 +1,4 @@
-import type { Board, Row } from "../../api/schema";
+import type { Board, PuzzleBoard, Row } from "../../api/schema";
 import { rating, UNKNOWN } from "../../format";
 
 /** The board to show first: the one on which real models have played most. */
@@ -9,6 +9,13 @@ export function leadingBoard(boards: Board[]): Board | undefined {
     return rows.some((row) => row.scripted) ? 1 : 2;
   };
   return boards.toSorted((a, b) => standing(b) - standing(a) || games(b) - games(a))[0];
+}
+
+/** The board of puzzles to show first: the one with the most attempts, the stand-in's aside. */
+export function leadingPuzzleBoard(boards: PuzzleBoard[]): PuzzleBoard | undefined {
+  const attempts = ({ rows }: PuzzleBoard) =>
+    rows.reduce((sum, row) => sum + (row.scripted ? 0 : row.attempted), 0);
+  return boards.toSorted((a, b) => attempts(b) - attempts(a))[0];
 }
 
 /** A row's place among the contestants. A rung is a landmark, and takes none. */

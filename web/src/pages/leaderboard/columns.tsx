@@ -1,13 +1,14 @@
 import type { ComponentChildren } from "preact";
 import type { Board, Row } from "../../api/schema";
 import type { GameFilter } from "../../api/types";
+import { IntervalAxis, IntervalBar } from "../../charts/Interval";
 import { extent } from "../../charts/scale";
 import { dollars, duration, percent, rating, share, whole } from "../../format";
 import { to } from "../../links";
 import { StandInTag } from "../../ui/Names";
 import type { Column } from "../../ui/Table";
 import { intervalText, placeOf, pointOf } from "./boards";
-import { IntervalAxis, IntervalBar } from "./Interval";
+import "./leaderboard.css";
 
 /** Every column that a board's table can have. Each number links to the games behind it. */
 export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
@@ -72,7 +73,16 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
       title: "Interval",
       class: "minor interval-cell",
       heading: <IntervalAxis range={range} />,
-      cell: (row) => <IntervalBar row={row} range={range} ladder={ladder} />,
+      cell: (row) => (
+        <IntervalBar
+          range={range}
+          point={pointOf(row)}
+          low={row.low}
+          high={row.high}
+          isFixed={row.anchored}
+          rungs={row.connected_to_anchor ? ladder : []}
+        />
+      ),
     },
     games: figure("Games", (row) => row.games, whole, { isMinor: false }),
     won: figure("Won", (row) => row.wins, whole, { narrower: { outcome: "won" } }),

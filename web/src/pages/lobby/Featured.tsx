@@ -6,6 +6,7 @@ import { SealNotice } from "../../conversation/SealNotice";
 import { arrowsAt } from "../../game/arrows";
 import { LiveTag } from "../../game/LiveTag";
 import { SeatBar } from "../../game/SeatBar";
+import { sidesOf } from "../../game/sides";
 import { turnAfter } from "../../game/turns";
 import { useGame } from "../../game/useGame";
 import { useResource } from "../../hooks/useResource";
@@ -26,25 +27,27 @@ export function Featured({ id }: { id: string }) {
 function Stage({ initial }: { initial: GameDetails }) {
   const game = useGame(initial);
   const { plies } = game;
+  const [bottom, top] = sidesOf(initial);
+  const kind = initial.puzzle ? "puzzle" : "game";
   const href = to.game(initial.id);
   return (
     <>
       <div>
-        <SeatBar game={game} side="black" ply={plies} />
+        <SeatBar game={game} side={top} ply={plies} />
         <Board
           position={turnAfter(game.turns, plies).before}
-          orientation="white"
+          orientation={bottom}
           arrows={arrowsAt(game, plies)}
         />
-        <SeatBar game={game} side="white" ply={plies} />
+        <SeatBar game={game} side={bottom} ply={plies} />
       </div>
       <Card
-        title={initial.ending ? "The latest game" : "Featured game"}
+        title={initial.ending ? `The latest ${kind}` : `Featured ${kind}`}
         class="featured-talk"
         aside={
           <span class="row">
             <LiveTag game={game} />
-            <a href={href}>Open the game</a>
+            <a href={href}>Open the {kind}</a>
           </span>
         }
       >

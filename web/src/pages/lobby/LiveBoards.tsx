@@ -1,6 +1,7 @@
 import type { Game } from "../../api/schema";
 import { MiniBoard } from "../../board/MiniBoard";
 import { positionAt } from "../../chess/position";
+import { sidesOf } from "../../game/sides";
 import { to } from "../../links";
 import { Card } from "../../ui/Card";
 import { SeatName } from "../../ui/Names";
@@ -10,13 +11,16 @@ export function LiveBoards({ games }: { games: Game[] }) {
   return (
     <Card title="Also live" aside={<a href={to.games({ status: "running" })}>All live games</a>}>
       <div class="live-boards padded">
-        {games.map((game) => (
-          <a key={game.id} href={to.game(game.id)}>
-            <SeatName game={game} side="black" />
-            <MiniBoard position={positionAt(game.fen, game.last_move)} orientation="white" />
-            <SeatName game={game} side="white" />
-          </a>
-        ))}
+        {games.map((game) => {
+          const [bottom, top] = sidesOf(game);
+          return (
+            <a key={game.id} href={to.game(game.id)}>
+              <SeatName game={game} side={top} />
+              <MiniBoard position={positionAt(game.fen, game.last_move)} orientation={bottom} />
+              <SeatName game={game} side={bottom} />
+            </a>
+          );
+        })}
       </div>
     </Card>
   );

@@ -1,21 +1,34 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
-import type { Row } from "../../api/schema";
+import type { Leaderboards, Row } from "../../api/schema";
 import { label } from "../../format";
-import { useResource } from "../../hooks/useResource";
+import { type Resource, useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
 import { StandInTag } from "../../ui/Names";
 import { Table } from "../../ui/Table";
-import { leadingBoard } from "../leaderboard/boards";
+import { leadingBoard, leadingPuzzleBoard } from "../leaderboard/boards";
 import { columnsOf, PlayerName } from "../leaderboard/columns";
+import { TopAtPuzzles } from "./TopAtPuzzles";
 
 const REFRESH_MS = 10_000;
 const MOST_ROWS = 10;
 
+/** The leading board of games and that of puzzles, each in a card of its own. */
 export function TopOfTheTable() {
   const resource = useResource("boards", api.leaderboards, isExported ? undefined : REFRESH_MS);
+  const puzzles = leadingPuzzleBoard(resource.data?.puzzle_boards ?? []);
+  if (!puzzles) return <TopAtGames resource={resource} />;
+  return (
+    <div class="stack">
+      {resource.data?.boards.length !== 0 && <TopAtGames resource={resource} />}
+      <TopAtPuzzles board={puzzles} limit={MOST_ROWS} />
+    </div>
+  );
+}
+
+function TopAtGames({ resource }: { resource: Resource<Leaderboards> }) {
   const board = leadingBoard(resource.data?.boards ?? []);
   return (
     <Card

@@ -16,6 +16,7 @@ import { Making } from "./Making";
 import { Matrix } from "./Matrix";
 import { isChallenge, titleOf } from "./Progress";
 import { Protocols } from "./Protocols";
+import { PuzzleRun } from "./puzzles/PuzzleRun";
 import { Ratings } from "./Ratings";
 import { Tags } from "./Tags";
 import { Tournament } from "./Tournament";
@@ -44,10 +45,11 @@ function ToItsGame({ run }: { run: string }) {
 }
 
 function RunView({ run }: { run: RunDetails }) {
-  const { id, format, tournament, generation } = run;
+  const { id, format, tournament, generation, puzzles } = run;
+  const games = puzzles ? "attempts" : "games";
   const gameFigures = [
     {
-      name: "Games over",
+      name: `${label(games)} over`,
       value: `${whole(run.finished + run.abandoned)} / ${whole(run.planned)}`,
       href: to.games({ run: id, status: "over" }),
     },
@@ -70,13 +72,15 @@ function RunView({ run }: { run: RunDetails }) {
       tools={
         run.planned > 0 && (
           <a class="button" href={to.games({ run: id })}>
-            Its games
+            Its {games}
           </a>
         )
       }
     >
       {run.excluded && (
-        <p class="notice warning">Its games are on no leaderboard: {run.excluded}</p>
+        <p class="notice warning">
+          Its {games} are on no leaderboard: {run.excluded}
+        </p>
       )}
       <Figures
         figures={[
@@ -91,7 +95,9 @@ function RunView({ run }: { run: RunDetails }) {
         ]}
       />
       {run.command === "rate" && <Ratings run={run} />}
-      {tournament ? <Tournament run={id} table={tournament} /> : <Matrix run={run} />}
+      {tournament && <Tournament run={id} table={tournament} />}
+      {puzzles && <PuzzleRun run={run} puzzles={puzzles} />}
+      {!tournament && !puzzles && <Matrix run={run} />}
       <Protocols protocols={run.protocols} />
       {generation && <Making run={run} generation={generation} />}
     </Page>

@@ -1,9 +1,7 @@
-import type { Row } from "../../api/schema";
-import { linear, type Range, ticks } from "../../charts/scale";
-import { rating } from "../../format";
-import { classes } from "../../ui/classes";
-import { pointOf } from "./boards";
-import "./leaderboard.css";
+import { rating } from "../format";
+import { classes } from "../ui/classes";
+import { linear, type Range, ticks } from "./scale";
+import "./interval.css";
 
 const percentOf = (range: Range) => linear(range, [0, 100]);
 
@@ -21,13 +19,21 @@ export function IntervalAxis({ range }: { range: Range }) {
   );
 }
 
-/** A rating and its interval, over the ladder's rungs. An open side fades out at the edge. */
-export function IntervalBar({ row, range, ladder }: { row: Row; range: Range; ladder: number[] }) {
-  const { elo, low, high } = row;
-  const point = pointOf(row);
+interface Props {
+  range: Range;
+  point: number | null;
+  low: number | null;
+  high: number | null;
+  /** It is an anchor's, and has no interval. */
+  isFixed?: boolean;
+  /** Of the ladder, to draw behind it. */
+  rungs?: number[];
+}
+
+/** A figure and its interval. An open side fades out at the edge. */
+export function IntervalBar({ range, point, low, high, isFixed, rungs = [] }: Props) {
   const at = percentOf(range);
   const [left, right] = [low === null ? 0 : at(low), high === null ? 100 : at(high)];
-  const rungs = row.connected_to_anchor ? ladder : [];
   return (
     <div class="interval" aria-hidden="true">
       {rungs
@@ -40,14 +46,14 @@ export function IntervalBar({ row, range, ladder }: { row: Row; range: Range; la
             style={{ left: `${at(rung)}%` }}
           />
         ))}
-      {elo !== null && !row.anchored && (
+      {(low !== null || high !== null) && !isFixed && (
         <span
           class={classes("span", low === null && "open-below", high === null && "open-above")}
           style={{ left: `${left}%`, width: `${right - left}%` }}
         />
       )}
       {point !== null && (
-        <span class={classes("point", row.anchored && "fixed")} style={{ left: `${at(point)}%` }} />
+        <span class={classes("point", isFixed && "fixed")} style={{ left: `${at(point)}%` }} />
       )}
     </div>
   );

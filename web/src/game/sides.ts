@@ -1,0 +1,11 @@
+import { opposite } from "chessops/util";
+import type { Game, Side } from "../api/schema";
+
+/** The bottom and the top of the board, with a puzzle's solver at the bottom. */
+export function sidesOf({ puzzle }: Game): [bottom: Side, top: Side] {
+  const bottom = puzzle?.solver ?? "white";
+  return [bottom, opposite(bottom)];
+}
+
+/** The puzzle, if this side only plays its given moves and is no player. */
+export const puzzleAt = ({ puzzle }: Game, side: Side) => (puzzle?.solver === side ? null : puzzle);
