@@ -1,4 +1,4 @@
-//! Fresh puzzles before Stockfish and the ladder: `cargo bench -p plyground-engine -- COUNT SEED`.
+//! Fresh puzzles before Stockfish and the ladder: `cargo bench -p plyground-engine -- COUNT SEED NODES`.
 
 use std::{
     collections::BTreeMap,
@@ -10,13 +10,13 @@ use std::{
 use plyground_engine::{FreshPuzzles, Ladder, RungPlayer, find_stockfish};
 use plyground_game::{Game, Puzzle};
 
-const NODES: u32 = 1_000_000;
 const MATE: i32 = 100_000;
 /// A move is the only one if it wins, and its lead in winning chances (from -1 to 1) is this much.
 const CLEAR_GAP: f64 = 0.3;
 const WINNING: i32 = 200;
 
 struct Stockfish {
+    nodes: u64,
     process: Child,
     output: Lines<BufReader<ChildStdout>>,
 }
@@ -25,7 +25,7 @@ fn main() {
     let numbers: Vec<u64> = std::env::args().filter_map(|word| word.parse().ok()).collect();
     let count = numbers.first().map_or(500, |count| *count as usize);
     let fresh = FreshPuzzles::new(numbers.get(1).copied().unwrap_or(2027), &[]).unwrap();
-    let mut stockfish = Stockfish::start();
+    let mut stockfish = Stockfish::start(numbers.get(2).copied().unwrap_or(1_000_000));
     let mut puzzles = Vec::new();
     let mut seconds = BTreeMap::new();
     let mut disputed = 0;
@@ -70,12 +70,12 @@ fn climb_the_ladder(puzzles: &[Puzzle]) {
 }
 
 impl Stockfish {
-    fn start() -> Stockfish {
+    fn start(nodes: u64) -> Stockfish {
         let mut command = Command::new(find_stockfish(None).unwrap());
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(process.stdout.take().unwrap()).lines();
         writeln!(process.stdin.as_ref().unwrap(), "uci\nsetoption name MultiPV value 2").unwrap();
-        Stockfish { process, output }
+        Stockfish { nodes, process, output }
     }
 
     fn objection(&mut self, puzzle: &Puzzle) -> Option<String> {
@@ -89,10 +89,11 @@ impl Stockfish {
     }
 
     fn two_best(&mut self, fen: &str, moves: &[String]) -> [(String, i32); 2] {
+        let nodes = self.nodes;
         let mut input = self.process.stdin.as_ref().unwrap();
         writeln!(
             input,
-            "ucinewgame\nposition fen {fen} moves {}\ngo nodes {NODES}",
+            "ucinewgame\nposition fen {fen} moves {}\ngo nodes {nodes}",
             moves.join(" ")
         )
         .unwrap();

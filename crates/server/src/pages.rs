@@ -7,6 +7,7 @@ use axum::{
     http::{HeaderMap, Method, StatusCode, Uri, header},
     response::{Html, IntoResponse, Response},
 };
+use plyground_app::text::attempt_text;
 use plyground_store::GameRecord;
 
 use crate::{
@@ -81,8 +82,9 @@ pub(crate) async fn serve(
 
 /// `base` is the site's root as seen from the page, and `address` as seen from anywhere.
 pub(crate) fn head(base: &str, address: &str, game: Option<&GameRecord>) -> String {
-    let (title, description) = match game {
-        Some(game) => {
+    let (title, description) = match (game, game.and_then(attempt_text)) {
+        (_, Some(attempt)) => ("A chess puzzle".to_owned(), format!("{attempt}.")),
+        (Some(game), None) => {
             let state = game.ending.map_or("In play".to_owned(), |ending| {
                 format!("{}, {}", game.result, ending.describe())
             });
@@ -91,7 +93,7 @@ pub(crate) fn head(base: &str, address: &str, game: Option<&GameRecord>) -> Stri
                 format!("{state}, after {} moves.", game.plies.div_ceil(2)),
             )
         }
-        None => (
+        (None, None) => (
             "Plyground".to_owned(),
             "Language models play chess, and you can watch them think.".to_owned(),
         ),

@@ -67,7 +67,8 @@ impl Examiner {
 
     /// The difficulty for the solver whose interval is widest, unless all are rated.
     fn choose(&self, solvers: &[Solver], open: usize) -> Option<f64> {
-        let within = solvers.iter().filter(|solver| !solver.is_outside(&self.difficulties));
+        let within =
+            solvers.iter().filter(|solver| !solver.is_outside(&self.difficulties, self.precision));
         let margins = within.map(|solver| (solver.margin(open as u32), solver));
         let (margin, widest) = margins.max_by(|a, b| a.0.total_cmp(&b.0))?;
         let wanted = widest.next_difficulty(open as u32);

@@ -15,8 +15,12 @@ const SLOPES: [(f64, f64); 6] =
     [(0.3, 0.3), (0.5, 1.0), (0.65, 1.0), (0.8, 1.0), (1.0, 3.0), (1.15, 1.0)];
 /// Shares of careless errors, likewise.
 const CARELESS: [(f64, f64); 3] = [(0.0, 2.0), (0.07, 1.0), (0.15, 1.0)];
-/// How far either side of the rating puzzles are chosen, in logits. Near it they would not show the slope.
-const SPREAD: f64 = 0.9;
+/// How far either side of the rating puzzles are chosen, in logits: the first so many, which must show
+/// the slope, and the rest, which tell the most near the rating.
+const SCOUTS: u32 = 40;
+const SPREADS: [f64; 2] = [1.6, 0.3];
+/// The mean and the deviation of a rating before any puzzle. It matters only while there are few.
+const PRIOR: (f64, f64) = (1_500.0, 1_200.0);
 const FIRST_GUESS: f64 = 1_300.0;
 
 /// What some results say of a solver.
@@ -75,11 +79,13 @@ impl PuzzleRating {
 
 impl Default for Solver {
     fn default() -> Solver {
+        let distance = |at: usize| (LOWEST + STEP * at as f64 - PRIOR.0) / PRIOR.1;
+        let usual: [f64; RATINGS] = std::array::from_fn(|at| (-distance(at).powi(2) / 2.0).exp());
         let curves = SLOPES.iter().flat_map(|(slope, weight)| {
             CARELESS.map(|(careless, other)| Curve {
                 slope: slope * LN_10 / 400.0,
                 careless,
-                chances: [weight * other; RATINGS],
+                chances: usual.map(|chance| chance * weight * other),
             })
         });
         let mut solver = Solver { curves: curves.collect(), solved: 0, failed: 0 };
@@ -126,10 +132,16 @@ impl Solver {
         (high - low) / 2.0 * share_known.sqrt()
     }
 
-    /// Whether it is well outside the difficulties that there are, so that more puzzles would add little.
-    pub(crate) fn is_outside(&self, difficulties: &RangeInclusive<f64>) -> bool {
-        let [low, high] = self.quantiles([0.001, 0.999]);
-        high < *difficulties.start() || low > *difficulties.end()
+    /// Whether it is outside the difficulties that there are, so that more puzzles would add little.
+    /// Only the nearer end of its interval can then be found.
+    pub(crate) fn is_outside(&self, difficulties: &RangeInclusive<f64>, precision: f64) -> bool {
+        let [lowest, low, middle, high, highest] =
+            self.quantiles([0.001, 0.025, 0.5, 0.975, 0.999]);
+        let (easiest, hardest) = (*difficulties.start(), *difficulties.end());
+        highest < easiest
+            || lowest > hardest
+            || middle < easiest && high - middle <= 1.5 * precision
+            || middle > hardest && middle - low <= 1.5 * precision
     }
 
     /// The difficulty that should tell the most, after the results so far and `pending` others.
@@ -138,7 +150,7 @@ impl Solver {
         let slope: f64 =
             self.curves.iter().map(|curve| curve.slope * curve.chances.iter().sum::<f64>()).sum();
         let side = if (self.results() + pending).is_multiple_of(2) { -1.0 } else { 1.0 };
-        middle + side * SPREAD / slope
+        middle + side * SPREADS[usize::from(self.results() >= SCOUTS)] / slope
     }
 
     fn results(&self) -> u32 {

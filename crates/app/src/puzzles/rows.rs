@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    io::{self, BufRead, Read},
+    io::{self, Read},
 };
 
 use csv::ByteRecord;
@@ -17,12 +17,14 @@ const MOST_DEVIATION: f64 = 150.0;
 const DEVIATION_OF_A_GUESS: u32 = 500;
 const HIGHEST_RATING: f64 = 4_000.0;
 const LONGEST_ROW: u64 = 1 << 20;
+/// The delimiter is the commonest in so many of the first bytes.
+const START: u64 = 4_096;
 /// A title may stand above the header, in up to this many rows.
 const ROWS_OF_A_TITLE: usize = 10;
 
 /// The rows of a file, one at a time.
 pub(super) struct Rows<'a> {
-    reader: csv::Reader<io::Take<Box<dyn BufRead + 'a>>>,
+    reader: csv::Reader<io::Take<Box<dyn Read + 'a>>>,
     record: ByteRecord,
     columns: Columns,
     /// Whether `record` is a row that has yet to be given.
@@ -51,10 +53,11 @@ impl<'a> Rows<'a> {
     pub(super) fn new(bytes: impl Read + 'a) -> Result<Rows<'a>, String> {
         let mut text =
             unpack::stream(bytes).and_then(as_utf8).map_err(|error| error.to_string())?;
-        let start = text.fill_buf().map_err(|error| error.to_string())?;
+        let mut start = Vec::new();
+        text.by_ref().take(START).read_to_end(&mut start).map_err(|error| error.to_string())?;
         let uses = |delimiter: &u8| start.iter().filter(|byte| *byte == delimiter).count();
         let delimiter = [b'|', b'\t', b';', b','].into_iter().max_by_key(uses).unwrap_or(b',');
-        let text: Box<dyn BufRead> = Box::new(text);
+        let text: Box<dyn Read> = Box::new(io::Cursor::new(start).chain(text));
         let reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)

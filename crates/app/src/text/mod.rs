@@ -13,7 +13,7 @@ pub use numbers::{
     cost, count, or_dash, plural, rough_time, totals_line, unfinished_cost, unknown_costs,
 };
 pub use puzzles::{
-    PUZZLE_SCALE, paired_text, points_text, puzzle_cells, puzzle_leaderboard_cells,
+    PUZZLE_SCALE, attempt_text, paired_text, points_text, puzzle_cells, puzzle_leaderboard_cells,
     puzzle_leaderboard_notes, puzzle_rating_text, puzzle_row_name, solve_rate_text,
 };
 pub(crate) use ratings::{DIAGNOSTICS, marked_name};

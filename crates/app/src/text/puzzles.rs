@@ -1,9 +1,12 @@
 //! Results of puzzles in words.
 
-use plyground_arena::records::{Paired, PuzzleGroup, PuzzleLeaderboard, PuzzleRow, PuzzleScore};
+use plyground_arena::records::{
+    Attempt, Mark, Paired, PuzzleGroup, PuzzleLeaderboard, PuzzleRow, PuzzleScore,
+};
 use plyground_stats::PuzzleRating;
+use plyground_store::GameRecord;
 
-use super::{cost, or_dash, plural, ratings::marked_name};
+use super::{cost, exclusion_note, or_dash, plural, ratings::marked_name};
 
 pub const PUZZLE_SCALE: &str = "A puzzle rating is on Lichess's scale of puzzles. It is no rating at games, and cannot be compared with one.";
 
@@ -48,7 +51,10 @@ pub fn puzzle_leaderboard_notes(leaderboard: &PuzzleLeaderboard) -> Vec<String> 
         PUZZLE_SCALE,
         "Puzzles may be chosen to suit each player, so solve rates here do not rank them.",
     ];
-    unscored.chain(of_ratings.into_iter().filter(|_| leaderboard.rated).map(String::from)).collect()
+    unscored
+        .chain(of_ratings.into_iter().filter(|_| leaderboard.rated).map(String::from))
+        .chain(leaderboard.excluded.iter().map(exclusion_note))
+        .collect()
 }
 
 pub fn puzzle_row_name(row: &PuzzleRow) -> String {
@@ -87,4 +93,18 @@ pub fn points_text(difference: f64, low: f64, high: f64) -> String {
     let [difference, low, high] =
         [difference, low, high].map(|share| (100.0 * share).round() + 0.0);
     format!("{difference:+} points (95% interval {low:+} to {high:+})")
+}
+
+/// `scripted, puzzle 7-3: wrong (Nf3, not Qxd5)`, for a game that is a puzzle.
+pub fn attempt_text(game: &GameRecord) -> Option<String> {
+    let Attempt { puzzle, mark, .. } = Attempt::of(game)?;
+    let why =
+        game.detail.as_ref().filter(|_| mark != Mark::Solved).map(|detail| format!(" ({detail})"));
+    let mirrored = if puzzle.is_mirrored { " mirrored" } else { "" };
+    Some(format!(
+        "{}, puzzle {}{mirrored}: {mark}{}",
+        game.seats[puzzle.solver()].name,
+        puzzle.id,
+        why.unwrap_or_default()
+    ))
 }

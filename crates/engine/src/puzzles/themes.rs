@@ -74,7 +74,7 @@ fn steps_of(solved: &Game) -> Vec<Step> {
 }
 
 /// In material, for the side to move.
-fn lead(position: &Chess) -> i32 {
+pub(super) fn lead(position: &Chess) -> i32 {
     let worth = |(_, piece): (_, shakmaty::Piece)| {
         if piece.color == position.turn() { value(piece.role) } else { -value(piece.role) }
     };

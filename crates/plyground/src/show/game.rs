@@ -8,7 +8,7 @@ use std::{
 use plyground_app::{
     Result,
     games::GameReport,
-    text::{cost, or_dash, plural, remark, totals_line},
+    text::{attempt_text, cost, or_dash, plural, remark, totals_line},
 };
 use plyground_arena::records::{Errors, Undecided};
 use plyground_game::{Entry, Event, Outcome, Side, Variant, diagram, fen};
@@ -42,7 +42,7 @@ pub(crate) fn game_table(games: &[GameRecord]) -> Result {
 
 /// How a game ended, or where it stands.
 pub(super) fn state_of(game: &GameRecord) -> String {
-    if let Some(text) = super::puzzles::attempt_text(game).filter(|_| game.status.is_over()) {
+    if let Some(text) = attempt_text(game).filter(|_| game.status.is_over()) {
         return text;
     }
     match (game.ending, &game.detail) {

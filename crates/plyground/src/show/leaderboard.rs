@@ -26,7 +26,9 @@ pub(crate) fn leaderboards(
     for one in puzzles {
         print(&one.name, one.era, puzzle_leaderboard_cells(one), &puzzle_leaderboard_notes(one))?;
     }
-    let is_noted = |run| views.iter().flat_map(|view| &view.excluded).any(|noted| noted.run == run);
+    let noted =
+        views.iter().map(|view| &view.excluded).chain(puzzles.iter().map(|one| &one.excluded));
+    let is_noted = |run| noted.clone().flatten().any(|noted| noted.run == run);
     excluded.iter().filter(|one| !is_noted(one.run)).map(exclusion_note).try_for_each(line)
 }
 

@@ -10,9 +10,8 @@ use plyground_app::{
 };
 use plyground_arena::{
     kinds::{PuzzleReport, PuzzleStop, SolverResults},
-    records::{Attempt, Mark, NamedGroup, Paired, PuzzleScore},
+    records::{Attempt, NamedGroup, Paired, PuzzleScore},
 };
-use plyground_store::GameRecord;
 
 use super::{line, table};
 
@@ -56,20 +55,6 @@ pub(super) fn print(PuzzleReport { solvers, rules, games, .. }: &PuzzleReport) -
     } else {
         "Puzzles measure tactics. A solve rate is no rating at games."
     })
-}
-
-/// `scripted, puzzle 7-3: wrong (Nf3, not Qxd5)`, for a game that is a puzzle.
-pub(super) fn attempt_text(game: &GameRecord) -> Option<String> {
-    let Attempt { puzzle, mark, .. } = Attempt::of(game)?;
-    let why =
-        game.detail.as_ref().filter(|_| mark != Mark::Solved).map(|detail| format!(" ({detail})"));
-    let mirrored = if puzzle.is_mirrored { " mirrored" } else { "" };
-    Some(format!(
-        "{}, puzzle {}{mirrored}: {mark}{}",
-        game.seats[puzzle.solver()].name,
-        puzzle.id,
-        why.unwrap_or_default()
-    ))
 }
 
 pub(super) fn comparison(comparison: &PuzzleComparison) -> Result {

@@ -37,6 +37,8 @@ mod plans;
 mod pools;
 mod prompts;
 mod protocols;
+mod puzzle_sets;
+mod puzzles;
 mod rate;
 mod records;
 mod repeat;

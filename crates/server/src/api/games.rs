@@ -8,6 +8,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::StreamExt;
+use plyground_app::text::attempt_text;
 use plyground_arena::records::{
     Analysis, GameView, Leaderboard, TotalsView, Veil, load_game, pgn_of,
 };
@@ -187,7 +188,8 @@ pub(super) async fn describe(
         },
         has_chat: record.person.is_some() && site.config.arena.has_chat(record).await?,
         verdict: game.outcome().map(|outcome| {
-            Outcome { detail: outcome.detail.as_deref().map(Veil::plain), ..*outcome }.describe()
+            let detail = outcome.detail.as_deref().map(Veil::plain);
+            attempt_text(record).unwrap_or_else(|| Outcome { detail, ..*outcome }.describe())
         }),
         seats: BySide::from_fn(|side| record.seats[side].totals.into()),
         analysis: site.store.analysis(record.id).await?,

@@ -105,8 +105,7 @@ fn why_it_ended(rules: &PuzzlePlan, score: &PuzzleScore, attempts: &[Attempt]) -
     let margin = score.estimate.and_then(|found| found.margin());
     let ratings = rules.set.as_ref().and_then(|set| set.ratings);
     let is_outside = |(least, most): (u32, u32)| {
-        score.high.is_some_and(|high| high < least.into())
-            || score.low.is_some_and(|low| low > most.into())
+        score.rating.is_some_and(|rating| rating <= least.into() || rating >= most.into())
     };
     match rules.precision {
         _ if keeps_going_unscored(attempts.iter()) => PuzzleStop::Unscored,

@@ -34,7 +34,7 @@ pub struct PuzzleSet {
     pub source: String,
     /// The name under which they are stored, so that the run needs the file no more.
     pub book: String,
-    /// The least and the greatest of their ratings, if people's results bear any out.
+    /// The range of their known ratings, less the few at either end, which would soon be used up.
     pub ratings: Option<(u32, u32)>,
 }
 
@@ -66,12 +66,14 @@ impl PuzzleSet {
     pub fn new(name: String, source: String, puzzles: &[Puzzle]) -> PuzzleSet {
         let digest = Sha256::digest(serde_json::to_vec(puzzles).unwrap_or_default());
         let hash: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-        let rated = || puzzles.iter().filter_map(Puzzle::known_rating);
+        let mut known: Vec<_> = puzzles.iter().filter_map(Puzzle::known_rating).collect();
+        known.sort_unstable();
+        let usual = &known[known.len() / 50..known.len() - known.len() / 50];
         PuzzleSet {
             book: format!("{name}#{hash}"),
             name,
             source,
-            ratings: rated().min().zip(rated().max()),
+            ratings: usual.first().copied().zip(usual.last().copied()),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use futures_util::TryStreamExt;
 use plyground_llm::Provider;
-use plyground_store::{GameFilter, RunId, Store, StoreError};
+use plyground_store::{Exclusion, GameFilter, RunId, Store, StoreError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -18,12 +18,16 @@ use crate::records::{RunKind, StoredEntrant, StoredRun, names::meant_by};
 pub struct PuzzleLeaderboard {
     pub name: String,
     pub era: u32,
+    /// All that have results.
+    pub eras: Vec<u32>,
     /// With its themes.
     pub set: String,
     pub protocol: String,
     /// Whether its rows are in order of rating. If not, of solve rate.
     pub rated: bool,
     pub rows: Vec<PuzzleRow>,
+    /// The runs whose attempts would be on it.
+    pub excluded: Vec<Exclusion>,
 }
 
 /// One contestant, by its first result at each puzzle. Another try would be no new evidence.
@@ -76,6 +80,8 @@ impl PuzzleLeaderboard {
                         protocol,
                         rated: false,
                         rows: Vec::new(),
+                        eras: Vec::new(),
+                        excluded: Vec::new(),
                     }
                 });
                 leaderboard.add(attempt, solver, solver.title(&labels), run.id());
@@ -84,6 +90,16 @@ impl PuzzleLeaderboard {
         let mut all: Vec<_> = all.into_values().collect();
         all.iter_mut().for_each(PuzzleLeaderboard::rank);
         all.retain(|leaderboard| !leaderboard.rows.is_empty());
+        let exclusions = store.exclusions().await?;
+        for eras in all.chunk_by_mut(|a, b| a.name == b.name) {
+            let numbers: Vec<_> = eras.iter().map(|one| one.era).collect();
+            for one in eras {
+                one.eras = numbers.clone();
+                one.excluded.extend(
+                    exclusions.iter().filter(|run| run.leaderboards.contains(&one.name)).cloned(),
+                );
+            }
+        }
         Ok(all)
     }
 

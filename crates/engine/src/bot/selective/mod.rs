@@ -35,6 +35,8 @@ struct Search<'a> {
     /// The hashes of the positions from the root to here.
     path: Vec<u64>,
     memory: Memory,
+    /// Whether coming back to the root counts for what the root is worth, and not as a draw.
+    may_come_back: bool,
 }
 
 /// The best move found within about `positions` positions.
@@ -63,6 +65,7 @@ impl Search<'_> {
             transpositions: Transpositions::for_positions(positions),
             path: vec![hash_of(game.position())],
             memory: Memory::default(),
+            may_come_back: false,
         }
     }
 
@@ -267,6 +270,9 @@ impl Search<'_> {
 
     /// Going back to an old position counts as a draw, or a bot that is ahead would shuffle.
     fn is_drawn(&self, position: &Chess, hash: u64) -> bool {
+        if self.may_come_back && hash == self.path[0] {
+            return false;
+        }
         let (quiet_plies, ply) = (position.halfmoves() as usize, self.path.len());
         self.path.iter().rev().take(quiet_plies).any(|earlier| *earlier == hash)
             || ply <= PLIES_COMPARED_WITH_THE_GAME.min(quiet_plies) && self.game.has_seen(position)

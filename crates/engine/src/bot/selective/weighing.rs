@@ -26,6 +26,8 @@ impl Weighing {
         let mut moves = Some(search.root_moves()).filter(|moves| moves.len() > 1)?;
         let value = search.deepest_value(&mut moves, positions / 3);
         let best = moves.remove(0);
+        // A check that only puts off the best move wins as well.
+        search.may_come_back = true;
         let runner_up = search.deepest_value(&mut moves, 2 * positions / 3);
         Some(Weighing { best, value, runner_up })
     }
