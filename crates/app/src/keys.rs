@@ -40,8 +40,7 @@ impl<'a> Keys<'a> {
         players: impl IntoIterator<Item = &'p PlayerConfig>,
     ) -> Result<Keys<'a>> {
         let models = players.into_iter().filter_map(PlayerConfig::as_model);
-        let models: Vec<_> =
-            models.filter(|config| config.model.provider != Provider::Scripted).collect();
+        let models: Vec<_> = models.filter(|config| is_served(config)).collect();
         let servers: HashSet<_> =
             models.iter().map(|config| config.model.base_url.origin()).collect();
         let has_a_key = credentials.api_key.is_some() || credentials.api_key_env.is_some();
@@ -111,7 +110,7 @@ impl<'a> Keys<'a> {
 
     /// A model's key, with the headers that go with it.
     fn find(&self, config: &ModelConfig) -> Result<Option<Secret>> {
-        if config.model.provider == Provider::Scripted {
+        if !is_served(config) {
             return Ok(None);
         }
         let headers = self.settings.headers(config.model.provider).map_err(Error::refused)?;
@@ -150,6 +149,11 @@ impl<'a> Keys<'a> {
             words!["set {variable} or pass ", setting("api-key"), " ({hint})"],
         ))
     }
+}
+
+/// Whether its calls go to a server.
+pub(crate) fn is_served(config: &ModelConfig) -> bool {
+    config.model.provider != Provider::Scripted && !config.is_a_program()
 }
 
 fn parse_key(key: &str) -> Result<Secret> {

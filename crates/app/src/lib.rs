@@ -43,6 +43,7 @@ pub mod analysis;
 mod app;
 pub mod backup;
 pub mod doctor;
+mod env;
 pub mod export;
 pub mod files;
 pub mod games;

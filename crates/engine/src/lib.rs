@@ -10,7 +10,7 @@ mod puzzles;
 mod uci;
 
 pub use book::Book;
-pub use bot::{Bot, Choice, appraise};
+pub use bot::{Bot, Choice, appraise, score_lost};
 pub use generations::{
     Generated, MANIFEST_FILE, RECORD_FILES, TRANSCRIPT_FILE, choose_executable, find_generated,
     generation_of,

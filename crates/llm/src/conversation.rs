@@ -117,6 +117,14 @@ impl Conversation {
         &self.messages
     }
 
+    /// The one text that a base model is given to continue.
+    pub fn document(&self) -> String {
+        match self.messages.last() {
+            Some(Message::User { text, .. }) => format!("{}{text}", self.system),
+            _ => self.system.clone(),
+        }
+    }
+
     pub(crate) fn instructions(&self) -> Option<&str> {
         Some(self.system.as_str()).filter(|system| !system.is_empty())
     }

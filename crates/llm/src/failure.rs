@@ -42,7 +42,8 @@ pub enum FailureKind {
 }
 
 impl Failure {
-    pub(crate) fn new(kind: FailureKind, message: impl AsRef<str>) -> Failure {
+    /// The message is made one short line.
+    pub fn new(kind: FailureKind, message: impl AsRef<str>) -> Failure {
         let words = message.as_ref().split(|c: char| c.is_whitespace() || c.is_control());
         let one_line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
         let message = one_line.chars().take(MESSAGE_MAX_CHARS).collect();

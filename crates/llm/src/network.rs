@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use reqwest::RequestBuilder;
@@ -44,6 +45,13 @@ const LOCAL_FAULTS: &[(&str, &str)] = &[
 /// Answers a request's body with a response's body, in this process.
 pub type Responder = fn(&[u8]) -> Vec<u8>;
 
+/// Answers a request's body with a response's body, by some other way than HTTP.
+#[async_trait]
+pub trait Backend: std::fmt::Debug + Send + Sync {
+    /// It is dropped if the call is interrupted, or takes too long.
+    async fn answer(&self, request: &[u8]) -> Result<Vec<u8>, Failure>;
+}
+
 /// The connections and rate limiters of a process, one of each for every server.
 #[derive(Clone, Debug, Default)]
 pub struct Network {
@@ -61,6 +69,7 @@ enum Transport {
     Http(reqwest::Client),
     /// With the time that each of its events takes.
     InProcess(Responder, Duration),
+    Backend(Box<dyn Backend>),
 }
 
 impl Network {
@@ -84,6 +93,10 @@ impl Server {
         Server::new(Transport::InProcess(responder, pace))
     }
 
+    pub(crate) fn of_backend(backend: Box<dyn Backend>) -> Arc<Server> {
+        Server::new(Transport::Backend(backend))
+    }
+
     pub(crate) async fn post(
         &self,
         url: &Url,
@@ -94,6 +107,9 @@ impl Server {
         match &self.transport {
             Transport::InProcess(respond, pace) => {
                 Ok(http::Response::new(paced(respond(&body), *pace)).into())
+            }
+            Transport::Backend(backend) => {
+                Ok(http::Response::new(backend.answer(&body).await?).into())
             }
             Transport::Http(client) => {
                 let json = ("content-type", "application/json".to_owned());
@@ -112,7 +128,7 @@ impl Server {
         timeout: Duration,
     ) -> Result<Value, Failure> {
         let Transport::Http(client) = &self.transport else {
-            return Err(Failure::new(FailureKind::NotFound, "the stand-in model lists nothing"));
+            return Err(Failure::new(FailureKind::NotFound, "only a server lists anything"));
         };
         let request = with_headers(client.get(url.clone()).timeout(timeout), bearer(key), key);
         read_json(request.send().await.map_err(transport_failure)?, key).await

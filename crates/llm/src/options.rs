@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use plyground_meter::Price;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,25 @@ pub struct CallOptions {
     /// contestant. Nothing here reads or sends it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub protocol_file: Option<NamedText>,
+    /// The program that answers in place of a server. Nothing here runs it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<CommandLine>,
+}
+
+/// A program, and how to start it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CommandLine {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    /// Its working folder, if it is not ours.
+    pub folder: Option<PathBuf>,
+}
+
+impl CommandLine {
+    pub fn new(program: PathBuf, arguments: Vec<String>, folder: Option<PathBuf>) -> CommandLine {
+        CommandLine { program, arguments, folder }
+    }
 }
 
 /// A file's text, under the name that it is known by.

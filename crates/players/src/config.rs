@@ -176,12 +176,27 @@ impl ModelConfig {
         self.name.split(',').next().unwrap_or_default()
     }
 
-    /// Its revision and params, as a spec would end.
+    /// Its arguments, revision and params, as a spec would end.
     pub fn variant(&self) -> String {
         let options = &self.model.options;
         let revision = options.revision.iter().map(|revision| format!(",revision={revision}"));
         let params = options.params.iter().map(|(path, value)| format!(",param.{path}={value}"));
-        revision.chain(params).collect()
+        let arguments = options
+            .command
+            .iter()
+            .flat_map(|line| &line.arguments)
+            .map(|word| format!(",arg={word}"));
+        arguments.chain(revision).chain(params).collect()
+    }
+
+    /// Whether a program answers for it, which might consult an engine.
+    pub fn is_a_program(&self) -> bool {
+        self.model.options.command.is_some()
+    }
+
+    /// The name of its leaderboard, before any variant or book: its protocol's, or one apart for programs.
+    pub fn leaderboard(&self) -> String {
+        format!("{}{}", self.chosen_protocol(), if self.is_a_program() { "-cmd" } else { "" })
     }
 
     /// Why games with this seat are unranked, if they are.

@@ -7,6 +7,7 @@ use plyground_llm::{Client, Conversation, Network, Provider, Responder, Secret};
 use crate::{
     EngineSeat, Identities, ModelConfig, Moderator, Player, PlayerConfig,
     bot::BotPlayer,
+    command::Command,
     engine::{EngineEntrant, EnginePlayer},
     model::{ModelEntrant, ModelPlayer},
     scripted,
@@ -44,6 +45,10 @@ impl Entrant {
     ) -> Result<Entrant, String> {
         if config.model.provider == Provider::Scripted {
             return Ok(Entrant::stand_in(config, scripted::respond));
+        }
+        if let Some(line) = config.model.options.command.clone() {
+            let client = Client::through(config.model.clone(), Box::new(Command(line)), patience);
+            return Ok(Entrant::with_client(config, client));
         }
         let client = Client::new(config.model.clone(), key, network, patience);
         Ok(Entrant::with_client(config, client.map_err(|failure| failure.message)?))

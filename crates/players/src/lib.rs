@@ -4,6 +4,7 @@
 //! An [`Entrant`] is that configuration brought to life, and gives each game a [`Player`].
 
 mod bot;
+mod command;
 mod config;
 mod engine;
 mod entrant;
@@ -21,7 +22,7 @@ mod spec;
 pub use config::{ModelConfig, PERSON, PlayerConfig};
 pub use engine::{EngineSeat, Identities, Strength};
 pub use entrant::{Entrant, Introduction};
-pub use model::{Exchange, each_exchange};
+pub use model::{Exchange, Prompter, each_exchange};
 pub use moderator::Moderator;
 pub use offer::Offer;
 pub use persona::persona_names;

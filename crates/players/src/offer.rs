@@ -1,6 +1,6 @@
 //! What somebody who is not the operator may seat: never a path, an address, an option or a key.
 
-use crate::{ProtocolChoice, Spec, SpecError, did_you_mean, persona_names};
+use crate::{ProtocolChoice, Spec, SpecError, command, did_you_mean, persona_names};
 
 const GUESTS_MODEL_KEYS: &[&str] = &["persona", "effort", "protocol"];
 const GUESTS_STOCKFISH_KEYS: &[&str] = &["elo", "skill"];
@@ -16,7 +16,7 @@ impl Offer {
     /// let offer = plyground_players::Offer(vec!["ollama/qwen3,name=qwen".parse()?]);
     /// assert!(offer.admit("qwen,persona=pirate").is_ok() && offer.admit("bot:600").is_ok());
     /// let files = ["qwen,persona=@.env", "qwen,protocol=mine.toml"];
-    /// for refused in ["uci:/bin/sh", "gpt-4o", "qwen,base_url=http://x"].into_iter().chain(files) {
+    /// for refused in ["uci:/bin/sh", "cmd:sh", "gpt-4o", "qwen,base_url=http://x"].into_iter().chain(files) {
     ///     assert!(offer.admit(refused).is_err());
     /// }
     /// # Ok::<(), plyground_players::SpecError>(())
@@ -28,9 +28,11 @@ impl Offer {
         } else if asked.name().eq_ignore_ascii_case("stockfish") {
             return asked.allow_only(GUESTS_STOCKFISH_KEYS).map(|()| asked);
         }
-        let Some(offered) = self.0.iter().find(|offered| offered.title() == asked.name()) else {
-            let known: Vec<_> =
-                self.0.iter().map(Spec::title).chain(["stockfish", "bot:600"]).collect();
+        // Not even the operator can offer a program: it may do anything that its prompt asks.
+        let offers =
+            || self.0.iter().filter(|offered| !offered.name().starts_with(command::PREFIX));
+        let Some(offered) = offers().find(|offered| offered.title() == asked.name()) else {
+            let known: Vec<_> = offers().map(Spec::title).chain(["stockfish", "bot:600"]).collect();
             return Err(asked.error(format!(
                 "it is not on offer here; {}",
                 did_you_mean(asked.name(), &known)

@@ -16,7 +16,7 @@ use url::Url;
 
 use crate::{
     EngineSeat, ModelConfig, PlayerConfig, Protocol, ProtocolChoice, Spec, SpecError, Strength,
-    config::PERSON, did_you_mean, persona::PERSONAS, spec::nearest,
+    command, config::PERSON, did_you_mean, persona::PERSONAS, spec::nearest,
 };
 
 /// Nodes, not time, so that Stockfish is as strong on a slow or busy machine as on a fast one.
@@ -142,12 +142,14 @@ impl Resolver {
     }
 
     fn model(&self, spec: &Spec) -> Result<ModelConfig, SpecError> {
-        spec.allow_only(MODEL_KEYS)?;
+        let program = command::model_of(spec);
+        spec.allow_only(if program.is_some() { command::KEYS } else { MODEL_KEYS })?;
         let defaults = &self.defaults;
         let own = spec.read("protocol", |typed| ProtocolChoice::read(typed, self.read_text))?;
         let ProtocolChoice { base: protocol, file } =
             own.or(defaults.chosen_protocol()).unwrap_or(Protocol::Board.into());
-        let mut model = self.address(spec)?;
+        let mut model = program.unwrap_or_else(|| self.address(spec))?;
+        let command = model.options.command.take();
         model.effort = spec.read("effort", parse_effort)?.or(defaults.effort);
         model.temperature = spec.read("temperature", parse_temperature)?.or(defaults.temperature);
         model.max_tokens = spec.read("max_tokens", positive)?.or(defaults.max_tokens);
@@ -157,6 +159,18 @@ impl Resolver {
         model.price = defaults.price.clone();
         model.options = self.call_options(spec, model.provider)?;
         model.options.protocol_file = file;
+        if command.is_some() {
+            if protocol.uses_tools() || protocol.shows_pictures() {
+                return Err(spec.error(
+                    "a program takes only text; use --protocol board, fen, pgn or conversation",
+                ));
+            }
+            // None of these would reach it, so none may make another contestant of it.
+            (model.effort, model.temperature, model.max_tokens) = (None, None, None);
+            model.options.params = Default::default();
+            model.stream = false;
+            model.options.command = command;
+        }
         model.pace_ms = spec.read("pace", positive)?.unwrap_or(0);
         if model.pace_ms > 0 && model.provider != Provider::Scripted {
             return Err(spec.error("only scripted has a pace; drop pace="));
@@ -297,7 +311,7 @@ fn openai_or_typo(spec: &Spec) -> Result<Provider, SpecError> {
         );
     }
     if let Some((kind, rest)) = spec.name().split_once(':')
-        && let Some(meant) = nearest(kind, &["bot", "uci"])
+        && let Some(meant) = nearest(kind, &["bot", "uci", "cmd"])
     {
         return Err(spec.error(format!("there is no such player; did you mean '{meant}:{rest}'?")));
     }

@@ -21,7 +21,8 @@ impl PlayerConfig {
 fn of_a_model(config: &ModelConfig) -> String {
     let model = &config.model;
     let protocol = config.chosen_protocol();
-    let is_moved = model.provider.default_base_url().as_ref() != Some(&model.base_url);
+    let is_moved = !config.is_a_program()
+        && model.provider.default_base_url().as_ref() != Some(&model.base_url);
     let name = if is_moved { model.name.clone() } else { config.id() };
     let persona = config.persona.as_ref().map(|text| {
         let built_in = PERSONAS.iter().find(|(_, known)| known.trim() == text);
@@ -40,6 +41,14 @@ fn of_a_model(config: &ModelConfig) -> String {
         ("tier", model.options.tier.map(|tier| tier.to_string())),
         ("context_window", model.window.filter(|_| is_own_server).map(|tokens| tokens.to_string())),
         ("persona", persona),
+        (
+            "dir",
+            model
+                .options
+                .command
+                .as_ref()
+                .and_then(|line| Some(line.folder.as_ref()?.display().to_string())),
+        ),
         ("name", Some(config.label().to_owned()).filter(|label| *label != name)),
     ];
     name + &joined(settings) + &config.settings()

@@ -5,6 +5,8 @@ use std::{fmt, str::FromStr};
 use serde::de::IgnoredAny;
 
 const LONGEST_SPEC: usize = 2_000;
+/// The one key that may be repeated.
+const ARGUMENT: &str = "arg";
 
 /// A player as a user names one.
 ///
@@ -46,6 +48,11 @@ impl Spec {
 
     pub(crate) fn get(&self, key: &str) -> Option<&str> {
         self.settings.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    /// Each value of a setting that may be repeated.
+    pub(crate) fn all(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.settings.iter().filter(move |(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
     /// Reads a setting, if it is there, naming it in any error.
@@ -117,16 +124,17 @@ impl FromStr for Spec {
                         Some((group, name)) => format!("{}.{name}", group.to_lowercase()),
                         None => key.to_lowercase().replace('-', "_"),
                     };
-                    if spec.get(&key).is_some() {
+                    if key != ARGUMENT && spec.get(&key).is_some() {
                         return Err(spec.error(format!("'{key}' is given twice; keep one")));
                     }
                     spec.settings.push((key, value.to_owned()));
                 }
-                // A path may hold commas.
-                None if spec.name.starts_with("uci:") && spec.settings.is_empty() => {
-                    spec.name = format!("{},{piece}", spec.name);
-                }
-                None => return Err(spec.error(format!("write '{}' as key=value", piece.trim()))),
+                // A path or an argument may hold commas.
+                None => match spec.settings.last_mut() {
+                    None if spec.name.starts_with("uci:") => spec.name += &format!(",{piece}"),
+                    Some((key, value)) if key == ARGUMENT => *value += &format!(",{piece}"),
+                    _ => return Err(spec.error(format!("write '{}' as key=value", piece.trim()))),
+                },
             }
         }
         Ok(spec)

@@ -10,6 +10,7 @@ use crate::{
         generate, halt, import, leaderboard, models, openings, play, players, protocols, puzzles,
         rate, report, restore, resume, runs, serve, status, tournament, verify, worker,
     },
+    interrupt,
     logging::{self, LogFormat, LogLevel},
     mcp,
     shell::Shell,
@@ -60,6 +61,10 @@ pub(crate) struct Cli {
         help_heading = "Everywhere"
     )]
     log_level: Option<LogLevel>,
+
+    /// Stop, as at Ctrl-C, when standard input ends. The Python package sets it, so that no run outlives its caller
+    #[arg(long, global = true, hide = true)]
+    stop_with_stdin: bool,
 }
 
 #[derive(Subcommand)]
@@ -148,6 +153,9 @@ enum Command {
         after_help = "Example:\n  claude mcp add chess -- plyground mcp --db ~/chess.sqlite3"
     )]
     Mcp,
+    /// Referee the games of the Python package's Env
+    #[command(hide = true, after_help = "Example:\n  plyground env < requests.jsonl")]
+    Env,
     /// Print a script that completes commands and flags
     #[command(after_help = "Example:\n  source <(plyground completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -167,6 +175,9 @@ pub(crate) async fn run(cli: Cli, output: &mut Output) -> Result {
     let is_a_service = matches!(cli.command, Command::Worker(_)) && !io::stderr().is_terminal();
     let usual_format = if is_a_service { LogFormat::Json } else { LogFormat::Text };
     let log_file = logging::init(cli.log_level, cli.log_format.unwrap_or(usual_format));
+    if cli.stop_with_stdin {
+        interrupt::raise_when_input_ends();
+    }
     let settings = Settings::load()?;
     let is_demo = matches!(&cli.command, Command::Serve(args) if args.demo);
     let demo_folder = is_demo.then(tempfile::tempdir).transpose()?;
@@ -216,6 +227,9 @@ async fn dispatch(shell: &Shell, command: Command) -> Result {
         Command::Doctor(args) => doctor::run(shell, args).await,
         Command::Status => status::run(shell).await,
         Command::Verify => verify::run(shell).await,
+        Command::Env => {
+            shell.app.serve_environments(&mut io::stdin().lock(), &mut io::stdout().lock()).await
+        }
         Command::Mcp => mcp::serve(&shell.app).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -283,7 +297,10 @@ mod tests {
         let (all, mut known, mut missing) =
             (commands(), BTreeSet::from(["help", "version"]), BTreeSet::new());
         for (_, command) in &all {
-            missing.extend(Some(command.get_name()).filter(|name| !manual.contains(name)));
+            missing.extend(
+                Some(command.get_name())
+                    .filter(|name| !command.is_hide_set() && !manual.contains(name)),
+            );
             for flag in command.get_arguments() {
                 known.extend(
                     flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()),

@@ -64,6 +64,14 @@ pub(crate) fn raise() {
     let _ = kill_process(getpid(), rustix::process::Signal::INT);
 }
 
+/// Does so once standard input ends, as it does when the process that holds its other end dies.
+pub(crate) fn raise_when_input_ends() {
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        raise();
+    });
+}
+
 /// The results of a long run may now take their time to print, until there is another signal.
 pub(crate) fn work_is_saved() {
     IS_SAVED.store(true, Ordering::Relaxed);

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{json_line, points_of};
-use crate::Result;
+use crate::{Result, text::chat_messages};
 
 /// These fields are a public contract: add, never rename.
 #[derive(Serialize)]
@@ -61,7 +61,7 @@ pub(super) async fn write(
                 .and_then(|analysis| analysis.moves.get(exchange.ply as usize - 1));
             let tool = |tool: &Tool| json!({"type": "function", "function": tool});
             let line = Line {
-                messages: messages(&exchange),
+                messages: chat_messages(&exchange.sent.system, &conversation(&exchange)),
                 tools: exchange.sent.tools.iter().map(tool).collect(),
                 reasoning: &exchange.reply.reasoning,
                 game: record.id,
@@ -104,34 +104,4 @@ pub(super) fn conversation(exchange: &Exchange<'_>) -> Vec<Message> {
         native: Default::default(),
     };
     exchange.sent.messages().iter().cloned().chain([reply]).collect()
-}
-
-fn messages(exchange: &Exchange<'_>) -> Vec<Value> {
-    let system = Some(&exchange.sent.system).filter(|text| !text.is_empty());
-    let system = system.map(|text| json!({"role": "system", "content": text}));
-    system.into_iter().chain(conversation(exchange).iter().map(message)).collect()
-}
-
-fn message(message: &Message) -> Value {
-    let call = |call: &ToolCall| {
-        let arguments =
-            serde_json::from_str(&call.arguments).unwrap_or_else(|_| json!(call.arguments));
-        json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}})
-    };
-    match message {
-        Message::User { text, png_base64: None } => json!({"role": "user", "content": text}),
-        Message::User { text, png_base64: Some(png) } => {
-            let picture = json!({"type": "image", "image": format!("data:image/png;base64,{png}")});
-            json!({"role": "user", "content": [{"type": "text", "text": text}, picture]})
-        }
-        Message::Assistant { text, tool_calls, .. } if tool_calls.is_empty() => {
-            json!({"role": "assistant", "content": text})
-        }
-        Message::Assistant { text, tool_calls, .. } => {
-            json!({"role": "assistant", "content": text, "tool_calls": tool_calls.iter().map(call).collect::<Vec<_>>()})
-        }
-        Message::ToolResult { id, name, text, .. } => {
-            json!({"role": "tool", "tool_call_id": id, "name": name, "content": text})
-        }
-    }
 }

@@ -4,7 +4,11 @@ mod download;
 mod rows;
 mod sample;
 
-use std::{collections::BTreeMap, io::Write, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::Write,
+    path::PathBuf,
+};
 
 use futures_util::StreamExt;
 use plyground_arena::{kinds::fresh_puzzles, problem::setting, records::PuzzleSet, words};
@@ -83,49 +87,18 @@ impl App {
         observer: &dyn Observer,
     ) -> Result<Drawn> {
         let source = draw.source;
-        let mut themes: Vec<_> =
-            draw.themes.iter().map(|theme| theme.trim().to_lowercase()).collect();
-        themes.sort();
-        themes.dedup();
-        let is_lichess = source.eq_ignore_ascii_case(LICHESS);
-        let path = match is_lichess {
-            false => PathBuf::from(source),
-            true => match self.lichess_file(draw.is_a_dry_run, observer).await? {
-                Some(path) => path,
-                None => {
-                    let set = PuzzleSet::new(LICHESS.to_owned(), source.to_owned(), &[]);
-                    let most = draw.count.unwrap_or(MOST_CHOSEN);
-                    return Ok(Drawn { set, themes, puzzles: Vec::new(), is_rated: true, most });
-                }
-            },
-        };
-
-        let wanted = sample::Wanted::new(&path, &themes, draw.count);
-        let cache = self.settings.cache();
-        let stop = observer.stop();
-        let read =
-            tokio::task::spawn_blocking(move || Sample::of(&wanted, cache.as_deref(), &stop));
-        let sample = read.await.map_err(Error::broke)?.map_err(|problem| {
-            match observer.stop().is_cancelled() {
-                true => Error::broke("interrupted, before anything was played"),
-                false if is_lichess => Error::failed(
-                    format!("cannot use Lichess's puzzles in '{}': {problem}", path.display()),
-                    "delete that file to download it again",
-                ),
-                false => Error::refused(format!("cannot use the puzzles in '{source}': {problem}")),
-            }
-        })?;
-        sample.warnings(source).for_each(|warning| tracing::warn!("{warning}"));
-        if let Some(theme) = themes.iter().find(|theme| !sample.has_theme(theme)) {
-            let cause = words![setting("theme"), ": no puzzle in '{source}' has '{theme}'"];
-            return Err(Error::bad_input(cause, did_you_mean(theme, &sample.theme_names())));
+        let themes = in_one_form(draw.themes);
+        if draw.is_a_dry_run
+            && source.eq_ignore_ascii_case(LICHESS)
+            && self.lichess_file(true, observer).await?.is_none()
+        {
+            let set = PuzzleSet::new(LICHESS.to_owned(), source.to_owned(), &[]);
+            let most = draw.count.unwrap_or(MOST_CHOSEN);
+            return Ok(Drawn { set, themes, puzzles: Vec::new(), is_rated: true, most });
         }
-
-        let name = if is_lichess { LICHESS.to_owned() } else { sample.name_of(&path) };
-        let mut puzzles = sample.puzzles;
-        puzzles.sort_by_cached_key(|puzzle| {
-            Sha256::digest(format!("{} {} {:?}", draw.seed, puzzle.fen, puzzle.moves))
-        });
+        let (name, mut puzzles) =
+            self.sample_puzzles(source, &themes, draw.count, observer).await?;
+        shuffle(&mut puzzles, draw.seed);
         let is_rated = puzzles.iter().any(|puzzle| puzzle.is_rated);
         let most = match draw.count {
             Some(wanted) => {
@@ -148,6 +121,53 @@ impl App {
         let set = PuzzleSet::new(name, source.to_owned(), &puzzles);
         Ok(Drawn { set, themes, is_rated, most: most.min(puzzles.len()), puzzles })
     }
+
+    /// The name of a set, and all its puzzles or a sample of every difficulty, of at least `count`.
+    pub(crate) async fn sample_puzzles(
+        &self,
+        source: &str,
+        themes: &[String],
+        count: Option<usize>,
+        observer: &dyn Observer,
+    ) -> Result<(String, Vec<Puzzle>)> {
+        let themes = in_one_form(themes);
+        let is_lichess = source.eq_ignore_ascii_case(LICHESS);
+        let downloaded = if is_lichess { self.lichess_file(false, observer).await? } else { None };
+        let path = downloaded.unwrap_or_else(|| PathBuf::from(source));
+        let wanted = sample::Wanted::new(&path, &themes, count);
+        let cache = self.settings.cache();
+        let stop = observer.stop();
+        let read =
+            tokio::task::spawn_blocking(move || Sample::of(&wanted, cache.as_deref(), &stop));
+        let sample = read.await.map_err(Error::broke)?.map_err(|problem| {
+            match observer.stop().is_cancelled() {
+                true => Error::broke("interrupted, before anything was played"),
+                false if is_lichess => Error::failed(
+                    format!("cannot use Lichess's puzzles in '{}': {problem}", path.display()),
+                    "delete that file to download it again",
+                ),
+                false => Error::refused(format!("cannot use the puzzles in '{source}': {problem}")),
+            }
+        })?;
+        sample.warnings(source).for_each(|warning| tracing::warn!("{warning}"));
+        if let Some(theme) = themes.iter().find(|theme| !sample.has_theme(theme)) {
+            let cause = words![setting("theme"), ": no puzzle in '{source}' has '{theme}'"];
+            return Err(Error::bad_input(cause, did_you_mean(theme, &sample.theme_names())));
+        }
+
+        Ok((if is_lichess { LICHESS.to_owned() } else { sample.name_of(&path) }, sample.puzzles))
+    }
+}
+
+/// Puts puzzles in the order of a seed, whatever order they were in.
+pub(crate) fn shuffle(puzzles: &mut [Puzzle], seed: u64) {
+    puzzles.sort_by_cached_key(|puzzle| {
+        Sha256::digest(format!("{seed} {} {:?}", puzzle.fen, puzzle.moves))
+    });
+}
+
+fn in_one_form(themes: &[String]) -> Vec<String> {
+    Vec::from_iter(themes.iter().map(|theme| theme.trim().to_lowercase()).collect::<BTreeSet<_>>())
 }
 
 pub(crate) fn fresh(seed: u64, themes: &[String]) -> Result<FreshPuzzles> {

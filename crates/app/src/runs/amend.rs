@@ -16,7 +16,10 @@ use plyground_players::{ModelConfig, ModelDefaults, PlayerConfig};
 use plyground_store::{GameFilter, GameRecord, Store};
 
 use super::RunOptions;
-use crate::{App, Error, Result, keys::Credentials};
+use crate::{
+    App, Error, Result,
+    keys::{Credentials, is_served},
+};
 
 /// A stored run, as it is to go on.
 pub(crate) struct Resumption {
@@ -72,7 +75,7 @@ impl App {
     /// Makes the changes that `options` ask for, or refuses them.
     pub(crate) fn amend(&self, runs: &mut [Resumption], options: &RunOptions) -> Result {
         let models = runs.iter().flat_map(Resumption::configs).filter_map(PlayerConfig::as_model);
-        let real = models.filter(|config| config.model.provider != Provider::Scripted);
+        let real = models.filter(|config| is_served(config));
         let servers: HashSet<_> = real.map(|config| &config.model.base_url).collect();
         if options.models.base_url.is_some() && servers.len() > 1 {
             let cause = words![setting("base-url"), " would move models of several servers"];

@@ -117,11 +117,11 @@ impl App {
             options.concurrency = options.concurrency.or(hosted_concurrency(&players));
 
             let of_a_model =
-                players.iter().find_map(|player| Some(player.as_model()?.chosen_protocol()));
+                players.iter().find_map(|player| Some(player.as_model()?.leaderboard()));
             let mut rules = PuzzlePlan::new(
                 players.len(),
                 puzzles.count.unwrap_or(PuzzleOptions::USUAL_COUNT),
-                of_a_model.unwrap_or(protocol).to_string(),
+                of_a_model.unwrap_or(protocol.to_string()),
             );
             rules.mirror = puzzles.mirror;
             let mut drawn = Vec::new();

@@ -1,11 +1,13 @@
 //! Results in words, for the terminal and for files alike.
 
+mod chat;
 mod documents;
 mod events;
 mod numbers;
 mod puzzles;
 mod ratings;
 
+pub(crate) use chat::chat_messages;
 pub use documents::{csv_row, inert, is_active, markdown_table, write_pretty};
 pub(crate) use documents::{csv_text, escape_latex, escape_markdown, escape_xml};
 pub use events::remark;
@@ -18,5 +20,6 @@ pub use puzzles::{
 };
 pub(crate) use ratings::{DIAGNOSTICS, marked_name};
 pub use ratings::{
-    exclusion_note, leaderboard_cells, leaderboard_notes, rating_text, row_name, row_rating,
+    exclusion_note, leaderboard_cells, leaderboard_notes, programs_note, rating_text, row_name,
+    row_rating,
 };

@@ -6,7 +6,7 @@ use plyground_arena::records::{
 use plyground_stats::PuzzleRating;
 use plyground_store::GameRecord;
 
-use super::{cost, exclusion_note, or_dash, plural, ratings::marked_name};
+use super::{cost, exclusion_note, or_dash, plural, programs_note, ratings::marked_name};
 
 pub const PUZZLE_SCALE: &str = "A puzzle rating is on Lichess's scale of puzzles. It is no rating at games, and cannot be compared with one.";
 
@@ -53,6 +53,7 @@ pub fn puzzle_leaderboard_notes(leaderboard: &PuzzleLeaderboard) -> Vec<String> 
     ];
     unscored
         .chain(of_ratings.into_iter().filter(|_| leaderboard.rated).map(String::from))
+        .chain(programs_note(leaderboard.rows.iter().map(|row| &row.contestant)))
         .chain(leaderboard.excluded.iter().map(exclusion_note))
         .collect()
 }

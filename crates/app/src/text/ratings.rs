@@ -60,6 +60,7 @@ pub fn leaderboard_notes(rows: &[Row]) -> Vec<String> {
     if rows.iter().any(|row| row.provisional) {
         notes.push("? is provisional: few games, a wide interval or over 5% unscored.".to_owned());
     }
+    notes.extend(programs_note(rows.iter().map(|row| &row.contestant)));
     for row in rows.iter().filter(|row| row.unscored > 0 && !row.anchored) {
         let at_worst = row.rating_at_worst.map(|worst| {
             format!("; with truncated and context games lost it rates {}", rating_text(Some(worst)))
@@ -82,6 +83,13 @@ pub fn leaderboard_notes(rows: &[Row]) -> Vec<String> {
     }
     notes.extend(notes.last().map(|_| String::new()));
     notes
+}
+
+/// A warning, if any of some contestants is a program.
+pub fn programs_note<'a>(mut contestants: impl Iterator<Item = &'a String>) -> Option<String> {
+    let note =
+        "A cmd: player is a program, which might consult an engine, so it is on a board apart.";
+    contestants.any(|contestant| contestant.starts_with("cmd:")).then(|| note.to_owned())
 }
 
 pub fn exclusion_note(Exclusion { run, reason, .. }: &Exclusion) -> String {

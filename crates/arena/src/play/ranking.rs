@@ -21,7 +21,10 @@ pub(crate) fn new_game<P: Copy>(
     NewGame {
         number,
         players: BySide::from_fn(|side| seats[side].0),
-        board: leaderboard_of(models.first().copied(), &setup),
+        board: leaderboard_of(
+            models.iter().find(|model| model.is_a_program()).or(models.first()).copied(),
+            &setup,
+        ),
         era: models.first().map_or(1, |model| model.version.major),
         unranked: person
             .map(|_| "a person or an outside agent played")
@@ -40,7 +43,7 @@ pub fn leaderboard_of(model: Option<&ModelConfig>, setup: &Setup) -> String {
     let Some(model) = model else {
         return leaderboard_in(ENGINES_LEADERBOARD, setup.variant());
     };
-    let name = leaderboard_in(&model.chosen_protocol().to_string(), setup.variant());
+    let name = leaderboard_in(&model.leaderboard(), setup.variant());
     match Starts::file_of(setup) {
         Some((_, hash)) => format!("{name}-book-{hash}"),
         None => name,

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, MoveList, Position};
 
 pub use search::appraise;
+pub use selective::score_lost;
 pub(crate) use selective::{Weighing, depth_of_only_win};
 
 /// No exact search could go deeper in time.

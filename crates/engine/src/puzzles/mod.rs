@@ -18,14 +18,6 @@ use shakmaty::Position;
 
 use crate::{Book, Bot, bot::ordered_moves};
 
-/// The order in which they come. Any five in a row have one of each.
-const CYCLE: [Difficulty; 5] = [
-    Difficulty::Beginner,
-    Difficulty::Easy,
-    Difficulty::Medium,
-    Difficulty::Hard,
-    Difficulty::Expert,
-];
 /// It keeps its pieces but sees no combination, so its games are full of them.
 const PLAYER: Bot = Bot { depth: 1, random_per_mille: 150 };
 const FIRST_PLY: u32 = 16;
@@ -51,6 +43,15 @@ impl FreshPuzzles {
     /// The themes that they can have, by Lichess's names.
     pub const THEMES: &[&str] = themes::NAMES;
 
+    /// The order in which they come, unless they have themes. Any five in a row have one of each.
+    pub const CYCLE: [Difficulty; 5] = [
+        Difficulty::Beginner,
+        Difficulty::Easy,
+        Difficulty::Medium,
+        Difficulty::Hard,
+        Difficulty::Expert,
+    ];
+
     /// Those that have any of `themes`, in any letter case, or with none, all. An error is a theme
     /// that none can have.
     pub fn new(seed: u64, themes: &[String]) -> Result<FreshPuzzles, String> {
@@ -71,7 +72,7 @@ impl FreshPuzzles {
         let mut dice = ChaCha8Rng::seed_from_u64(self.seed);
         dice.set_stream(place as u64);
         // A theme may have no puzzle of some difficulty.
-        let difficulty = self.themes.is_empty().then_some(CYCLE[place % CYCLE.len()]);
+        let difficulty = self.themes.is_empty().then_some(Self::CYCLE[place % Self::CYCLE.len()]);
         let wanted = Wanted { difficulty, themes: &self.themes };
         let id = [&[self.seed.to_string()], &self.themes[..], &[(place + 1).to_string()]].concat();
         loop {

@@ -11,6 +11,8 @@ const DEEPEST_PROBE: i32 = 4;
 /// The solution must lead by this many centipawns, and no other move by more than that many.
 const WINNING: i32 = 300;
 pub(super) const LEVEL: i32 = 30;
+/// And it must be this much better, since a far longer search may think more of the others.
+const GAP: i32 = 380;
 /// The sizes of the searches that must each agree. The short ones save time.
 const CHECKS: [u32; 3] = [2_000, 20_000, 200_000];
 
@@ -97,5 +99,5 @@ fn game_from(position: &Chess) -> Option<Game> {
 
 fn is_the_only_win(weighing: &Weighing) -> bool {
     let rival = if weighing.is_mate() { WINNING / 3 } else { LEVEL };
-    weighing.value >= WINNING && weighing.runner_up <= rival
+    weighing.value >= WINNING.max(weighing.runner_up + GAP) && weighing.runner_up <= rival
 }

@@ -15,8 +15,8 @@ use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Answer, Conversation, Crowding, Failure, FailureKind, Gate, GateClosed, Model, Network,
-    Responder, Secret, catalogue,
+    Answer, Backend, Conversation, Crowding, Failure, FailureKind, Gate, GateClosed, Model,
+    Network, Responder, Secret, catalogue,
     mend::{Mend, Mends},
     network::Server,
     quirks::Quirks,
@@ -92,6 +92,11 @@ impl Client {
     pub fn in_process(model: Model, responder: Responder) -> Client {
         let server = Server::in_process(responder, Duration::from_millis(model.pace_ms));
         Client::on(server, model, None, Duration::ZERO)
+    }
+
+    /// A client whose requests go to a backend, with the retries of any other.
+    pub fn through(model: Model, backend: Box<dyn Backend>, patience: Duration) -> Client {
+        Client::on(Server::of_backend(backend), model, None, patience)
     }
 
     fn on(server: Arc<Server>, model: Model, secret: Option<Secret>, patience: Duration) -> Client {

@@ -4,7 +4,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Body, Codec, Decoder, Glimpse, Request, chat};
-use crate::{Message, Model, network::join};
+use crate::{Model, network::join};
 
 pub(super) struct Completions;
 
@@ -14,12 +14,8 @@ impl Codec for Completions {
     }
 
     fn body(&self, request: &Request<'_>) -> Body {
-        let prefix = match request.conversation.messages().last() {
-            Some(Message::User { text, .. }) => text.as_str(),
-            _ => "",
-        };
         chat::common_fields(request)
-            .with("prompt", format!("{}{prefix}", request.conversation.system))
+            .with("prompt", request.conversation.document())
             .with("max_tokens", request.output_limit)
     }
 

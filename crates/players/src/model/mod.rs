@@ -1,6 +1,7 @@
 //! A language model in a seat.
 
 mod exchanges;
+mod prompter;
 mod tools;
 mod transcript;
 
@@ -8,10 +9,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 pub use exchanges::{Exchange, each_exchange};
-use plyground_game::{
-    Chess, Event, Game, Picture, Reply, Side, ToolCall, read_continuation, read_move,
-};
+use plyground_game::{Event, Game, Picture, Reply, Side, ToolCall};
 use plyground_llm::{Answer, AskError, Client, Conversation, Crowding, Failure, FailureKind, Gate};
+pub use prompter::Prompter;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -191,8 +191,8 @@ impl ModelPlayer {
         let (text, calls, truncated) =
             (reply.text.clone(), reply.tool_calls.clone(), reply.truncated);
         game.hear(reply);
-        let read: fn(&str, &Chess) -> _ = match config.protocol.answering() {
-            _ if truncated => return Ok(()),
+        match config.protocol.answering() {
+            _ if truncated => {}
             Answering::Tools => {
                 let called = self.transcript.turn.tools_called.clone();
                 let round = tools::Round {
@@ -203,13 +203,14 @@ impl ModelPlayer {
                     has_tried_a_move: false,
                 };
                 round.run(&calls, game).await;
-                return Ok(());
             }
-            Answering::Continuation => read_continuation,
-            Answering::Text => read_move,
-        };
-        let by_pattern = self.entrant.file()?.read_answer(&text, game.position());
-        match by_pattern.unwrap_or_else(|| read(&text, game.position())) {
+            Answering::Continuation | Answering::Text => self.try_the_move_in(&text, game)?,
+        }
+        Ok(())
+    }
+
+    fn try_the_move_in(&self, text: &str, game: &mut Game) -> Result<(), Setback> {
+        match self.entrant.file()?.read_answer(text, game.position()) {
             Ok(chosen) => game.play(chosen, game.turn_counts().ms),
             Err(invalid) => game.reject(invalid),
         }

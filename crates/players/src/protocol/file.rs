@@ -6,7 +6,9 @@ use std::{
     time::Duration,
 };
 
-use plyground_game::{Chess, Game, InvalidMove, Move, Setup, StartPosition, read_move};
+use plyground_game::{
+    Chess, Game, InvalidMove, Move, Setup, StartPosition, read_continuation, read_move,
+};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -146,17 +148,17 @@ impl ProtocolFile {
         self.templates.values().any(|template| template.uses(fact))
     }
 
-    /// The move that the file's pattern finds in a reply. `None` if it has no pattern.
-    pub(crate) fn read_answer(
-        &self,
-        reply: &str,
-        position: &Chess,
-    ) -> Option<Result<Move, InvalidMove>> {
-        let last = self.answer.as_ref()?.captures_iter(reply).last();
-        Some(match last.and_then(|groups| groups.iter().skip(1).flatten().next()) {
+    /// The move in a reply: where the file's pattern finds it, if it has one.
+    pub(crate) fn read_answer(&self, reply: &str, position: &Chess) -> Result<Move, InvalidMove> {
+        let Some(pattern) = &self.answer else {
+            let read = if self.base.is_continuation() { read_continuation } else { read_move };
+            return read(reply, position);
+        };
+        let last = pattern.captures_iter(reply).last();
+        match last.and_then(|groups| groups.iter().skip(1).flatten().next()) {
             Some(answer) => read_move(answer.as_str(), position),
             None => Err(InvalidMove::unreadable(reply.trim().lines().last().unwrap_or_default())),
-        })
+        }
     }
 
     fn try_out(&self) -> Result<(), String> {

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use plyground_app::text::is_active;
 use plyground_arena::{
     play::{Arena, Refusal},
     queue::{Challenge, Challenger, Lobby},
@@ -17,6 +18,8 @@ use super::board;
 
 /// Clients commonly give up on a call after a minute.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
+
+const LONGEST_NAME: usize = 40;
 
 type Result<T> = std::result::Result<T, Refusal>;
 
@@ -49,14 +52,24 @@ impl Agent {
         self.state_after(0).await
     }
 
-    pub(super) async fn start(&mut self, opponent: String, side: Side) -> Result<Value> {
+    pub(super) async fn start(
+        &mut self,
+        opponent: String,
+        side: Side,
+        name: Option<String>,
+    ) -> Result<Value> {
+        let name: String = name
+            .unwrap_or_default()
+            .chars()
+            .filter(|c| !is_active(*c) && !c.is_control())
+            .take(LONGEST_NAME)
+            .collect();
+        let name =
+            Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("MCP agent").to_owned();
         let players =
             BySide::from_fn(|seat| if seat == side { PERSON.to_owned() } else { opponent.clone() });
         let challenge = Challenge { players, chat: Some(false), fen: None, clock: None };
-        let game = self
-            .lobby
-            .open(challenge, Challenger { name: "MCP agent".to_owned(), user: None, quota: None })
-            .await?;
+        let game = self.lobby.open(challenge, Challenger { name, user: None, quota: None }).await?;
         self.leave_game().await?;
         self.recorded = Some(game);
         Ok(board::joined(json!({"success": true, "color": side}), self.state().await?))

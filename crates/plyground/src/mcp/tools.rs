@@ -58,6 +58,7 @@ const TOOLS: &[(&str, &str, &[Argument])] = &[
                 "bot:600 (the default) or a bot of another rating, stockfish,elo=1500, or a model on offer",
             ),
             ("color", false, "Yours: white (the default) or black"),
+            ("name", false, "Yours, as the game is to show it"),
         ],
     ),
 ];
@@ -140,6 +141,7 @@ impl Tools {
                     .start(
                         given("opponent").unwrap_or("bot:600".to_owned()),
                         side.map_err(|_| "color is white or black")?,
+                        given("name"),
                     )
                     .await
             }

@@ -4,8 +4,8 @@ use plyground_app::{
     Result,
     leaderboards::{Measure, PuzzleComparison},
     text::{
-        PUZZLE_SCALE, or_dash, paired_text, plural, points_text, puzzle_cells, puzzle_rating_text,
-        puzzle_row_name, solve_rate_text, totals_line,
+        PUZZLE_SCALE, or_dash, paired_text, plural, points_text, programs_note, puzzle_cells,
+        puzzle_rating_text, puzzle_row_name, solve_rate_text, totals_line,
     },
 };
 use plyground_arena::{
@@ -44,6 +44,9 @@ pub(super) fn print(PuzzleReport { solvers, rules, games, .. }: &PuzzleReport) -
             }
         }
     }
+    programs_note(solvers.iter().map(|solver| &solver.contestant))
+        .into_iter()
+        .try_for_each(line)?;
     if rules.precision.is_some() {
         line(
             "The puzzles were chosen to suit the players, so the rating is the result, and not the solve rate.",

@@ -2,7 +2,7 @@
 
 use plyground_app::{
     Result,
-    text::{cost, or_dash, plural, rating_text, totals_line, unfinished_cost},
+    text::{cost, or_dash, plural, programs_note, rating_text, totals_line, unfinished_cost},
 };
 use plyground_arena::{
     kinds::{ContestantRating, RatingReport},
@@ -62,6 +62,11 @@ pub(super) fn print(
         let resume = output.command(&format!("resume {run} --max-games N"));
         line(format!("To play more games: {resume}"))?;
     }
+    programs_note(
+        games.iter().flat_map(|game| [&game.seats.white.contestant, &game.seats.black.contestant]),
+    )
+    .into_iter()
+    .try_for_each(line)?;
     unranked_note(games).into_iter().try_for_each(line)?;
     let margin = Ladder::shipped().scale_margin;
     line(format!(

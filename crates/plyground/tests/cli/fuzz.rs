@@ -53,12 +53,13 @@ fn whatever_is_read_as_pgn_passes_the_referee() {
 
 #[test]
 fn no_spec_from_a_guest_names_a_path_an_address_or_an_option() {
-    let offer = Offer(vec!["scripted".parse().unwrap()]);
+    let offer = Offer(["scripted", "cmd:sh"].map(|spec| spec.parse().unwrap()).into());
     let samples = [
         "scripted, persona=pirate,effort=low",
         "stockfish,elo=1500,option.Hash=1",
         "uci:./a,b,base_url=http://x",
         "bot:-5",
+        "cmd:sh,arg=-c,arg=a,b",
         "clock:60000+500",
     ];
     for text in texts(&samples) {
@@ -69,7 +70,9 @@ fn no_spec_from_a_guest_names_a_path_an_address_or_an_option() {
             .map(|spec| format!("{spec:?}"));
         let names = |word| admitted.as_ref().is_some_and(|spec| spec.contains(word));
         assert!(
-            !["name: \"uci:", "(\"base_url", "(\"option", "persona\", \"@"].into_iter().any(names),
+            !["name: \"uci:", "name: \"cmd:", "(\"base_url", "(\"option", "persona\", \"@"]
+                .into_iter()
+                .any(names),
             "{text:?}"
         );
         assert!(

@@ -12,6 +12,7 @@ mod catalogue;
 mod checkpoints;
 mod chess960;
 mod chessbench;
+mod commands;
 mod compete;
 mod crashes;
 mod curation;

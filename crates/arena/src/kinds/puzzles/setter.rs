@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use plyground_game::{BySide, GameResult, Puzzle};
-use plyground_players::PlayerConfig;
+use plyground_players::{ModelConfig, PlayerConfig};
 use plyground_stats::{Examiner, Next, Posed};
 use plyground_store::{EntrantId, GameFilter, GameId, NewGame, StoreError};
 
@@ -84,7 +84,7 @@ impl Setter {
                     BySide::from_fn(
                         |side| *if side == puzzle.solver() { solver } else { opponent },
                     );
-                let protocol = solver.1.as_model().map(|model| model.chosen_protocol().to_string());
+                let protocol = solver.1.as_model().map(ModelConfig::leaderboard);
                 let protocol = protocol.as_ref().unwrap_or(&self.rules.protocol);
                 let number = (self.attempts.len() + games.len() + 1) as u32;
                 games.push(NewGame {

@@ -14,6 +14,7 @@ use super::{ordered_moves, search::after};
 use judgement::judge;
 use ordering::{Memory, exchange_value, is_quiet};
 use transpositions::{Known, Transpositions};
+pub use weighing::score_lost;
 pub(crate) use weighing::{Weighing, depth_of_only_win};
 
 const MATE: i32 = 30_000;

@@ -37,6 +37,24 @@ impl Weighing {
     }
 }
 
+/// How much of its expected score, from 0 to 1, the side to move gives away by a move. It is judged by
+/// a search of about `positions` positions, which is the same on every machine.
+pub fn score_lost(game: &Game, played: Move, positions: u32) -> f64 {
+    // Lichess's curve, as in an analysis. Only a mate is certain, and a quicker one a little more so.
+    let expected = |value: i32| match value.abs() > DECISIVE {
+        true => 0.5 + f64::from(value) / f64::from(2 * MATE),
+        false => 1.0 / (1.0 + (-0.003_682_08 * f64::from(value.clamp(-1_000, 1_000))).exp()),
+    };
+    let mut search = Search::new(game, positions, 0);
+    let mut moves = search.root_moves();
+    let best = search.deepest_value(&mut moves, 2 * positions / 3);
+    if moves[0] == played {
+        return 0.0;
+    }
+    let own = search.deepest_value(&mut MoveList::from_iter([played]), positions / 3);
+    (expected(best) - expected(own)).max(0.0)
+}
+
 /// The least depth, up to `deepest`, at which the side to move sees how to get `lead` centipawns ahead.
 /// `None` too if a quick look shows another move that leaves it more than `level` ahead.
 pub(crate) fn depth_of_only_win(game: &Game, lead: i32, level: i32, deepest: i32) -> Option<i32> {
