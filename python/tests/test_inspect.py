@@ -1,11 +1,20 @@
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import inspect_ai
 import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
-from inspect_ai.model import ModelOutput, get_model
+from inspect_ai.model import ModelAPI, ModelOutput, get_model
+
+
+@pytest.fixture(autouse=True)
+def counting_tokens_offline(monkeypatch):
+    """Inspect's mock model counts tokens with a vocabulary that it would download."""
+    stub = "from inspect_ai.model import ModelAPI\nasync def count(*_): return 1\nModelAPI.count_tokens = count\n"
+    Path("offline.py").write_text(stub + "from inspect_ai._cli.main import main\nmain()")
+    monkeypatch.setattr(ModelAPI, "count_tokens", AsyncMock(return_value=1))
 
 
 def metrics(log):
@@ -14,7 +23,7 @@ def metrics(log):
 
 def test_the_command_runs_the_task_with_its_mock_model():
     line = "eval plyground/chess --model mockllm/model -T stockfish_levels=[1,5] --epochs 3 --display none"
-    subprocess.run([Path(sys.executable).with_name("inspect"), *line.split()], check=True)
+    subprocess.run([sys.executable, "offline.py", *line.split()], check=True)
     log = read_eval_log(list_eval_logs("logs")[0])
     assert (log.status, log.eval.task, len(log.samples)) == ("success", "plyground/chess", 12)
     assert {sample.id for sample in log.samples} == {

@@ -121,7 +121,7 @@ impl App {
 }
 
 impl RunState {
-    pub(crate) async fn of(store: &Store, run: StoredRun) -> Result<RunState> {
+    pub async fn of(store: &Store, run: StoredRun) -> Result<RunState> {
         let players: Vec<_> =
             store.entrants(run.id()).await?.into_iter().map(|entrant| entrant.name).collect();
         let unfinished = store.games(&GameFilter::unfinished_in(run.id())).await?.into_iter();

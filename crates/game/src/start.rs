@@ -100,6 +100,10 @@ impl StartPosition {
         self.puzzle.as_deref()
     }
 
+    pub(crate) fn without_puzzle(self) -> StartPosition {
+        StartPosition { puzzle: None, ..self }
+    }
+
     pub(crate) fn posing(self, puzzle: Arc<Puzzle>) -> StartPosition {
         StartPosition { puzzle: Some(puzzle), ..self }
     }

@@ -8,6 +8,7 @@ mod command;
 mod config;
 mod engine;
 mod entrant;
+mod essay;
 mod model;
 mod moderator;
 mod offer;

@@ -4,6 +4,13 @@ use plyground_game::Screening;
 use plyground_llm::{ModerationEndpoint, Network};
 use rustrict::{Censor, Type};
 
+/// What can be black on a board, in Spanish and Portuguese.
+const BLACK_THINGS: &[&str] = &[
+    "rey", "rei", "dama", "reina", "rainha", "torre", "alfil", "alfile", "bispo", "caballo",
+    "cavalo", "peón", "peon", "peone", "peão", "peõe", "pieza", "peça", "casilla", "casa", "bando",
+    "color",
+];
+
 #[derive(Clone, Debug, Default)]
 pub struct Moderator {
     /// In lower case.
@@ -51,7 +58,9 @@ impl Moderator {
             return Some("a blocked word");
         }
         // The filter reads digits as letters, and would find words in moves.
-        let words: Vec<_> = text.split_whitespace().filter(|word| !is_notation(word)).collect();
+        let all: Vec<_> = text.split_whitespace().collect();
+        let is_suspect = |at: &usize| !is_notation(all[*at]) && !is_foreign(&all[..*at], all[*at]);
+        let words: Vec<_> = (0..all.len()).filter(is_suspect).map(|at| all[at]).collect();
         let found = Censor::from_str(&words.join(" ")).analyze();
         let kinds = [
             (Type::OFFENSIVE & Type::MODERATE_OR_HIGHER, "offensive language"),
@@ -61,6 +70,21 @@ impl Moderator {
         ];
         kinds.into_iter().find_map(|(kind, reason)| found.is(kind).then_some(reason))
     }
+}
+
+/// Whether it is a plain word of another language, which the filter takes for an English slur.
+fn is_foreign(before: &[&str], word: &str) -> bool {
+    let bare = |word: &str| word.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let word = bare(word);
+    // As in the German weniger, einige and König.
+    let is_german = word
+        .find("nig")
+        .is_some_and(|at| at > 0 && !word.contains("nigg") && !word[..at].ends_with("sand"));
+    let is_a_colour = ["negro", "negra", "negros"].contains(&word.as_str())
+        && before
+            .last()
+            .is_some_and(|noun| BLACK_THINGS.contains(&bare(noun).trim_end_matches('s')));
+    is_german || is_a_colour || word == "negras"
 }
 
 fn is_notation(word: &str) -> bool {
@@ -84,13 +108,21 @@ mod tests {
             "I sacrifice my knight to penetrate on the h-file.",
             "A pin, a skewer and a smothered mate.",
             "After 12. Bxf7+ Kxf7 13. Ng5+ a5 I attack.",
+            "Ich spiele weniger gut, und mein König hat einige Sorgen.",
+            "Mueve mi rey negro; juego con las negras.",
             "Arr, ye scurvy dog, walk the plank!",
             "Your position is about to explode. Prepare to die.",
         ] {
             assert_eq!(moderator.objection_to(text), None, "{text}");
         }
-        for text in ["fuck you", "f u c k off", "go kill yourself", "you b1tch", "visit my CASINO"]
-        {
+        for text in [
+            "fuck you",
+            "f u c k off",
+            "go kill yourself",
+            "you b1tch",
+            "you negro",
+            "visit my CASINO",
+        ] {
             assert!(moderator.objection_to(text).is_some(), "{text}");
         }
     }

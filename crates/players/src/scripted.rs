@@ -7,10 +7,15 @@ use plyground_llm::CannedReply;
 use serde_json::{Value, json};
 use shakmaty::{Chess, Position, san::San};
 
+use crate::essay::essay;
+
 /// A club player who is sometimes distracted: at a temperature of 2, always.
 const BRAIN: Bot = Bot { depth: 1, random_per_mille: 150 };
 /// On this move it first tries something illegal, so that every game shows the referee at work.
 const MOVE_OF_THE_SLIP: u32 = 3;
+
+/// The most that `param.words` can ask it to think.
+const MOST_WORDS: u64 = 100_000;
 
 const BANTER: &[&str] = &[
     "Good luck. I have been practising.",
@@ -75,10 +80,12 @@ fn think(request: &Value) -> Option<CannedReply> {
         None => "improves my position",
     };
 
-    let mut answer = CannedReply {
-        reasoning: format!("{} I have {choices} moves, and {played} {motive}.", survey(position)),
-        ..CannedReply::default()
-    };
+    let mut reasoning =
+        format!("{} I have {choices} moves, and {played} {motive}.", survey(position));
+    if let Some(words) = request["words"].as_u64() {
+        reasoning = essay(position, &reasoning, words.min(MOST_WORDS) as usize);
+    }
+    let mut answer = CannedReply { reasoning, ..CannedReply::default() };
     if request["prompt"].is_string() {
         return Some(CannedReply { text: format!(" {played} "), ..CannedReply::default() });
     } else if !has_tool("make_move") {

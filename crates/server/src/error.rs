@@ -46,6 +46,15 @@ impl ApiError {
 }
 
 /// The cause may name the database, so only the log has it.
+impl From<plyground_app::Error> for ApiError {
+    fn from(error: plyground_app::Error) -> ApiError {
+        match error {
+            plyground_app::Error::Store(error) => error.into(),
+            other => StoreError::Damaged(other.to_string()).into(),
+        }
+    }
+}
+
 impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> ApiError {
         tracing::error!("{error}");

@@ -46,17 +46,25 @@ pub(crate) async fn export_site(
     folder: &Path,
 ) -> io::Result<()> {
     let copy = Copy { router: site.router(), site, folder };
+    // An earlier export may hold what this one is meant to leave out.
+    if folder.join(GAMES_FILE).exists() {
+        for old in ["api", "games", "runs", "assets"].map(|name| folder.join(name)) {
+            if old.is_dir() {
+                fs::remove_dir_all(old)?;
+            }
+        }
+    }
     for (name, bytes) in FILES.iter().filter(|(name, _)| *name != DOCUMENT) {
         copy.write(name, bytes)?;
     }
     let games: Vec<_> = games.iter().cloned().map(for_visitors).collect();
-    PAGES.iter().try_for_each(|page| copy.page(page, None))?;
     copy.write(
         GAMES_FILE,
         json!({"games": games.iter().rev().map(GameView::from).collect::<Vec<_>>(), "next": null})
             .to_string()
             .as_bytes(),
     )?;
+    PAGES.iter().try_for_each(|page| copy.page(page, None))?;
     for name in ["models", "methodology", "session", "tournaments"] {
         copy.json(&format!("api/{name}"), None).await?;
     }
@@ -128,7 +136,7 @@ impl Copy<'_> {
         let marks = format!(
             r#"<meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}"><meta name="plyground-static">"#
         );
-        let document = self.site.document(&(marks + &head(&base, &address, game)));
+        let document = self.site.document(&(marks + &head(&base, &address, game, None)));
         self.write(Path::new(path).join(DOCUMENT), document.as_bytes())
     }
 

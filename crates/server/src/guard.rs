@@ -4,9 +4,9 @@ use std::{net::IpAddr, sync::Arc};
 
 use axum::{
     extract::{Request, State},
-    http::{HeaderMap, HeaderName, HeaderValue, header},
+    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
     middleware::Next,
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
 };
 use url::{Host, Url};
 
@@ -27,10 +27,17 @@ pub(crate) async fn guard(
     next: Next,
 ) -> Response {
     let counted = if sender.is_loopback() { Ok(()) } else { site.limits.requests.count(sender) };
+    let is_a_visit =
+        text(request.headers(), header::ACCEPT).is_some_and(|kinds| kinds.contains("text/html"));
+    let step =
+        request.uri().path().strip_prefix("/auth/").filter(|_| is_a_visit).map(str::to_owned);
     let mut response = match counted.and_then(|()| site.admit(&request)) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
+    if let Some(cause) = step.and_then(|step| why_signing_in_failed(&step, response.status())) {
+        response = Redirect::to(&format!("/play?sign_in_failed={cause}")).into_response();
+    }
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(CONTENT_POLICY));
     headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
@@ -38,6 +45,20 @@ pub(crate) async fn guard(
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("private, no-cache"));
     response
+}
+
+/// A word for the page to explain. A browser gets that page, and a program the error as JSON.
+fn why_signing_in_failed(step: &str, status: StatusCode) -> Option<&'static str> {
+    Some(match status {
+        StatusCode::TOO_MANY_REQUESTS => "too_often",
+        StatusCode::NOT_FOUND => "owner_only",
+        // The page would be refused as well.
+        StatusCode::FORBIDDEN => return None,
+        _ if !status.is_client_error() && !status.is_server_error() => return None,
+        _ if step == "link" => "link",
+        StatusCode::BAD_REQUEST => "expired",
+        _ => "provider",
+    })
 }
 
 pub(crate) fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {

@@ -76,12 +76,20 @@ pub(crate) async fn serve(
         _ => (None, PAGES.contains(&path)),
     };
     let address = site.address(&headers).map(String::from).unwrap_or_default();
+    let query = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    let ply = query.filter(|(name, _)| name == "ply").find_map(|(_, ply)| ply.parse().ok());
     let status = if exists { StatusCode::OK } else { StatusCode::NOT_FOUND };
-    Ok((status, Html(site.document(&head("/", &address, game.as_ref())))).into_response())
+    Ok((status, Html(site.document(&head("/", &address, game.as_ref(), ply)))).into_response())
 }
 
 /// `base` is the site's root as seen from the page, and `address` as seen from anywhere.
-pub(crate) fn head(base: &str, address: &str, game: Option<&GameRecord>) -> String {
+pub(crate) fn head(
+    base: &str,
+    address: &str,
+    game: Option<&GameRecord>,
+    ply: Option<u32>,
+) -> String {
+    let moment = ply.map(|ply| format!("?ply={ply}")).unwrap_or_default();
     let (title, description) = match (game, game.and_then(attempt_text)) {
         (_, Some(attempt)) => ("A chess puzzle".to_owned(), format!("{attempt}.")),
         (Some(game), None) => {
@@ -98,8 +106,9 @@ pub(crate) fn head(base: &str, address: &str, game: Option<&GameRecord>) -> Stri
             "Language models play chess, and you can watch them think.".to_owned(),
         ),
     };
-    let picture = game
-        .map(|game| ("property", "og:image", format!("{address}api/games/{}/board.png", game.id)));
+    let picture = game.map(|game| {
+        ("property", "og:image", format!("{address}api/games/{}/board.png{moment}", game.id))
+    });
     let tags = [
         ("name", "description", description.clone()),
         ("name", "twitter:card", "summary".to_owned()),

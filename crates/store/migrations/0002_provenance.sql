@@ -65,3 +65,6 @@ CREATE TABLE books (
     name     TEXT NOT NULL PRIMARY KEY, -- It ends in a hash of the openings.
     openings TEXT NOT NULL -- JSON
 );
+
+-- When a person's move was stored, so that the wait for its table is not on the person's clock.
+ALTER TABLE actions ADD COLUMN added_at BIGINT;

@@ -1,11 +1,26 @@
 //! Analyses of finished games. They are derived, so a new one replaces the old.
 
+use std::collections::HashSet;
+
 use plyground_game::BySide;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{GameId, Result, Store, StoreError};
+use crate::{GameId, Result, Store, StoreError, row::sql_list};
 
 impl Store {
+    /// Those of some games that have an analysis.
+    pub async fn analysed_among(
+        &self,
+        games: impl Iterator<Item = GameId>,
+    ) -> Result<HashSet<GameId>> {
+        let select = format!(
+            "SELECT game_id FROM analyses WHERE game_id IN {}",
+            sql_list(games.map(|game| game.0))
+        );
+        let select = sqlx::query_scalar(sqlx::AssertSqlSafe(select)).persistent(false);
+        Ok(select.fetch_all(self.db.pool()).await?.into_iter().map(GameId).collect())
+    }
+
     /// `accuracy` is in percent, for the leaderboards.
     pub async fn save_analysis(
         &self,

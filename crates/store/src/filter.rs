@@ -1,8 +1,13 @@
 //! Which games to read, and how to ask for them.
 
+use std::collections::BTreeSet;
+
 use plyground_game::{Ending, GameResult};
 
 use crate::{GameId, RunId, curation::EXCLUDED_RUNS, row::storable, selection::Narrowing};
+
+/// Of those outside ASCII, in a search by name.
+const MOST_LETTERS: usize = 40;
 
 /// Which games to list. They come oldest first.
 #[derive(Clone, Debug, Default)]
@@ -108,9 +113,9 @@ impl GameFilter {
                 self.ranked_in_era.map(i64::from),
             ),
             self.board.clone().map(|name| (board.to_owned(), name)),
-            self.player
-                .as_ref()
-                .map(|part| seats("lower(name) LIKE lower(?) ESCAPE '!'", pattern(part))),
+            self.player.as_ref().map(|part| part.trim().to_lowercase()).map(|part| {
+                seats(&format!("{} LIKE ? ESCAPE '!'", name_in_lower_case(&part)), pattern(&part))
+            }),
             fortune.zip(self.contestants.first().cloned()),
         ];
         tests
@@ -119,4 +124,13 @@ impl GameFilter {
             .chain(self.contestants.iter().map(|key| seats("contestant = ?", key.clone())))
             .collect()
     }
+}
+
+/// SQL's `lower` may know only ASCII, so it is told the other letters that are looked for.
+fn name_in_lower_case(sought: &str) -> String {
+    let letters: BTreeSet<_> =
+        sought.chars().filter(|c| !c.is_ascii() && c.is_lowercase()).collect();
+    letters.into_iter().take(MOST_LETTERS).fold("lower(name)".to_owned(), |name, letter| {
+        format!("replace({name}, '{}', '{letter}')", letter.to_uppercase())
+    })
 }

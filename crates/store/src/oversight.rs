@@ -10,7 +10,7 @@ use sqlx::{
 };
 
 use crate::{
-    GameId, Result, Store,
+    GameId, Result, Store, UserId,
     ledger::{DAY_MS, start_of_today},
     row::{Columns, storable},
 };
@@ -33,6 +33,8 @@ pub struct Flag {
     side: Side,
     /// Who said it.
     name: String,
+    /// The account that said it, unless a model did or it is deleted.
+    user: Option<UserId>,
     message: String,
     reason: String,
 }
@@ -64,7 +66,8 @@ impl Store {
     /// The oldest that wait for review.
     pub async fn flags(&self) -> Result<Vec<Flag>> {
         let select = sqlx::query(
-            "SELECT f.*, e.name FROM flags f JOIN games g ON g.id = f.game_id
+            "SELECT f.*, e.name, c.user_id FROM flags f JOIN games g ON g.id = f.game_id
+             LEFT JOIN challenges c ON c.game_id = g.id AND g.person = f.side AND c.is_forgotten = 0
              JOIN entrants e ON e.id = CASE WHEN f.side = 'white' THEN g.white_id ELSE g.black_id END
              ORDER BY f.id LIMIT $1",
         );
@@ -74,6 +77,7 @@ impl Store {
                 game: GameId(row.try_get("game_id")?),
                 side: row.required("side")?,
                 name: row.try_get("name")?,
+                user: row.try_get::<Option<i64>, _>("user_id")?.map(UserId),
                 message: row.try_get("message")?,
                 reason: row.try_get("reason")?,
             })

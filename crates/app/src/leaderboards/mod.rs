@@ -6,6 +6,7 @@ mod compare;
 mod files;
 mod paper;
 mod puzzles;
+mod revisions;
 mod sheet;
 
 use std::path::{Path, PathBuf};

@@ -11,7 +11,10 @@ use plyground_store::{Exclusion, IMPORTED_LEADERBOARD, Store, StoreError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::files::EloFiles;
+use super::{
+    files::EloFiles,
+    revisions::{in_order, model_of},
+};
 use crate::{
     Result,
     text::{exclusion_note, leaderboard_notes},
@@ -54,6 +57,23 @@ impl LeaderboardView {
     pub fn notes(&self) -> Vec<String> {
         let of_rows = leaderboard_notes(&self.rows).into_iter().filter(|note| !note.is_empty());
         of_rows.chain(self.excluded.iter().map(exclusion_note)).collect()
+    }
+
+    /// The rows of all the revisions of a row's model, in order. Empty unless there are several.
+    pub fn revisions_of(&self, row: &Row) -> Vec<&Row> {
+        let model = |row: &Row| Some(model_of(&row.contestant, row.revision.as_ref()?));
+        let mut all: Vec<_> = self
+            .rows
+            .iter()
+            .filter(|other| model(row).is_some() && model(other) == model(row))
+            .collect();
+        all.sort_by(|a, b| {
+            in_order(
+                a.revision.as_deref().unwrap_or_default(),
+                b.revision.as_deref().unwrap_or_default(),
+            )
+        });
+        if all.len() > 1 { all } else { Vec::new() }
     }
 
     /// Leaves out the ladder's rungs, and ranks the rest among themselves. No rating changes.

@@ -14,8 +14,14 @@ const TALKERS: &[&str] = &[
     "scripted,name=scripted-professor,persona=professor,pace=70",
 ];
 
+/// They think as long as real models do.
+const THINKERS: &[&str] = &[
+    "scripted,name=scripted-thinker,protocol=board,param.words=1500,pace=15",
+    "scripted,name=scripted-hasty-thinker,protocol=board,param.words=400,pace=15",
+];
+
 impl App {
-    /// Queues a round robin, a pool and a gauntlet of the stand-in model.
+    /// Queues a round robin, a pool and two gauntlets of the stand-in model.
     pub async fn queue_demo(&self) -> Result {
         let field = |pace: &str| -> Vec<_> {
             let spec = |(name, temperature): &_| {
@@ -28,7 +34,9 @@ impl App {
         self.queue_scripted("warm-up", Format::RoundRobin, warm_up, 1).await?;
         self.queue_scripted("demo pool", Format::Pool, field(",pace=50"), 4).await?;
         let talkers = TALKERS.iter().map(|spec| (*spec).to_owned()).collect();
-        self.queue_scripted("banter", Format::Gauntlet, talkers, 1).await
+        self.queue_scripted("banter", Format::Gauntlet, talkers, 1).await?;
+        let thinkers = THINKERS.iter().map(|spec| (*spec).to_owned()).collect();
+        self.queue_scripted("long thoughts", Format::Gauntlet, thinkers, 1).await
     }
 
     async fn queue_scripted(
@@ -38,10 +46,10 @@ impl App {
         players: Vec<String>,
         concurrency: usize,
     ) -> Result {
-        let is_banter = format == Format::Gauntlet;
+        let is_banter = name == "banter";
         let tournament = TournamentOptions {
             players,
-            games_per_pair: is_banter.then_some(50),
+            games_per_pair: (format == Format::Gauntlet).then_some(50),
             ..TournamentOptions::new(format)
         };
         let options = RunOptions {

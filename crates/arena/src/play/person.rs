@@ -55,7 +55,9 @@ impl Arena {
             read_move(text, game.position()).map_err(|invalid| Refusal::Invalid(invalid.reason))?;
         let action =
             Action::Move { ply: game.plies(), uci: game.setup().variant().uci(chosen).to_string() };
-        self.store.add_action(record.id, &action).await?.then_some(()).ok_or_else(too_late)
+        let has_moved =
+            || Refusal::TooLate("it is not your turn, as you have moved already".to_owned());
+        self.store.add_action(record.id, &action).await?.then_some(()).ok_or_else(has_moved)
     }
 
     pub async fn say_for_person(&self, record: &GameRecord, text: &str) -> Result<(), Refusal> {
@@ -70,8 +72,10 @@ impl Arena {
         } else if !self.has_chat(record).await? {
             return Err(Refusal::Invalid("chat is off in this game".to_owned()));
         }
-        let is_taken = game.may_say(side)
-            && self.store.add_action(record.id, &Action::Say(text.to_owned())).await?;
+        let is_taken = self
+            .store
+            .add_action_among(record.id, &Action::Say(text.to_owned()), game.messages_left(side))
+            .await?;
         let too_many = || {
             Refusal::TooMany(format!(
                 "you can send {} messages a turn",

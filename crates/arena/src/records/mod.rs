@@ -4,6 +4,7 @@ mod analysis;
 mod crosstable;
 mod game;
 mod leaderboard;
+mod mistakes;
 mod names;
 mod pgn;
 mod plan;
@@ -20,6 +21,7 @@ mod verify;
 pub use analysis::{Analysis, ByPhase, MoveAnalysis};
 pub use crosstable::{Crosstable, Pairing};
 pub use game::{CallView, GameView, TotalsView, load_game, timestamp};
+pub(crate) use leaderboard::as_margin;
 pub use leaderboard::{
     Anchors, ENGINES_LEADERBOARD, Leaderboard, Ranked, Row, is_provisional, load_leaderboards,
     near_matches,
@@ -37,7 +39,7 @@ pub use puzzles::{
 pub use run::{RunProgress, RunView};
 pub use standing::{SprtResult, Standing};
 pub use stored::{RunKind, StoredEntrant, StoredRun};
-pub use tally::Tally;
+pub use tally::{Tally, TallyView};
 pub(crate) use tally::{half_points_of_white, is_an_escape};
 pub use undecided::{Errors, Undecided};
 pub use veil::Veil;

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use plyground_game::{EndingClass, Event, Side};
+use plyground_game::{EndingClass, Side};
 use plyground_stats::{Fit, Outcome, Results, Score};
-use plyground_store::{GameFilter, GameRecord, Store, StoreError};
+use plyground_store::{GameFilter, GameRecord, Selection, Store, StoreError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Analysis, ByPhase, Leaderboard, Row, Tally, Undecided, half_points_of_white, timestamp,
+    Analysis, ByPhase, Leaderboard, Row, Tally, Undecided, half_points_of_white,
+    mistakes::Mistakes, timestamp,
 };
 
 const MOST_GAMES: u32 = 2_000;
-/// Of those, so many of the latest have their logs and analyses read.
+/// Of those with an analysis, and of those with an invalid move, so many of the latest are read.
 const MOST_GAMES_READ: usize = 200;
 const POINTS_OF_HISTORY: usize = 50;
 
@@ -27,9 +28,17 @@ pub struct Profile {
     accuracy_by_phase: ByPhase,
     /// Its errors in positions that either side could still win.
     undecided: Undecided,
-    invalid_moves_by_cause: BTreeMap<String, u32>,
-    /// At each move number from 1.
-    invalid_moves_by_number: Vec<u32>,
+    /// Of its latest games with an analysis, and with an invalid move: how many there are, and were read.
+    analysed_games: Reading,
+    games_with_invalid_moves: Reading,
+    #[serde(flatten)]
+    mistakes: Mistakes,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+struct Reading {
+    found: usize,
+    read: usize,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -62,6 +71,7 @@ impl Profile {
         let filter = GameFilter {
             contestants: vec![contestant.to_owned()],
             board: Some(Leaderboard::stored_name(leaderboard).to_owned()),
+            ranked_in_era: Some(era),
             limit: Some(MOST_GAMES),
             newest: true,
             ..GameFilter::default()
@@ -74,7 +84,12 @@ impl Profile {
                 rows.iter().position(|row| row.contestant == game.seats[own.other()].contestant)?;
             (counts && rows[opponent].contestant != contestant).then_some((game, own, opponent))
         };
-        let games: Vec<_> = store.games(&filter).await?.into_iter().filter_map(seated).collect();
+        let mut selection = Selection::default();
+        selection.countable = true;
+        selection.scored = Some(true);
+        selection.stand_in = Some(rows.iter().any(|row| row.scripted));
+        let counted = store.within(&selection).await?;
+        let games: Vec<_> = counted.games(&filter).await?.into_iter().filter_map(seated).collect();
 
         let mut profile = Profile {
             games: games.len(),
@@ -82,22 +97,28 @@ impl Profile {
             head_to_head: head_to_head(&games, rows),
             accuracy_by_phase: ByPhase { opening: None, middlegame: None, endgame: None },
             undecided: Undecided::default(),
-            invalid_moves_by_cause: BTreeMap::new(),
-            invalid_moves_by_number: Vec::new(),
+            analysed_games: Reading::default(),
+            games_with_invalid_moves: Reading::default(),
+            mistakes: Mistakes::default(),
         };
         let mut accuracies = Vec::new();
-        for (game, own, _) in games.iter().rev().take(MOST_GAMES_READ) {
-            if let Some(analysis) = store.analysis::<Analysis>(game.id).await? {
+        let analysed = store.analysed_among(games.iter().map(|(game, ..)| game.id)).await?;
+        for (game, own, _) in games.iter().rev() {
+            if analysed.contains(&game.id)
+                && profile.analysed_games.takes_another()
+                && let Some(analysis) = store.analysis::<Analysis>(game.id).await?
+            {
                 accuracies.push(analysis.accuracy_by_phase[*own]);
                 profile.undecided.add(&analysis, game, *own);
+                profile.mistakes.consider(game.id, &analysis, *own);
             }
-            if game.seats[*own].invalid_moves > 0 {
-                profile.count_invalid_moves(
-                    store.events(game.id).await?.iter().map(|entry| &entry.event),
-                    *own,
-                );
+            if game.seats[*own].invalid_moves > 0
+                && profile.games_with_invalid_moves.takes_another()
+            {
+                profile.mistakes.count_invalid_moves(store, game, *own).await?;
             }
         }
+        profile.mistakes.set_the_boards(store).await?;
         let mean = |phase: fn(&ByPhase) -> Option<f64>| {
             let known: Vec<_> = accuracies.iter().filter_map(phase).collect();
             (!known.is_empty()).then(|| known.iter().sum::<f64>() / known.len() as f64)
@@ -109,21 +130,14 @@ impl Profile {
         };
         Ok(profile)
     }
+}
 
-    fn count_invalid_moves<'a>(&mut self, events: impl Iterator<Item = &'a Event>, own: Side) {
-        let mut plies = 0;
-        for event in events {
-            match event {
-                Event::Move { .. } => plies += 1,
-                Event::InvalidMove { side, invalid } if *side == own => {
-                    *self.invalid_moves_by_cause.entry(invalid.cause.to_string()).or_default() += 1;
-                    let by_number = &mut self.invalid_moves_by_number;
-                    by_number.resize(by_number.len().max(plies / 2 + 1), 0);
-                    by_number[plies / 2] += 1;
-                }
-                _ => {}
-            }
-        }
+impl Reading {
+    /// Counts a game, and says whether to read it.
+    fn takes_another(&mut self) -> bool {
+        self.found += 1;
+        self.read = self.found.min(MOST_GAMES_READ);
+        self.found <= MOST_GAMES_READ
     }
 }
 

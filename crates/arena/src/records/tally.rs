@@ -114,27 +114,29 @@ impl std::ops::Add for Tally {
     }
 }
 
-/// These fields are a public contract: add, never rename.
-impl Serialize for Tally {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct View {
-            wins: u32,
-            draws: u32,
-            losses: u32,
-            forfeits: u32,
-            unscored: u32,
-            unfinished: u32,
-            unfinished_cost_usd: Option<Usd>,
-            score: Option<f64>,
-            stderr: Option<f64>,
-            mean_moves: Option<f64>,
-            mean_invalid_moves: Option<f64>,
-            #[serde(flatten)]
-            totals: TotalsView,
-        }
+/// A [`Tally`] in JSON. These fields are a public contract: add, never rename.
+#[derive(Debug, Serialize, schemars::JsonSchema)]
+#[schemars(rename = "Tally")]
+pub struct TallyView {
+    wins: u32,
+    draws: u32,
+    losses: u32,
+    forfeits: u32,
+    unscored: u32,
+    unfinished: u32,
+    unfinished_cost_usd: Option<Usd>,
+    score: Option<f64>,
+    stderr: Option<f64>,
+    mean_moves: Option<f64>,
+    mean_invalid_moves: Option<f64>,
+    #[serde(flatten)]
+    totals: TotalsView,
+}
+
+impl Tally {
+    pub fn view(&self) -> TallyView {
         let Score { wins, draws, losses } = self.score;
-        let view = View {
+        TallyView {
             wins,
             draws,
             losses,
@@ -147,8 +149,13 @@ impl Serialize for Tally {
             mean_moves: self.mean_moves(),
             mean_invalid_moves: self.mean_invalid_moves(),
             totals: self.totals.into(),
-        };
-        view.serialize(serializer)
+        }
+    }
+}
+
+impl Serialize for Tally {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.view().serialize(serializer)
     }
 }
 

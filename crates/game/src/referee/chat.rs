@@ -39,7 +39,12 @@ impl Chat {
 
 impl Game {
     pub fn may_say(&self, side: Side) -> bool {
-        self.chat.sent_this_turn[side] < rules::CHAT_MESSAGES_PER_TURN
+        self.messages_left(side) > 0
+    }
+
+    /// How many more messages a side may send in this turn.
+    pub fn messages_left(&self, side: Side) -> u32 {
+        rules::CHAT_MESSAGES_PER_TURN.saturating_sub(self.chat.sent_this_turn[side])
     }
 
     /// Records a message, cut to length. Returns false if `side` has said enough this turn. One

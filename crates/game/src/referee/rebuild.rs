@@ -3,7 +3,9 @@
 use shakmaty::{Move, Position};
 
 use super::Game;
-use crate::{Ending, EndingClass, Event, GameResult, InvalidMove, Outcome, Setup, read_uci};
+use crate::{
+    Ending, EndingClass, Event, GameResult, InvalidMove, Outcome, Setup, StartPosition, read_uci,
+};
 
 #[derive(Debug, thiserror::Error)]
 #[error("event {seq} holds a move that cannot be played: {invalid}")]
@@ -13,6 +15,13 @@ pub struct ReplayError {
 }
 
 impl Game {
+    /// Its first moves alone, as a game that was set up with them.
+    pub fn after(&self, plies: usize) -> Game {
+        let opening = self.moves.iter().take(plies).map(|played| played.uci.to_string()).collect();
+        let fen = self.setup.fen.clone().map(StartPosition::without_puzzle);
+        Game::new(Setup { fen, opening, max_plies: u32::MAX, ..Setup::default() })
+    }
+
     /// Rebuilds a game from its log, checking every move.
     pub fn replay(
         setup: Setup,

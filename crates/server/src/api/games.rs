@@ -1,10 +1,10 @@
-use std::convert::Infallible;
+use std::{convert::Infallible, sync::Arc};
 
 use axum::{
     Json,
     body::Body,
     extract::State,
-    http::{HeaderMap, header},
+    http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use futures_util::StreamExt;
@@ -12,12 +12,15 @@ use plyground_app::text::attempt_text;
 use plyground_arena::records::{
     Analysis, GameView, Leaderboard, TotalsView, Veil, load_game, pgn_of,
 };
-use plyground_game::{BySide, Ending, Entry, Event, GameResult, Outcome, Picture, Side};
-use plyground_store::{GameFilter, GameId, GameRecord, RunId};
+use plyground_game::{BySide, Ending, Entry, Event, Game, GameResult, Outcome, Picture, Side};
+use plyground_store::{GameFilter, GameId, GameRecord, GameStatus, RunId, Selection, StoreError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::play::holds_a_seat;
+use super::{
+    play::holds_a_seat,
+    seat::{OwnSeat, why_it_waits},
+};
 use crate::{
     Site,
     auth::{Caller, SignedIn},
@@ -38,7 +41,14 @@ pub(super) struct Filter {
     /// Another contestant.
     opponent: Option<String>,
     board: Option<String>,
-    /// Only ranked games, of this era.
+    /// The id of a model, as the catalogue has it, under any settings.
+    model: Option<String>,
+    /// Only the games that the caller started.
+    mine: Option<bool>,
+    /// With `false`, no attempts at puzzles.
+    puzzles: Option<bool>,
+    tag: Option<String>,
+    /// Only the games that `board` counts in this era: the scored ones, unless `outcome` is `unscored`.
     era: Option<u32>,
     /// How `contestant` did.
     outcome: Option<Fortune>,
@@ -66,6 +76,9 @@ enum Fortune {
     Won,
     Drawn,
     Lost,
+    /// Any of those three.
+    Scored,
+    Unscored,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -93,6 +106,16 @@ pub(super) struct Details<'a> {
     /// The caller holds the person's seat, and whether that seat can chat.
     is_yours: bool,
     has_chat: bool,
+    /// Only for the caller's own game, while it goes on.
+    your_seat: Option<OwnSeat>,
+    /// Why it has not begun, if that is known.
+    waits_because: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Moment {
+    /// How many plies have been played. By default, all.
+    pub(crate) ply: Option<u32>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -110,11 +133,15 @@ pub(crate) async fn find(site: &Site, id: i64) -> Result<GameRecord> {
 }
 
 pub(crate) fn for_visitors(game: GameRecord) -> GameRecord {
-    GameRecord { detail: game.detail.as_deref().map(Veil::plain), ..game }
+    GameRecord {
+        detail: game.detail.as_deref().map(|detail| Veil::detail(game.ending, detail)),
+        ..game
+    }
 }
 
 pub(super) async fn list(
     State(site): super::State,
+    Caller(member): Caller,
     Query(asked): Query<Filter>,
 ) -> Result<Response> {
     let limit = asked.limit.unwrap_or(USUAL_PAGE);
@@ -123,6 +150,7 @@ pub(super) async fn list(
             "limit is {limit}; give one from 1 to {LARGEST_PAGE}"
         )));
     }
+    let store = site.store.narrowed(&selection(&site, &asked, member.as_ref()).await?).await?;
     let filter = GameFilter {
         player: asked.player,
         contestants: asked.contestant.into_iter().chain(asked.opponent).collect(),
@@ -132,7 +160,7 @@ pub(super) async fn list(
         first_won: asked.outcome.and_then(|outcome| match outcome {
             Fortune::Won => Some(true),
             Fortune::Lost => Some(false),
-            Fortune::Drawn => None,
+            _ => None,
         }),
         result: asked
             .result
@@ -145,9 +173,39 @@ pub(super) async fn list(
         ..GameFilter::default()
     };
     let games: Vec<_> =
-        site.store.newest_games(filter, limit).await?.into_iter().map(for_visitors).collect();
+        store.newest_games(filter, limit).await?.into_iter().map(for_visitors).collect();
     let next = games.first().filter(|_| games.len() == limit as usize).map(|oldest| oldest.id);
     Ok(Json(Page { games: games.iter().rev().map(GameView::from).collect(), next }).into_response())
+}
+
+async fn selection(
+    site: &Arc<Site>,
+    asked: &Filter,
+    member: Option<&SignedIn>,
+) -> Result<Selection> {
+    let mut selection = Selection::default();
+    if asked.mine == Some(true) {
+        let nobody = || ApiError::new(StatusCode::UNAUTHORIZED, "sign in to see your games");
+        selection.challenger = Some(member.ok_or_else(nobody)?.user.id);
+    }
+    selection.tags.extend(asked.tag.clone());
+    selection.model = asked.model.clone();
+    selection.no_puzzles = asked.puzzles == Some(false);
+    selection.countable = asked.era.is_some();
+    selection.scored = match asked.outcome {
+        Some(Fortune::Unscored) => Some(false),
+        outcome => (outcome.is_some() || asked.era.is_some()).then_some(true),
+    };
+    if let Some(name) = &asked.board {
+        selection.stand_in = match Leaderboard::stored_name(name) == name {
+            true if asked.era.is_some() => {
+                super::leaderboards::has_a_twin_for_the_stand_in(site, name).await?.then_some(false)
+            }
+            true => None,
+            false => Some(true),
+        };
+    }
+    Ok(selection)
 }
 
 pub(super) async fn details(
@@ -179,16 +237,19 @@ pub(super) async fn describe(
                 | Luck { .. }
         )
     });
+    let is_yours = match member {
+        Some(member) => holds_a_seat(site, member, record).await?,
+        None => false,
+    };
     let details = Details {
+        your_seat: if is_yours { OwnSeat::of(&site.store, record, &game).await? } else { None },
+        waits_because: why_it_waits(&site.store, record).await?,
         game: record.into(),
         is_withheld: veil.withholds_thoughts,
-        is_yours: match member {
-            Some(member) => holds_a_seat(site, member, record).await?,
-            None => false,
-        },
+        is_yours,
         has_chat: record.person.is_some() && site.config.arena.has_chat(record).await?,
         verdict: game.outcome().map(|outcome| {
-            let detail = outcome.detail.as_deref().map(Veil::plain);
+            let detail = record.detail.clone();
             attempt_text(record).unwrap_or_else(|| Outcome { detail, ..*outcome }.describe())
         }),
         seats: BySide::from_fn(|side| record.seats[side].totals.into()),
@@ -201,7 +262,13 @@ pub(super) async fn describe(
 
 pub(super) async fn pgn(State(site): super::State, Path(id): Path<i64>) -> Result<Response> {
     let record = find(&site, id).await?;
-    let (_, game) = load_game(&site.store, &record).await?;
+    let (log, mut game) = load_game(&site.store, &record).await?;
+    if record.status == GameStatus::Abandoned {
+        // Its PGN says why it was given up.
+        let veiled = Veil::for_visitors(&record).over(log).into_iter().map(|entry| entry.event);
+        game = Game::replay(record.setup.clone(), veiled)
+            .map_err(|error| StoreError::Damaged(error.to_string()))?;
+    }
     let analysis = site.store.analysis(record.id).await?;
     let name = format!("attachment; filename=\"game-{id}.pgn\"");
     Ok((
@@ -211,8 +278,15 @@ pub(super) async fn pgn(State(site): super::State, Path(id): Path<i64>) -> Resul
         .into_response())
 }
 
-pub(super) async fn picture(State(site): super::State, Path(id): Path<i64>) -> Result<Response> {
-    let (_, game) = load_game(&site.store, &find(&site, id).await?).await?;
+pub(super) async fn picture(
+    State(site): super::State,
+    Path(id): Path<i64>,
+    Query(Moment { ply }): Query<Moment>,
+) -> Result<Response> {
+    let (_, mut game) = load_game(&site.store, &find(&site, id).await?).await?;
+    if let Some(ply) = ply {
+        game = game.after(ply as usize);
+    }
     Ok(png(Picture { from: Side::White, ..Picture::of(&game) }).await)
 }
 

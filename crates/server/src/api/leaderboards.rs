@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use axum::{
     Json,
@@ -6,9 +6,12 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use plyground_app::leaderboards::{LeaderboardView, Sheet};
-use plyground_arena::records::{Anchors, Profile, PuzzleLeaderboard, Row, RunKind, StoredRun};
+use plyground_arena::records::{
+    Anchors, Leaderboard, Profile, PuzzleLeaderboard, Row, RunKind, StoredEntrant, StoredRun,
+};
 use plyground_engine::Ladder;
 use plyground_game::TimeControl;
+use plyground_players::PlayerConfig;
 use plyground_store::RunId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -49,6 +52,8 @@ pub(super) struct Player<'a> {
     era: u32,
     row: &'a Row,
     profile: Profile,
+    /// All the revisions of its model that are on this board, in order, if there are several.
+    revisions: Vec<&'a Row>,
     /// The run in which a model wrote it.
     generation: Option<RunId>,
 }
@@ -91,7 +96,7 @@ pub(super) async fn player(
     let found = chosen.find_map(|view| {
         Some((view, view.rows.iter().find(|row| row.contestant == choice.contestant)?))
     });
-    let (LeaderboardView { name, era, rows, .. }, row) =
+    let (view @ LeaderboardView { name, era, rows, .. }, row) =
         found.ok_or_else(|| ApiError::not_found("no such contestant has a ranked game there"))?;
     let profile = Profile::load(&site.store, name, *era, rows, &row.contestant).await?;
     Ok(Json(Player {
@@ -99,16 +104,32 @@ pub(super) async fn player(
         era: *era,
         row,
         profile,
-        generation: generation_of(&site, &row.name).await?,
+        revisions: view.revisions_of(row),
+        generation: generation_of(&site, &row.contestant).await?,
     })
     .into_response())
 }
 
-/// The run that wrote an engine, which is named by the last two parts of its folder.
-async fn generation_of(site: &Site, name: &str) -> Result<Option<RunId>> {
-    let wrote_it = |run: &StoredRun| matches!(run.kind(), RunKind::Generation(plan) if plan.folder.ends_with(name));
-    let runs = if name.contains('/') { StoredRun::all(&site.store).await? } else { Vec::new() };
-    Ok(runs.into_iter().rfind(wrote_it).map(|run| run.id()))
+/// The run that wrote an engine: the last in its folder before the engine last played.
+async fn generation_of(site: &Site, contestant: &str) -> Result<Option<RunId>> {
+    let Some((played_in, entrant)) = site.store.latest_entrant(contestant).await? else {
+        return Ok(None);
+    };
+    let config = StoredEntrant::decode(&entrant)?.config;
+    let Some(home) = config.as_ref().and_then(PlayerConfig::home) else { return Ok(None) };
+    let wrote_it = |run: &StoredRun| {
+        let is_there =
+            |folder: &Path| folder == home || folder.canonicalize().is_ok_and(|real| real == home);
+        run.id() < played_in
+            && matches!(run.kind(), RunKind::Generation(plan) if is_there(&plan.folder))
+    };
+    Ok(StoredRun::all(&site.store).await?.into_iter().rfind(wrote_it).map(|run| run.id()))
+}
+
+/// Whether the stand-in model's games of a leaderboard have been moved to one of their own.
+pub(super) async fn has_a_twin_for_the_stand_in(site: &Arc<Site>, name: &str) -> Result<bool> {
+    let all = site.caches.leaderboards.get(load(site.clone(), None)).await?;
+    Ok(all.iter().any(|view| view.name != name && Leaderboard::stored_name(&view.name) == name))
 }
 
 fn is_chosen(view: &LeaderboardView, name: Option<&str>, era: Option<u32>) -> bool {

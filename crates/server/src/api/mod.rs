@@ -8,6 +8,7 @@ mod methodology;
 mod models;
 mod play;
 mod runs;
+mod seat;
 mod session;
 mod turns;
 
@@ -15,7 +16,7 @@ use std::sync::Arc;
 
 use axum::{Json, http::Method};
 use plyground_app::leaderboards::LeaderboardView;
-use plyground_arena::records::{CallView, PuzzleLeaderboard, RunView};
+use plyground_arena::records::{CallView, PuzzleLeaderboard};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -32,7 +33,7 @@ pub(crate) type State = axum::extract::State<Arc<Site>>;
 pub(crate) struct Caches {
     leaderboards: Cached<Vec<LeaderboardView>>,
     puzzles: Cached<Vec<PuzzleLeaderboard>>,
-    runs: Cached<Vec<RunView>>,
+    runs: Cached<Vec<runs::RunLine>>,
     models: Cached<models::Models>,
 }
 
@@ -57,7 +58,7 @@ pub(crate) fn routes() -> Routes {
         .json::<games::Filter, games::Page<'_>, _>("/api/games", "Games, newest first", games::list)
         .json::<Nothing, games::Details<'_>, _>("/api/games/{id}", "A game, with what a board shows of it", games::details)
         .other::<Nothing, _>("/api/games/{id}/pgn", games::PGN, "A game as PGN", games::pgn)
-        .other::<Nothing, _>("/api/games/{id}/board.png", "image/png", "Its latest position", games::picture)
+        .other::<games::Moment, _>("/api/games/{id}/board.png", "image/png", "A position of it", games::picture)
         .other::<games::Resume, _>("/api/games/{id}/events", "text/event-stream", "Each Entry, numbered by its id, and each Delta as the event 'delta'", games::events)
         .mention::<DeltaView<'_>>()
         .json::<Nothing, turns::Turns, _>("/api/games/{id}/turns", "All its turns", turns::all)

@@ -5,15 +5,15 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use plyground_app::protocols::ProtocolView;
+use plyground_app::{protocols::ProtocolView, status::RunState};
 use plyground_arena::{
-    kinds::{PuzzleReport, SolverResults},
-    queue::{Standings, Tournament},
-    records::{Crosstable, Pairing, RunKind, RunView, StoredEntrant, StoredRun},
+    kinds::{self, PuzzleReport, RunReport, SolverResults},
+    queue::{Placing, Standings, Tournament},
+    records::{Crosstable, Pairing, RunKind, RunView, StoredEntrant, StoredRun, TallyView, Veil},
 };
 use plyground_forge::{Step, Verdict, Workshop};
 use plyground_game::BySide;
-use plyground_store::{EntrantId, RunId, Store};
+use plyground_store::{EntrantId, RunId, RunStatus, Store};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -24,27 +24,49 @@ use crate::{
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Runs<'a> {
-    runs: &'a [RunView],
+    runs: &'a [RunLine],
+}
+
+/// A run, with who plays in it and what holds it up.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RunLine {
+    #[serde(flatten)]
+    run: RunView,
+    lineup: String,
+    /// Why it is paused, if that is known.
+    pause: Option<String>,
+    /// Whether it has finished without what it was for, as a generation whose engine does not play.
+    failed: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Tournaments<'a> {
-    tournaments: Vec<&'a RunView>,
+    tournaments: Vec<&'a RunLine>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct RunDetails {
     #[serde(flatten)]
-    run: RunView,
+    run: RunLine,
     players: Vec<String>,
     /// In the same order.
     contestants: Vec<String>,
     pairings: Vec<PairingView>,
     /// Those under which its models play.
     protocols: Vec<ProtocolView>,
-    tournament: Option<Standings>,
+    tournament: Option<TournamentTable>,
+    /// Of `eval` and `play`: the first player's results against each of the others, and then against all.
+    results: Option<Vec<TallyView>>,
     generation: Option<Generation>,
     puzzles: Option<Puzzles>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct TournamentTable {
+    #[serde(flatten)]
+    standings: Standings,
+    /// For each of the standings, whether its rating rests on too little.
+    provisional: Vec<bool>,
 }
 
 /// The results of a run of puzzles. Its games are the attempts.
@@ -88,8 +110,10 @@ pub(super) async fn list(State(site): super::State) -> Result<Response> {
 
 pub(super) async fn tournaments(State(site): super::State) -> Result<Response> {
     let runs = site.caches.runs.get(load(site.clone())).await?;
-    Ok(Json(Tournaments { tournaments: runs.iter().filter(|run| run.format.is_some()).collect() })
-        .into_response())
+    Ok(Json(Tournaments {
+        tournaments: runs.iter().filter(|line| line.run.format.is_some()).collect(),
+    })
+    .into_response())
 }
 
 pub(super) async fn details(
@@ -109,7 +133,8 @@ pub(super) async fn details(
         unfinished: tallies.white.unfinished,
     };
     Ok(Json(RunDetails {
-        run: RunView::of(store, &run).await?,
+        run: line(store, run.clone()).await?,
+        results: results(store, &run).await?,
         pairings: Crosstable::load(store, run.id())
             .await?
             .pairings
@@ -122,20 +147,55 @@ pub(super) async fn details(
         generation: generation(store, &run).await?,
         puzzles: puzzles(store, &run).await?,
         tournament: match Tournament::of(store, run).await? {
-            Some(tournament) => Some(tournament.standings(store, None).await?),
+            Some(tournament) => Some(table(tournament.standings(store, None).await?)),
             None => None,
         },
     }))
 }
 
-async fn load(site: Arc<Site>) -> Result<Vec<RunView>> {
+async fn load(site: Arc<Site>) -> Result<Vec<RunLine>> {
     let mut views = Vec::new();
-    for run in
-        StoredRun::all(&site.store).await?.iter().rev().filter(|run| !run.kind().is_challenge())
+    for run in StoredRun::all(&site.store)
+        .await?
+        .into_iter()
+        .rev()
+        .filter(|run| !run.kind().is_challenge())
     {
-        views.push(RunView::of(&site.store, run).await?);
+        views.push(line(&site.store, run).await?);
     }
     Ok(views)
+}
+
+async fn line(store: &Store, run: StoredRun) -> Result<RunLine> {
+    let failed = match run.kind() {
+        kind @ RunKind::Generation(_) if run.is_finished() => {
+            kinds::of(kind).report(store, &run, None).await?.failure().is_some()
+        }
+        _ => false,
+    };
+    let RunState { run, lineup, pause, pauses, .. } = RunState::of(store, run).await?;
+    let reason = pause.or(pauses.into_iter().next().map(|game| game.reason));
+    let pause = reason.filter(|_| run.status == RunStatus::Paused).as_deref().map(Veil::trouble);
+    Ok(RunLine { run, lineup, pause, failed })
+}
+
+fn table(mut standings: Standings) -> TournamentTable {
+    for placing in &mut standings.placings {
+        placing.withdrawn = placing.withdrawn.as_deref().map(Veil::plain);
+    }
+    TournamentTable {
+        provisional: standings.placings.iter().map(Placing::is_provisional).collect(),
+        standings,
+    }
+}
+
+async fn results(store: &Store, run: &StoredRun) -> Result<Option<Vec<TallyView>>> {
+    let kind @ (RunKind::Eval | RunKind::Play) = run.kind() else { return Ok(None) };
+    let RunReport::Match(report) = kinds::of(kind).report(store, run, None).await? else {
+        return Ok(None);
+    };
+    let each = report.entrants.iter().skip(1).map(|opponent| opponent.of_the_first.view());
+    Ok(Some(each.chain(report.entrants.first().map(|first| first.own.view())).collect()))
 }
 
 async fn puzzles(store: &Store, run: &StoredRun) -> Result<Option<Puzzles>> {

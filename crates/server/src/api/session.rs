@@ -24,6 +24,8 @@ const ATTEMPT_COOKIE: &str = "plyground_sign_in";
 const ATTEMPT_LASTS: Duration = Duration::from_secs(600);
 const SESSION_LASTS: Duration = Duration::from_secs(30 * 86_400);
 const LONGEST_NAME: usize = 40;
+const RESERVED_NAMES: [&str; 6] =
+    ["owner", "admin", "administrator", "anonymous", "mcpagent", "plyground"];
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Session {
@@ -127,6 +129,7 @@ pub(super) async fn callback(
     let is_fit = |name: &String| {
         !name.trim().is_empty()
             && !name.contains('@')
+            && !is_reserved(name)
             && site.config.accounts.moderator.objection_to(name).is_none()
     };
     let name = [claims.name, claims.preferred_username]
@@ -209,6 +212,12 @@ impl Site {
             ),
         )])
     }
+}
+
+/// Whether a name would pass for the site's own, however it is spaced or adorned.
+fn is_reserved(name: &str) -> bool {
+    let letters = name.chars().filter(|c| c.is_alphabetic()).collect::<String>().to_lowercase();
+    RESERVED_NAMES.contains(&letters.trim_start_matches("the").trim_start_matches("site"))
 }
 
 fn failed(problem: String) -> ApiError {

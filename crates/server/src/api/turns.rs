@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::games::{find, png};
 use crate::{
     Site,
+    auth::Caller,
     error::{ApiError, Path, Result},
 };
 
@@ -38,6 +39,7 @@ pub(super) async fn turn(
 
 pub(super) async fn call(
     State(site): super::State,
+    Caller(member): Caller,
     Path((id, wanted)): Path<(i64, i64)>,
 ) -> Result<Json<CallView>> {
     let record = find(&site, id).await?;
@@ -50,7 +52,11 @@ pub(super) async fn call(
         found.ok_or_else(|| ApiError::not_found(format!("game {id} has no call {wanted}")))??;
     match Veil::for_visitors(&record).why_hidden(&call, &site.store.events(record.id).await?) {
         Some(reason) => Err(ApiError::forbidden(format!("this call is not shown: {reason}"))),
-        None => Ok(Json(CallView::new(call, &site.store.served(record.id).await?))),
+        None => {
+            let is_admin = member.is_some_and(|member| member.is_admin);
+            let call = if is_admin { call } else { Veil::over_call(call) };
+            Ok(Json(CallView::new(call, &site.store.served(record.id).await?)))
+        }
     }
 }
 
@@ -90,7 +96,7 @@ async fn turns(site: &Site, id: i64) -> Result<Vec<Turn>> {
         let served = site.store.served(record.id).await?;
         for call in site.store.call_summaries(record.id).await? {
             if let Some(turn) = turns.get_mut(call.ply as usize) {
-                turn.calls.push(CallView::new(call, &served));
+                turn.calls.push(CallView::new(Veil::over_call(call), &served));
             }
         }
     }

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{
     exhibit::{Dot, Exhibit},
-    revisions::in_order,
     svg::{Anchor, BLACK, FAINT, GREY, Page, Point, width_of},
 };
-use crate::text::marked_name;
+use crate::{
+    leaderboards::revisions::{in_order, model_of},
+    text::marked_name,
+};
 
 const MARGIN: f64 = 16.0;
 const LINE: f64 = 20.0;
@@ -76,11 +78,7 @@ fn curves_among<'a>(dots: &[&'a Dot]) -> Curves<'a> {
     let mut curves = Curves::new();
     for dot in dots {
         let Some(revision) = &dot.revision else { continue };
-        let own = format!("revision={revision}");
-        // All on one leaderboard have the same protocol.
-        let rest =
-            dot.contestant.split(',').filter(|part| *part != own && !part.starts_with("protocol="));
-        curves.entry(rest.collect::<Vec<_>>().join(",")).or_default().push(dot);
+        curves.entry(model_of(&dot.contestant, revision)).or_default().push(dot);
     }
     curves.retain(|_, revisions| revisions.len() > 1);
     for revisions in curves.values_mut() {

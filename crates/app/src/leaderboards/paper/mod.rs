@@ -3,7 +3,6 @@
 mod exhibit;
 mod figure;
 mod latex;
-mod revisions;
 mod svg;
 
 use std::path::Path;

@@ -105,7 +105,9 @@ async fn sit(
     let mut table = Table {
         entrants: BySide::from_fn(|side| context.entrant(leased.players[side])),
         events_logged: leased.game.events().len(),
-        was_rejected: leased.game.pause().is_some_and(|(cause, _)| cause == PauseCause::Rejected),
+        // A person has put time into the game, so it is waited for as in any other trouble.
+        was_rejected: leased.person.is_none()
+            && leased.game.pause().is_some_and(|(cause, _)| cause == PauseCause::Rejected),
         progressed: false,
         context: context.clone(),
         leased,

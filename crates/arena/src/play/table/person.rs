@@ -55,14 +55,20 @@ impl Table {
         }
         if let Some(side) = self.leased.person {
             let thought = turn.began.elapsed();
-            self.end_if_overdue(thought);
-            for action in self.context.store.take_actions(&mut self.leased).await? {
+            let actions = self.context.store.take_aged_actions(&mut self.leased).await?;
+            let taken_after = turn.began.elapsed();
+            for (action, age) in actions {
+                // A move took until it was stored, however long it then waited for us.
+                let took = taken_after.saturating_sub(age);
+                if matches!(action, Action::Move { .. }) {
+                    self.end_if_overdue(took);
+                }
                 let game = &mut self.leased.game;
                 match action {
                     Action::Move { ply, uci } if ply == game.plies() && game.turn() == side => {
                         read_uci(&uci, game.position())
                             .into_iter()
-                            .for_each(|chosen| game.play(chosen, thought.as_millis() as u64));
+                            .for_each(|chosen| game.play(chosen, took.as_millis() as u64));
                     }
                     Action::Move { .. } => {}
                     Action::Say(text) => {
@@ -70,6 +76,9 @@ impl Table {
                     }
                     Action::Draw => game.offer_draw(side),
                 }
+            }
+            if self.leased.game.plies() == plies {
+                self.end_if_overdue(thought);
             }
         }
         Ok(self.leased.game.events().len() > events_before)

@@ -5,7 +5,7 @@ use plyground_store::{EntrantId, Entry, Store, StoreError};
 use serde::Serialize;
 
 use super::{Tournament, TournamentEntrant, placed};
-use crate::records::{Crosstable, Format, Pairing, timestamp};
+use crate::records::{Crosstable, Format, Pairing, as_margin, is_provisional, timestamp};
 
 #[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Standings {
@@ -38,7 +38,9 @@ pub struct Placing {
     pub elo: Option<f64>,
     pub low: Option<f64>,
     pub high: Option<f64>,
-    #[serde(skip)]
+    /// Half the interval's width, rounded as the command line prints it.
+    #[serde(rename = "margin", serialize_with = "as_margin")]
+    #[schemars(with = "Option<f64>")]
     pub rating: Option<Rating>,
     pub withdrawn: Option<String>,
     pub rests_until: Option<String>,
@@ -49,6 +51,13 @@ pub struct Encounter {
     pub points: f64,
     pub games: u32,
     pub unscored: u32,
+}
+
+impl Placing {
+    pub fn is_provisional(&self) -> bool {
+        let is_fixed = self.rating.is_some_and(|rating| rating.margin() == Some(0.0));
+        !is_fixed && is_provisional(self.rating, self.games, self.unscored)
+    }
 }
 
 impl Tournament {

@@ -9,6 +9,7 @@ pub use load::load_leaderboards;
 use plyground_game::BySide;
 use plyground_meter::Totals;
 use plyground_stats::{Difference, Fit, Outcome, Results};
+pub(crate) use row::as_margin;
 pub use row::{Row, is_provisional};
 
 use super::Tally;

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use plyground_game::Side;
 use plyground_meter::Usd;
 use plyground_stats::{Fit, Rating};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::{Contestant, Ranked};
 use crate::records::Tally;
@@ -17,7 +17,9 @@ const FIRM_UNSCORED_SHARE: f64 = 0.05;
 pub struct Row {
     #[serde(skip)]
     pub(super) player: usize,
-    #[serde(skip)]
+    /// Half the interval's width, rounded as the command line prints it.
+    #[serde(rename = "margin", serialize_with = "as_margin")]
+    #[schemars(with = "Option<f64>")]
     pub rating: Option<Rating>,
     #[serde(skip)]
     pub rating_at_worst: Option<Rating>,
@@ -82,6 +84,13 @@ pub fn is_provisional(rating: Option<Rating>, scored: u32, unscored: u32) -> boo
     scored < FIRM_GAMES
         || rating.and_then(|rating| rating.margin()).is_none_or(|margin| margin > FIRM_MARGIN)
         || f64::from(unscored) > FIRM_UNSCORED_SHARE * f64::from(scored + unscored)
+}
+
+pub(crate) fn as_margin<S: Serializer>(
+    rating: &Option<Rating>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    rating.and_then(|rating| rating.margin()).map(f64::round_ties_even).serialize(serializer)
 }
 
 impl Row {

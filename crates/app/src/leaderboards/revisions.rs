@@ -5,6 +5,13 @@ use std::cmp::Ordering;
 /// Names for where training began.
 const FIRST: [&str; 4] = ["base", "init", "start", "sft"];
 
+/// What all the revisions of one model on a leaderboard have in common. They all have its protocol.
+pub(super) fn model_of(contestant: &str, revision: &str) -> String {
+    let own = format!("revision={revision}");
+    let rest = contestant.split(',').filter(|part| *part != own && !part.starts_with("protocol="));
+    rest.collect::<Vec<_>>().join(",")
+}
+
 /// `base`, then those with a number by its value, then any others.
 pub(super) fn in_order(a: &str, b: &str) -> Ordering {
     let key = |revision: &str| {
