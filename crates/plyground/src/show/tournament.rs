@@ -121,7 +121,12 @@ pub(crate) fn standings(TournamentReport { overview, standings, .. }: &Tournamen
     let columns: [(bool, Column); 12] = [
         (true, (">#", |placing| placing.rank.to_string())),
         (true, ("Player", name)),
-        (is_pool, (">Elo (95%)", |placing| rating_text(placing.rating))),
+        (
+            is_pool,
+            (">Elo (95%)", |placing| {
+                rating_text(placing.rating) + if placing.is_provisional() { "?" } else { "" }
+            }),
+        ),
         (true, (">Points", |placing| placing.points.to_string())),
         (true, (">Games", |placing| placing.games.to_string())),
         (true, (">W", |placing| placing.wins.to_string())),
