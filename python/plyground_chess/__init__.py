@@ -74,7 +74,7 @@ class ChessEnv(vf.Env[ChessEnvConfig]):
                         segment = await talk.turn(messages[-1]["content"])
                         if segment.terminated:
                             raise RuntimeError(
-                                "a limit of the rollout stopped the game, so it has no reward"
+                                "the rollout stopped before the game did, so it has no reward"
                             )
                         messages, reward, _, _, info = await asyncio.to_thread(
                             env.step, segment.last_reply

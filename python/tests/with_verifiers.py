@@ -23,9 +23,12 @@ class Provider(BaseHTTPRequestHandler):
         }
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
         head = {"id": "1", "created": 1, "model": "m", "usage": usage}
-        choice = {"index": 0, "finish_reason": "stop", "message": said, "delta": said}
-        body = json.dumps({**head, "object": "chat.completion", "choices": [choice]})
         is_a_stream = request.get("stream")
+        part, kind = (
+            ("delta", "chat.completion.chunk") if is_a_stream else ("message", "chat.completion")
+        )
+        choice = {"index": 0, "finish_reason": "stop", part: said}
+        body = json.dumps({**head, "object": kind, "choices": [choice]})
         self.send_response(200)
         self.send_header("content-type", "text/event-stream" if is_a_stream else "application/json")
         self.end_headers()
