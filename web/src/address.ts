@@ -4,7 +4,7 @@ export const root = new URL(document.baseURI);
 /** Whether this is a copy on a static host, with files in place of the API. */
 export const isExported = document.querySelector('meta[name="plyground-static"]') !== null;
 
-export type Query = Record<string, string | number | null | undefined>;
+export type Query = Record<string, string | number | boolean | null | undefined>;
 
 /** The absolute path of something under the root. Empty parameters are left out. */
 export function address(path: string, query: Query = {}): string {

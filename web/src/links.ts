@@ -8,19 +8,14 @@ export const to = {
   page,
   lobby: address(""),
   signIn: address("auth/login"),
-  game: (id: string) => page(`games/${id}`),
+  game: (id: string, ply?: number) => page(`games/${id}`, { ply }),
   games: (filter: GameFilter = {}) => page("games", filter),
-  leaderboard: (board?: string, era?: number) => page("leaderboard", { board, era }),
+  leaderboard: (board?: string, era?: number, withRungs?: boolean) =>
+    page("leaderboard", { board, era, rungs: withRungs ? "listed" : null }),
   player: (choice: PlayerChoice) => page("player", choice),
   run: (id: string, query?: Query) => page(`runs/${id}`, query),
 
-  /** The games that a rating rests on. Imported ones are unranked, so no era holds them. */
+  /** The games that a rating rests on. */
   ratedGames: ({ board, era, contestant }: PlayerChoice, narrower: GameFilter = {}) =>
-    page("games", {
-      contestant,
-      board,
-      era: board === "imported" ? null : era,
-      status: "over",
-      ...narrower,
-    }),
+    page("games", { contestant, board, era, ...narrower }),
 };

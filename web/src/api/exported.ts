@@ -1,9 +1,8 @@
 import { address } from "../address";
+import { passes } from "./filter";
 import { get, isNotFound, Refusal } from "./http";
-import { storedName } from "./leaderboards";
 import type * as Api from "./schema";
 import { served } from "./served";
-import type { GameFilter } from "./types";
 
 const USUAL_PAGE = 50;
 const files = new Map<string, Promise<unknown>>();
@@ -23,7 +22,19 @@ export const exported: typeof served = {
 
   async games(filter) {
     const limit = filter.limit ?? USUAL_PAGE;
-    const matching = (await file<Api.Page>("games")).games.filter((game) => passes(game, filter));
+    if (filter.mine) throw new Refusal("nobody can sign in to this copy", 401);
+    const { tag, era } = filter;
+    const [all, rated, ran] = await Promise.all([
+      file<Api.Page>("games"),
+      era ? exported.leaderboards() : undefined,
+      tag ? exported.runs() : undefined,
+    ]);
+    const around = {
+      boards: rated?.boards.map(({ name }) => name) ?? [],
+      taggedRuns:
+        ran?.runs.filter(({ tags }) => tag && tags.includes(tag)).map(({ id }) => id) ?? [],
+    };
+    const matching = all.games.filter((game) => passes(game, filter, around));
     const games = matching.slice(0, limit);
     return { games, next: matching.length > limit ? (games.at(-1)?.id ?? null) : null };
   },
@@ -46,7 +57,6 @@ export const exported: typeof served = {
 
   pgnAddress: (id) => address(`api/games/${id}/game.pgn`),
   pictureAddress: served.pictureAddress,
-  leaderboardAddress: (board, era) => address(`api/leaderboard/${board}-${era}.json`),
 };
 
 /** Files never change, so each is fetched once. */
@@ -61,23 +71,10 @@ function file<Content>(name: string, ifAbsent = "it is not in this copy"): Promi
   return content as Promise<Content>;
 }
 
-function passes(game: Api.Game, filter: GameFilter): boolean {
-  const { player, contestant, opponent, board, era, outcome, run, result, ending, status } = filter;
-  const seated = Object.values(game.contestants);
-  const [won, lost] = game.contestants.white === contestant ? ["1-0", "0-1"] : ["0-1", "1-0"];
-  const isOver = game.status === "finished" || game.status === "abandoned";
-  return [
-    !player || `${game.white}\n${game.black}`.toLowerCase().includes(player.toLowerCase()),
-    !contestant || seated.includes(contestant),
-    !opponent || seated.includes(opponent),
-    !board || game.board === storedName(board),
-    !era || (game.ranked && game.era === era),
-    !outcome || game.result === { won, lost, drawn: "1/2-1/2" }[outcome],
-    !run || game.run === run,
-    !result || game.result === result,
-    !ending || game.ending === ending,
-    // Nothing in a copy is live.
-    !status || { running: false, unfinished: !isOver, over: isOver }[status],
-    !filter.before || Number(game.id) < Number(filter.before),
-  ].every(Boolean);
+/** Whether the export chose only some of the games that its runs and leaderboards count. */
+export async function lacksGames(): Promise<boolean> {
+  const [{ games }, { runs }] = await Promise.all([file<Api.Page>("games"), exported.runs()]);
+  const ids = new Set(runs.map(({ id }) => id));
+  const over = runs.reduce((sum, run) => sum + run.finished + run.abandoned, 0);
+  return games.filter(({ run }) => ids.has(run)).length < over;
 }

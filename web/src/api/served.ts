@@ -21,5 +21,4 @@ export const served = {
 
   pgnAddress: (id: string) => address(`api/games/${id}/pgn`),
   pictureAddress: (id: string, seq: number) => address(`api/games/${id}/events/${seq}/picture.png`),
-  leaderboardAddress: (board: string, era: number) => address("api/leaderboard", { board, era }),
 };
