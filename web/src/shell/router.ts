@@ -1,5 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { root } from "../address";
+import { keepPlaces, leavePlace } from "./place";
 
 interface Route {
   /** Under the root, with no slash at either end. */
@@ -26,6 +27,7 @@ export function useRoute(): Route {
 }
 
 export function navigate(href: string) {
+  leavePlace();
   history.pushState(null, "", href);
   dispatchEvent(new PopStateEvent("popstate"));
   scrollTo(0, 0);
@@ -39,6 +41,7 @@ export function redirect(href: string) {
 
 /** Makes a plain click on a link to one of our pages change the page without loading it. */
 export function followLinksInPlace() {
+  keepPlaces();
   addEventListener("click", (event) => {
     const link = event.target instanceof Element ? event.target.closest("a") : null;
     const isModified = event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;

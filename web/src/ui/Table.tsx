@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRemembered } from "../hooks/useRemembered";
 import "./table.css";
 
 export interface Column<Row> {
@@ -36,7 +36,7 @@ interface Order {
 
 export function Table<Row>(props: Props<Row>) {
   const { label, columns, rows, rowKey, rowClass, limit, isStacked } = props;
-  const [order, setOrder] = useState<Order>();
+  const [order, setOrder] = useRemembered<Order | undefined>(`order of ${label}`, undefined);
   const sortBy = columns.find(({ title }) => title === order?.title)?.sortBy;
   const shown = (order && sortBy ? sorted(rows, sortBy, order.isAscending) : rows).slice(0, limit);
 
