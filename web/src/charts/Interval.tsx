@@ -1,16 +1,21 @@
 import { rating } from "../format";
 import { classes } from "../ui/classes";
-import { linear, type Range, ticks } from "./scale";
+import { linear, type Range, spaced, ticks, within } from "./scale";
 import "./interval.css";
 
 const percentOf = (range: Range) => linear(range, [0, 100]);
 
-export function IntervalAxis({ range }: { range: Range }) {
+/** In hundredths of the axis: labels that are nearer would touch. */
+const LABEL_GAP = 21;
+
+/** It names the `rungs` that it crosses, or without two of those, round numbers. */
+export function IntervalAxis({ range, rungs = [] }: { range: Range; rungs?: number[] }) {
   const at = percentOf(range);
+  const named = spaced(within(range, rungs), at, LABEL_GAP);
   return (
     <div class="interval axis">
       <span class="spoken">Interval</span>
-      {ticks(range, 5).map((tick) => (
+      {(named.length > 1 ? named : ticks(range, 5)).map((tick) => (
         <span key={tick} aria-hidden="true" style={{ left: `${at(tick)}%` }}>
           {rating(tick)}
         </span>
@@ -36,16 +41,14 @@ export function IntervalBar({ range, point, low, high, isFixed, rungs = [] }: Pr
   const [left, right] = [low === null ? 0 : at(low), high === null ? 100 : at(high)];
   return (
     <div class="interval" aria-hidden="true">
-      {rungs
-        .filter((rung) => rung > range[0] && rung < range[1])
-        .map((rung) => (
-          <span
-            key={rung}
-            class="rung"
-            title={`Rung ${rating(rung)}`}
-            style={{ left: `${at(rung)}%` }}
-          />
-        ))}
+      {within(range, rungs).map((rung) => (
+        <span
+          key={rung}
+          class="rung"
+          title={`Rung ${rating(rung)}`}
+          style={{ left: `${at(rung)}%` }}
+        />
+      ))}
       {(low !== null || high !== null) && !isFixed && (
         <span
           class={classes("span", low === null && "open-below", high === null && "open-above")}

@@ -1,10 +1,14 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { linear, type Range, ticks } from "./scale";
+import { useRef } from "preact/hooks";
+import { rating } from "../format";
+import { useWidth } from "../hooks/useWidth";
+import { SaveButton } from "./SaveButton";
+import { linear, type Range, spaced, ticks, within } from "./scale";
 import "./charts.css";
 
 const MARGIN = { top: 14, right: 20, bottom: 46, left: 52 };
 const PIXELS_PER_TICK = { x: 90, y: 45 };
+const RUNG_LABEL = { width: 44, gap: 32 };
 
 interface Axis {
   range: Range;
@@ -23,20 +27,19 @@ interface Props {
   x: Axis & { title: string };
   y: Axis;
   height: number;
+  /** Ratings of the ladder, to draw across it. */
+  rungs?: number[];
   children: (scales: Scales) => ComponentChildren;
 }
 
 /** Axes and a grid. It is drawn at its real width, so that text stays legible on a phone. */
-export function Plot({ label, x: across, y: up, height, children }: Props) {
+export function Plot({ label, x: across, y: up, height, rungs = [], children }: Props) {
   const frame = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(0);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => setWidth(frame.current?.clientWidth ?? 0));
-    if (frame.current) observer.observe(frame.current);
-    return () => observer.disconnect();
-  }, []);
+  const width = useWidth(frame);
 
-  const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
+  const crossing = within(up.range, rungs);
+  const right = width - MARGIN.right - (crossing.length > 0 ? RUNG_LABEL.width : 0);
+  const bottom = height - MARGIN.bottom;
   const x = linear(across.range, [MARGIN.left, right]);
   const y = linear(up.range, [bottom, MARGIN.top]);
   return (
@@ -56,6 +59,14 @@ export function Plot({ label, x: across, y: up, height, children }: Props) {
               {across.write(tick)}
             </text>
           ))}
+          {spaced(crossing, y, RUNG_LABEL.gap).map((rung) => (
+            <g key={rung} class="landmark-line">
+              <path d={`M${MARGIN.left} ${y(rung)}H${right}`} />
+              <text x={right + 4} y={y(rung) + 4}>
+                rung {rating(rung)}
+              </text>
+            </g>
+          ))}
           <path class="axis" d={`M${MARGIN.left} ${bottom}H${right}`} />
           <text x={(MARGIN.left + right) / 2} y={height - 10} text-anchor="middle">
             {across.title}
@@ -63,6 +74,7 @@ export function Plot({ label, x: across, y: up, height, children }: Props) {
           {children({ x, y, width })}
         </svg>
       )}
+      <SaveButton label={label} chart={() => frame.current?.querySelector("svg") ?? null} />
     </div>
   );
 }

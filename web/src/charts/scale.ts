@@ -11,6 +11,19 @@ export function extent(values: (number | null)[], margin: number): Range {
   return [Math.min(...known) - margin, Math.max(...known) + margin];
 }
 
+export const within = ([low, high]: Range, values: number[]) =>
+  values.filter((value) => value > low && value < high);
+
+/** Those of some rising values that `place` puts at least `gap` apart, so that labels fit. */
+export function spaced(values: number[], place: (value: number) => number, gap: number): number[] {
+  const kept: number[] = [];
+  for (const value of values) {
+    const last = kept.at(-1);
+    if (last === undefined || Math.abs(place(value) - place(last)) >= gap) kept.push(value);
+  }
+  return kept;
+}
+
 /** At most about `most` round whole numbers within a range. */
 export function ticks([low, high]: Range, most: number): number[] {
   const rough = Math.max(1, (high - low) / most);
