@@ -20,10 +20,19 @@ const TIME_UNITS = [
 const ifKnown = (write: (value: number) => string) => (value: Maybe) =>
   value == null ? UNKNOWN : write(value);
 
-export const whole = ifKnown((value) => Math.round(value).toLocaleString("en"));
+/** As the command line rounds: an exact half goes to the even digit. */
+export function fixed(value: number, digits: number): string {
+  const isHalf = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  const scale = 10 ** digits;
+  return (isHalf ? (2 * Math.round((value * scale) / 2)) / scale : value).toFixed(digits);
+}
+
+const rounded = (value: number) => Number(fixed(value, 0)) || 0;
+
+export const whole = ifKnown((value) => rounded(value).toLocaleString("en"));
 export const compact = ifKnown((value) => compactNumber.format(value));
-export const rating = ifKnown((value) => String(Math.round(value)).replace("-", "−"));
-export const percent = ifKnown((value) => `${value.toFixed(1)}%`);
+export const rating = ifKnown((value) => String(rounded(value)).replace("-", "−"));
+export const percent = ifKnown((value) => `${fixed(value, 1)}%`);
 export const share = ifKnown((value) => percent(100 * value));
 
 /** A call can cost a thousandth of a cent, which two decimals would show as free. */

@@ -8,6 +8,8 @@ import { numberIn, useRoute } from "../../shell/router";
 import { Card } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
 import { type Column, Table } from "../../ui/Table";
+import { Eras } from "./Eras";
+import { Exclusions, ProgramNotice } from "./Notes";
 import { solverColumns } from "./solverColumns";
 
 const MOST_RUNS = 2;
@@ -47,7 +49,18 @@ export function PuzzleBoards({ boards, newest }: { boards: PuzzleBoard[]; newest
           </a>
         ))}
       </nav>
-      <Loaded resource={chosen}>{(board) => board && <Standings board={board} />}</Loaded>
+      <Eras board={newest} current={era} />
+      <Loaded resource={chosen}>
+        {(board) =>
+          board && (
+            <>
+              <ProgramNotice rows={board.rows} />
+              <Standings board={board} />
+              <Exclusions excluded={board.excluded} />
+            </>
+          )
+        }
+      </Loaded>
     </>
   );
 }

@@ -1,5 +1,5 @@
 import type { Board, PuzzleBoard, Row } from "../../api/schema";
-import { rating, UNKNOWN } from "../../format";
+import { rating } from "../../format";
 
 /** The board to show first: the one on which real models have played most. */
 export function leadingBoard(boards: Board[]): Board | undefined {
@@ -22,13 +22,25 @@ export function leadingPuzzleBoard(boards: PuzzleBoard[]): PuzzleBoard | undefin
 export const placeOf = (row: Row, rows: Row[]) =>
   row.rung ? null : 1 + rows.filter(({ rung, rank }) => !rung && rank < row.rank).length;
 
-type Interval = Pick<Row, "low" | "high">;
+/** As `leaderboard --no-rungs` has it: the rest are ranked among themselves. */
+export const withoutRungs = (board: Board): Board => ({
+  ...board,
+  rows: board.rows.filter(({ rung }) => !rung).map((row, at) => ({ ...row, rank: at + 1 })),
+});
 
-/** After only wins or only losses, an interval is open on one side. */
-export function intervalText({ low, high }: Interval): string {
-  if (low === null) return high === null ? UNKNOWN : `below ${rating(high)}`;
-  if (low === high) return "fixed";
-  return high === null ? `above ${rating(low)}` : `± ${Math.round((high - low) / 2)}`;
+type Rated = Pick<Row, "elo" | "low" | "high" | "margin">;
+
+/** After only wins or only losses, an interval is open on one side, and the rating is a bound. */
+export function ratingText({ elo, low, high }: Rated, isProvisional = false): string {
+  const mark = isProvisional ? "?" : "";
+  if (low === null) return (high === null ? "unrated" : `below ${rating(high)}`) + mark;
+  return (high === null ? `above ${rating(low)}` : rating(elo)) + mark;
+}
+
+/** A bound has none. */
+export function marginText({ margin }: Rated): string {
+  if (margin === null) return "";
+  return margin === 0 ? "fixed" : `± ${margin}`;
 }
 
 /** A rating as one number. Beside an open side that would be a guess, so there is none. */

@@ -2,16 +2,22 @@ import type { ComponentChildren } from "preact";
 import type { Board, Row } from "../../api/schema";
 import type { GameFilter } from "../../api/types";
 import { IntervalAxis, IntervalBar } from "../../charts/Interval";
+import { heightOf } from "../../charts/RatingMark";
 import { extent } from "../../charts/scale";
-import { dollars, duration, percent, rating, share, whole } from "../../format";
+import { dollars, duration, percent, share, whole } from "../../format";
 import { to } from "../../links";
+import { Breakable } from "../../ui/Breakable";
 import { StandInTag } from "../../ui/Names";
 import type { Column } from "../../ui/Table";
-import { intervalText, placeOf, pointOf } from "./boards";
+import { marginText, placeOf, pointOf, ratingText } from "./boards";
+import { ProgramTag } from "./Notes";
 import "./leaderboard.css";
 
-/** Every column that a board's table can have. Each number links to the games behind it. */
-export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
+/**
+ * Every column that a board's table can have. Each number links to the games behind it. Rungs take
+ * a rank only where they are listed.
+ */
+export function columnsOf({ name: board, era, rows }: Board, ladder: number[], withRungs = false) {
   const choice = ({ contestant }: Row) => ({ board, era, contestant });
   const linked = (row: Row, text: ComponentChildren, narrower?: GameFilter) => (
     <a href={to.ratedGames(choice(row), narrower)}>{text}</a>
@@ -39,7 +45,7 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
       hint: "Rank",
       class: "muted",
       sortBy: (row) => row.rank,
-      cell: (row) => placeOf(row, rows),
+      cell: (row) => (withRungs ? row.rank : placeOf(row, rows)),
     },
     player: {
       title: "Player",
@@ -53,26 +59,24 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
     },
     elo: {
       title: "Elo",
-      class: "number",
-      sortBy: (row) => row.elo,
-      cell: (row) =>
-        linked(
-          row,
-          <strong>
-            {rating(pointOf(row))}
-            {row.provisional && pointOf(row) !== null && "?"}
-          </strong>,
-        ),
+      class: "number wrapped",
+      sortBy: (row) => heightOf(row),
+      cell: (row) => linked(row, <strong>{ratingText(row, row.provisional)}</strong>),
     },
     margin: {
       title: "95%",
       class: "muted small",
-      cell: (row) => (row.anchored ? "fixed" : intervalText(row)),
+      cell: (row) => marginText(row),
     },
     interval: {
       title: "Interval",
       class: "minor interval-cell",
-      heading: <IntervalAxis range={range} />,
+      heading: (
+        <IntervalAxis
+          range={range}
+          rungs={rows.some((row) => row.connected_to_anchor) ? ladder : []}
+        />
+      ),
       cell: (row) => (
         <IntervalBar
           range={range}
@@ -88,6 +92,10 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[]) {
     won: figure("Won", (row) => row.wins, whole, { narrower: { outcome: "won" } }),
     drawn: figure("Drawn", (row) => row.draws, whole, { narrower: { outcome: "drawn" } }),
     lost: figure("Lost", (row) => row.losses, whole, { narrower: { outcome: "lost" } }),
+    unscored: figure("Unscored", (row) => row.unscored, whole, {
+      narrower: { outcome: "unscored" },
+      hint: "Ended through no fault of a player’s, and not among its games",
+    }),
     accuracy: figure("Accuracy", (row) => row.accuracy, percent, { hint: "By Stockfish" }),
     invalid: figure("Invalid", (row) => row.invalid_move_rate, share, {
       hint: "Of all the moves that it tried",
@@ -109,8 +117,9 @@ export function PlayerName({ row: { name, contestant }, board, era, children }: 
   return (
     <span class="row">
       <a class="clipped" href={to.player({ board, era, contestant })} title={contestant}>
-        {name}
+        <Breakable name={name} />
       </a>
+      <ProgramTag contestant={contestant} />
       {children}
     </span>
   );

@@ -1,15 +1,19 @@
 import type { Row } from "../../api/schema";
+import { pointOf } from "./boards";
 
 const FIELDS = [
   "rank",
   "name",
   "contestant",
+  "revision",
   "elo",
+  "margin",
   "low",
   "high",
   "provisional",
   "elo_at_worst",
   "anchored",
+  "rung",
   "scripted",
   "group",
   "games",
@@ -25,18 +29,11 @@ const FIELDS = [
   "latency_per_move_ms",
 ] as const;
 
-export function downloadCsv(rows: Row[], name: string) {
-  const lines = [FIELDS, ...rows.map((row) => FIELDS.map((field) => cell(row[field])))];
-  const file = new Blob(
-    lines.map((cells) => `${cells.join(",")}\r\n`),
-    { type: "text/csv" },
-  );
-  const link = Object.assign(document.createElement("a"), {
-    href: URL.createObjectURL(file),
-    download: name,
-  });
-  link.click();
-  URL.revokeObjectURL(link.href);
+/** As on the page, a rating with an open side is only its bound. */
+export function csvOf(rows: Row[]): string {
+  const cellsOf = (row: Row) =>
+    FIELDS.map((field) => cell(field === "elo" ? pointOf(row) : row[field]));
+  return [FIELDS, ...rows.map(cellsOf)].map((cells) => `${cells.join(",")}\r\n`).join("");
 }
 
 /** A spreadsheet would run a name like `=cmd()` as a formula. A negative number is no danger. */

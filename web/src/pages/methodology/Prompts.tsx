@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { Prompt } from "../../api/schema";
-import { label } from "../../format";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/Choices";
 import { Verbatim } from "../../ui/Disclosure";
+import { boardTitle } from "../leaderboard/names";
 
 const SUMMARIES: Record<string, string> = {
   board: "Each turn stands alone, and gives the position, the moves so far and the legal moves.",
@@ -30,13 +30,17 @@ export function Prompts({ prompts }: { prompts: Prompt[] }) {
         <Segments
           label="Protocol"
           value={protocol}
-          options={prompts.map((prompt) => [prompt.protocol, label(prompt.protocol)])}
+          options={prompts.map(({ protocol: name }) => [
+            name,
+            name === "generate" ? "Writing an engine" : boardTitle(name),
+          ])}
           onChange={setProtocol}
         />
         {shown && (
           <>
             <p>
-              {SUMMARIES[protocol]} <span class="tag">Version {shown.version}</span>
+              <code>{protocol}</code>: {SUMMARIES[protocol]}{" "}
+              <span class="tag">Version {shown.version}</span>
             </p>
             {shown.system && <h3>Instructions</h3>}
             {shown.system && <Verbatim text={shown.system} />}

@@ -50,6 +50,10 @@ export function Ratings() {
               The <code>scripted</code> player is a stand-in for trying things without a key. It is
               no language model, and is rated apart from them.
             </li>
+            <li>
+              A player whose name begins with <code>cmd:</code> is a program. It might consult a
+              chess engine, so it too is rated apart.
+            </li>
           </ul>
         </div>
       </Card>
