@@ -1,17 +1,17 @@
-import { useEffect, useState } from "preact/hooks";
 import { api } from "../../api";
-import { storedName } from "../../api/leaderboards";
 import type { GameFilter } from "../../api/types";
 import { label, result } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
-import { navigate } from "../../shell/router";
+import { boardName } from "../../puzzles/words";
+import { navigate, redirect } from "../../shell/router";
 import { Select } from "../../ui/Choices";
 import { Icon } from "../../ui/Icon";
+import { boardTitle } from "../leaderboard/names";
+import { PlayerField } from "./PlayerField";
 
 type Option = [value: string, name: string];
 
-const TYPING_PAUSE_MS = 350;
 const ANY: Option = ["", "Any"];
 const STATUSES: Option[] = [
   ["running", "Live"],
@@ -23,41 +23,60 @@ const RESULTS: Option[] = [
   ["*", "None"],
 ];
 /** Links from other pages set these, and here they can only be removed. */
-const CHIPS = ["contestant", "opponent", "outcome", "era", "run"] as const;
+const CHIPS = [
+  "contestant",
+  "opponent",
+  "model",
+  "outcome",
+  "era",
+  "run",
+  "tag",
+  "mine",
+  "puzzles",
+] as const;
+
+function chipText(name: (typeof CHIPS)[number], value: unknown): string {
+  if (name === "mine") return value ? "Your games" : "Anybody’s games";
+  if (name === "puzzles") return value ? "With puzzles" : "No puzzles";
+  return name === "era" ? `Counted in era ${value}` : `${label(name)}: ${value}`;
+}
 
 export function Filters({ filter }: { filter: GameFilter }) {
   const rules = useResource("methodology", api.methodology).data;
   const protocols = rules?.prompts.map(({ protocol }) => protocol) ?? [];
   const usual = [...protocols.filter((name) => name !== "generate"), "engines", "imported"];
   const latest = useResource("boards", api.leaderboards).data;
-  const rated = latest ? [...latest.boards, ...latest.puzzle_boards].map(({ name }) => name) : [];
-  const boards = [...new Set([...usual, ...rated, filter.board ?? ""].map(storedName))].filter(
-    Boolean,
-  );
+  const rated = latest?.boards.map(({ name }) => name) ?? [];
+  const boards = new Map([
+    ...[...usual, ...rated, filter.board ?? ""]
+      .filter(Boolean)
+      .map((name): Option => [name, boardTitle(name)]),
+    ...(latest?.puzzle_boards ?? []).map((one): Option => [one.name, `Puzzles: ${boardName(one)}`]),
+  ]);
   const named = (names: string[]) => names.map((name): Option => [name, label(name)]);
 
   const changed = (change: object) => to.games({ ...filter, ...change, before: null });
-  const select = (name: keyof GameFilter, options: Option[]) => (
+  const select = (name: keyof GameFilter, options: Option[], title = label(name)) => (
     <Select
-      label={label(name)}
-      value={storedName(String(filter[name] ?? ""))}
+      label={title}
+      value={String(filter[name] ?? "")}
       options={[ANY, ...options]}
       onChange={(value) => navigate(changed({ [name]: value }))}
     />
   );
-  const chips = CHIPS.filter((name) => filter[name]);
+  const chips = CHIPS.filter((name) => (filter[name] ?? "") !== "");
 
   return (
     <search class="card padded stack">
-      <div class="fields">
+      <div class="fields game-filters">
         <PlayerField
           value={filter.player ?? ""}
-          onSettle={(player) => navigate(changed({ player }))}
+          onSettle={(player, isMore) => (isMore ? redirect : navigate)(changed({ player }))}
         />
         {select("status", STATUSES)}
         {select("result", RESULTS)}
         {select("ending", named(rules?.endings.map(({ name }) => name) ?? []))}
-        {select("board", named(boards))}
+        {select("board", [...boards], "Leaderboard")}
       </div>
       {chips.length > 0 && (
         <div class="row">
@@ -69,36 +88,12 @@ export function Filters({ filter }: { filter: GameFilter }) {
               // An outcome is a contestant's, and goes with it.
               href={changed({ [name]: null, ...(name === "contestant" && { outcome: null }) })}
             >
-              <span class="clipped">
-                {name === "era" ? "Ranked in era" : label(name)}: {filter[name]}
-              </span>
+              <span class="clipped">{chipText(name, filter[name])}</span>
               <Icon name="close" />
             </a>
           ))}
         </div>
       )}
     </search>
-  );
-}
-
-/** It reports its text once the typing pauses. */
-function PlayerField({ value, onSettle }: { value: string; onSettle(text: string): void }) {
-  const [text, setText] = useState(value);
-  useEffect(() => setText(value), [value]);
-  useEffect(() => {
-    if (text === value) return;
-    const timer = setTimeout(() => onSettle(text), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text, onSettle]);
-  return (
-    <label class="field">
-      <span>Player</span>
-      <input
-        type="search"
-        placeholder="Part of a name"
-        value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
-      />
-    </label>
   );
 }

@@ -7,6 +7,7 @@ import { MarkTag } from "../../puzzles/Marks";
 import { SeatName } from "../../ui/Names";
 import { StatusTag } from "../../ui/StatusTag";
 import { When } from "../../ui/When";
+import { boardTitle } from "../leaderboard/names";
 import "./games.css";
 
 /** Each row shows as much as the list's width allows. */
@@ -23,9 +24,12 @@ export function GameList({ games }: { games: Game[] }) {
             </span>
             <span class="if-wide">
               <span class="clipped" title={game.board}>
-                {game.board}
+                {game.puzzle ? game.board : boardTitle(game.board)}
               </span>
-              <small>{standingOf(game)}</small>
+              <small>
+                {standingOf(game)}
+                {game.variant === "chess960" && " · Chess960"}
+              </small>
             </span>
             <span class="if-wide">
               <span>{count(movesIn(game), "move")}</span>
@@ -58,6 +62,8 @@ function Outcome({ game }: { game: Game }) {
     <span class="game-outcome">
       {game.scored ? <strong>{result(game.result)}</strong> : <StatusTag status={game.status} />}
       {game.ending && <small>{label(game.ending)}</small>}
+      {game.variant === "chess960" && <span class="tag if-narrow">Chess960</span>}
+      {game.excluded !== null && <span class="tag warning if-narrow">Excluded</span>}
     </span>
   );
 }

@@ -1,6 +1,7 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
 import type { GameFilter } from "../../api/types";
+import { count } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { useRoute } from "../../shell/router";
@@ -9,9 +10,11 @@ import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { Filters } from "./Filters";
 import { GameList } from "./GameList";
+import { Scope } from "./Scope";
 
 const REFRESH_MS = 5_000;
 const NUMBERS = ["era", "limit"];
+const FLAGS = ["mine", "puzzles"];
 
 export function GamesPage() {
   const { query } = useRoute();
@@ -27,12 +30,16 @@ export function GamesPage() {
       lead="Newest first. The filters are in the address, so a list can be shared."
     >
       <Filters filter={filter} />
+      <Scope filter={filter} />
       <Loaded resource={page}>
         {({ games, next }) => (
           <>
             {games.length > 0 ? (
               <div class="card">
                 <GameList games={games} />
+                {next === null && !filter.before && (
+                  <p class="footnote">{count(games.length, "game")}</p>
+                )}
               </div>
             ) : (
               <Empty title="No games here">
@@ -60,7 +67,9 @@ export function GamesPage() {
 
 /** Values are not checked here: the server refuses a bad one, and says why. */
 function filterIn(query: URLSearchParams): GameFilter {
-  const read = (name: string, value: string) =>
-    NUMBERS.includes(name) && /^\d+$/.test(value) ? Number(value) : value;
+  const read = (name: string, value: string) => {
+    if (FLAGS.includes(name) && /^(true|false)$/.test(value)) return value === "true";
+    return NUMBERS.includes(name) && /^\d+$/.test(value) ? Number(value) : value;
+  };
   return Object.fromEntries([...query].map(([name, value]) => [name, read(name, value)]));
 }

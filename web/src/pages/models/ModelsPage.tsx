@@ -1,7 +1,7 @@
-import { useState } from "preact/hooks";
 import { api } from "../../api";
 import type { Model } from "../../api/schema";
 import { compact, count, dollars, UNKNOWN } from "../../format";
+import { useRemembered } from "../../hooks/useRemembered";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Nothing } from "../../ui/Card";
@@ -31,8 +31,7 @@ const COLUMNS: Column<Model>[] = [
     sortBy: ({ id }) => id,
     cell: ({ id, name, why_not_tool_play }) => (
       <>
-        <a href={to.games({ player: id.split("/").at(-1) })}>{id}</a>{" "}
-        {isStandIn(id) && <StandInTag />}
+        <a href={to.games({ model: id })}>{id}</a> {isStandIn(id) && <StandInTag />}
         <div class="muted small">
           {[name !== id && name, why_not_tool_play && `No tool play: ${why_not_tool_play}`]
             .filter(Boolean)
@@ -66,8 +65,8 @@ const COLUMNS: Column<Model>[] = [
 
 export function ModelsPage() {
   const resource = useResource("models", api.models);
-  const [search, setSearch] = useState("");
-  const [limit, setLimit] = useState(ROWS_AT_A_TIME);
+  const [search, setSearch] = useRemembered("search", "");
+  const [limit, setLimit] = useRemembered("rows", ROWS_AT_A_TIME);
   return (
     <Page
       title="Models"
@@ -91,6 +90,7 @@ export function ModelsPage() {
                   rows={found}
                   rowKey={({ id }) => id}
                   limit={limit}
+                  isStacked
                 />
                 {found.length === 0 && <Nothing>No model has such a name.</Nothing>}
               </div>
@@ -112,7 +112,7 @@ export function ModelsPage() {
 }
 
 function Endpoints({ model: { endpoints } }: { model: Model }) {
-  if (!endpoints?.length) return <>{UNKNOWN}</>;
+  if (!endpoints?.length) return <span class="of-minor">{UNKNOWN}</span>;
   return (
     <Disclosure summary={count(endpoints.length, "endpoint")}>
       {endpoints.map(({ tag, host, quantization, window }) => (
