@@ -2,6 +2,7 @@ import type { NamedGroup, PuzzleRow, SolverResults } from "../api/schema";
 import { IntervalAxis, IntervalBar } from "../charts/Interval";
 import { extent, type Range } from "../charts/scale";
 import { dollars, rating, UNKNOWN, whole } from "../format";
+import { to } from "../links";
 import type { Column } from "../ui/Table";
 
 type Score = PuzzleRow | SolverResults;
@@ -81,7 +82,7 @@ export function resultColumns(scores: Score[], isByRating: boolean): Column<Scor
 }
 
 /** The result and its drawn interval, then the other measure, the counts and the cost. */
-export function scoreColumns(scores: Score[], wantsRating: boolean): Column<Score>[] {
+export function scoreColumns(scores: Score[], wantsRating: boolean, run?: string): Column<Score>[] {
   const rated = hasRatings(scores) ? puzzleRating(scores) : undefined;
   const [result, other] = wantsRating && rated ? [rated, SOLVE_RATE] : [SOLVE_RATE, rated];
   const tally = (title: string, hint: string, of: (score: Score) => number): Column<Score>[] =>
@@ -98,7 +99,11 @@ export function scoreColumns(scores: Score[], wantsRating: boolean): Column<Scor
     {
       title: "Solved",
       class: "number minor",
-      cell: ({ solved, attempted }) => `${whole(solved)} / ${whole(attempted)}`,
+      cell: ({ solved, attempted, contestant }) => {
+        const text = `${whole(solved)} / ${whole(attempted)}`;
+        // A leaderboard counts only first results, which no filter of games can choose.
+        return run ? <a href={to.games({ run, contestant, outcome: "scored" })}>{text}</a> : text;
+      },
     },
     ...tally("Illegal", "Failed by an illegal move", (score) => score.illegal),
     ...tally("No answer", "Failed without naming a move", (score) => score.unanswered),

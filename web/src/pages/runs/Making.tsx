@@ -1,11 +1,11 @@
-import type { Generation, Run, Step, Verdict } from "../../api/schema";
+import type { Generation, RunLine, Step, Verdict } from "../../api/schema";
 import { Excerpt, ReplyView } from "../../conversation/Messages";
 import { count, dollars } from "../../format";
 import { Card, Nothing } from "../../ui/Card";
 import { Disclosure, Verbatim } from "../../ui/Disclosure";
 
 /** An engine that a model wrote: its source, and how it came about. */
-export function Making({ run, generation }: { run: Run; generation: Generation }) {
+export function Making({ run, generation }: { run: RunLine; generation: Generation }) {
   const { verdict, sources, transcript } = generation;
   return (
     <>

@@ -3,73 +3,76 @@ import { share } from "../../format";
 import { to } from "../../links";
 import { Card } from "../../ui/Card";
 import { type Column, Table } from "../../ui/Table";
+import { countColumns, gamesIn, pointsIn } from "./counts";
 import { Meeting } from "./Meeting";
+import { type PlayerRecord, recordsOf } from "./records";
 
-/** Each player's points against each opponent that it met. */
+/** With more opponents than this, nobody could read a column for each. */
+const MOST_COLUMNS = 16;
+
+const scoreOf = (record: PlayerRecord) =>
+  gamesIn(record) > 0 ? pointsIn(record) / gamesIn(record) : null;
+
+/** Each player's points against each opponent that it met, or in a crowd, its totals. */
 export function Matrix({ run }: { run: RunDetails }) {
-  const { id, players, contestants, pairings } = run;
-  if (pairings.length === 0) return null;
+  const records = recordsOf(run);
+  if (records.length === 0) return null;
+  const filterOf = ({ contestant }: PlayerRecord) => ({ run: run.id, contestant });
+  // No filter leaves out a player's games against itself.
+  const exactFilterOf = (record: PlayerRecord) =>
+    record.hasMetItself ? undefined : filterOf(record);
 
-  const tally = (own: number, opponent?: number) => {
-    const sum = { scored: 0, games: 0, unscored: 0, unfinished: 0 };
-    for (const { players: seats, wins, draws, unscored, unfinished } of pairings) {
-      const [side, other] =
-        seats.white === own ? (["white", "black"] as const) : (["black", "white"] as const);
-      if (seats[side] !== own || (opponent ?? seats[other]) !== seats[other]) continue;
-      sum.scored += wins[side] + draws / 2;
-      sum.games += wins.white + wins.black + draws;
-      sum.unscored += unscored;
-      sum.unfinished += unfinished;
-    }
-    return sum;
-  };
-  const haveMet = (a: number, b: number) => Object.values(tally(a, b)).some(Boolean);
+  // In a rating, the players are listed before the rungs that they meet, and only they need rows.
+  const isRung = ({ place, against }: PlayerRecord) =>
+    [...against.keys()].every((at) => at < place);
+  const isRating = run.command === "rate";
+  const rows = isRating ? records.filter((record) => !isRung(record)) : records;
+  const opponents = records.filter(({ place }) => rows.some(({ against }) => against.has(place)));
+  const isCrowded = opponents.length > MOST_COLUMNS;
 
-  // Players are listed before their opponents, so this leaves out the mirror image of a matrix in
-  // which models meet levels, and the empty rows and columns with it.
-  const everybody = players.map((_, at) => at);
-  const opponents = everybody.filter((b) => everybody.some((a) => a < b && haveMet(a, b)));
-  const subjects = everybody.filter((a) => everybody.some((b) => a < b && haveMet(a, b)));
-  const isAllPlayAll = subjects.some((at) => opponents.includes(at));
-
-  const against = (opponent: number): Column<number> => ({
-    title: players[opponent] ?? "",
+  const against = ({ name, place, contestant }: PlayerRecord): Column<PlayerRecord> => ({
+    title: name,
     class: "centred",
-    cell: (own) =>
-      haveMet(own, opponent) && (
-        <Meeting
-          {...tally(own, opponent)}
-          href={to.games({
-            run: id,
-            contestant: contestants[own],
-            opponent: contestants[opponent],
-          })}
-        />
-      ),
+    cell: (record) => {
+      const met = record.against.get(place);
+      return (
+        met && (
+          <Meeting
+            scored={pointsIn(met)}
+            games={gamesIn(met)}
+            unscored={met.unscored}
+            filter={{ ...filterOf(record), opponent: contestant }}
+          />
+        )
+      );
+    },
   });
+  const meaning = isCrowded ? "Each player’s totals" : "Each row’s points against each column";
   return (
-    <Card title="Results" aside={<span class="muted">Each row’s points against each column</span>}>
+    <Card title="Results" aside={<span class="muted">{meaning}</span>}>
       <Table
         label="Results by opponent"
-        rows={isAllPlayAll ? everybody : subjects}
+        rows={isCrowded ? rows.toSorted((a, b) => pointsIn(b) - pointsIn(a)) : rows}
+        rowKey={({ place }) => place}
         columns={[
           {
             title: "Player",
-            cell: (own) => (
-              <a href={to.games({ run: id, contestant: contestants[own] })}>{players[own]}</a>
-            ),
+            class: "wide name",
+            sortBy: ({ name }) => name,
+            cell: (record) => <a href={to.games(filterOf(record))}>{record.name}</a>,
           },
-          ...(isAllPlayAll ? everybody : opponents).map(against),
+          ...(isCrowded ? countColumns(rows, exactFilterOf) : opponents.map(against)),
           {
             title: "Score",
             class: "number",
-            cell: (own) => {
-              const { scored, games } = tally(own);
-              return <strong>{share(games ? scored / games : null)}</strong>;
-            },
+            sortBy: scoreOf,
+            cell: (record) => <strong>{share(scoreOf(record))}</strong>,
           },
         ]}
       />
+      {records.some(({ hasMetItself }) => hasMetItself) && (
+        <p class="footnote">Games against oneself are not counted.</p>
+      )}
     </Card>
   );
 }

@@ -1,13 +1,13 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
 import type { Board, Row, RunDetails } from "../../api/schema";
-import { label } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
 import { type Column, Table } from "../../ui/Table";
 import { columnsOf } from "../leaderboard/columns";
+import { boardTitle } from "../leaderboard/names";
 
 const REFRESH_MS = 4_000;
 
@@ -30,11 +30,13 @@ const borrowed = (
 const COLUMNS: Column<Rated>[] = [
   borrowed("player", "Player", "wide name squeezed"),
   {
-    title: "Board",
+    title: "Leaderboard",
     class: "minor",
-    cell: ({ board }) => <a href={to.leaderboard(board.name, board.era)}>{label(board.name)}</a>,
+    cell: ({ board }) => (
+      <a href={to.leaderboard(board.name, board.era)}>{boardTitle(board.name)}</a>
+    ),
   },
-  borrowed("elo", "Elo", "number"),
+  borrowed("elo", "Elo", "number wrapped"),
   borrowed("margin", "95%", "muted small"),
   borrowed("games", "Games", "number"),
 ];

@@ -9,12 +9,13 @@ import { redirect } from "../../shell/router";
 import { Figures } from "../../ui/Figures";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
-import { StatusTag } from "../../ui/StatusTag";
 import { When } from "../../ui/When";
+import { ProgramNotice } from "../leaderboard/Notes";
 import { NotFoundPage } from "../NotFoundPage";
 import { Making } from "./Making";
+import { MatchResults } from "./MatchResults";
 import { Matrix } from "./Matrix";
-import { isChallenge, titleOf } from "./Progress";
+import { isChallenge, RunStatusTag, titleOf } from "./Progress";
 import { Protocols } from "./Protocols";
 import { PuzzleRun } from "./puzzles/PuzzleRun";
 import { Ratings } from "./Ratings";
@@ -45,7 +46,7 @@ function ToItsGame({ run }: { run: string }) {
 }
 
 function RunView({ run }: { run: RunDetails }) {
-  const { id, format, tournament, generation, puzzles } = run;
+  const { id, format, tournament, generation, puzzles, results } = run;
   const games = puzzles ? "attempts" : "games";
   const gameFigures = [
     {
@@ -56,7 +57,7 @@ function RunView({ run }: { run: RunDetails }) {
     {
       name: "Unscored",
       value: whole(run.abandoned),
-      href: to.games({ run: id, status: "over", result: "*" }),
+      href: to.games({ run: id, outcome: "unscored" }),
     },
   ];
   return (
@@ -64,8 +65,9 @@ function RunView({ run }: { run: RunDetails }) {
       title={titleOf(run)}
       lead={
         <>
-          {format ? label(format) : <code>plyground {run.command}</code>}, created{" "}
-          <When at={run.created_at} />. <StatusTag status={run.status} />
+          {format ? label(format) : <code>plyground {run.command}</code>}
+          {!format && `: ${run.lineup}`}, created <When at={run.created_at} />.{" "}
+          <RunStatusTag run={run} />
           <Tags run={run} />
         </>
       }
@@ -77,6 +79,12 @@ function RunView({ run }: { run: RunDetails }) {
         )
       }
     >
+      {run.status === "paused" && (
+        <p class="notice warning">
+          {run.pause ? `Paused: ${run.pause}` : "It is paused, and nothing is playing it."}
+        </p>
+      )}
+      <ProgramNotice rows={run.contestants.map((contestant) => ({ contestant }))} />
       {run.excluded && (
         <p class="notice warning">
           Its {games} are on no leaderboard: {run.excluded}
@@ -97,7 +105,8 @@ function RunView({ run }: { run: RunDetails }) {
       {run.command === "rate" && <Ratings run={run} />}
       {tournament && <Tournament run={id} table={tournament} />}
       {puzzles && <PuzzleRun run={run} puzzles={puzzles} />}
-      {!tournament && !puzzles && <Matrix run={run} />}
+      {results && <MatchResults run={run} results={results} />}
+      {!tournament && !puzzles && !results && <Matrix run={run} />}
       <Protocols protocols={run.protocols} />
       {generation && <Making run={run} generation={generation} />}
     </Page>

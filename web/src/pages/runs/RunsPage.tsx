@@ -1,29 +1,30 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
-import type { Run } from "../../api/schema";
-import { dollars, label } from "../../format";
+import type { RunLine } from "../../api/schema";
+import { capitalised, dollars, label } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card } from "../../ui/Card";
 import { Empty } from "../../ui/Empty";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
-import { StatusTag } from "../../ui/StatusTag";
 import { type Column, Table } from "../../ui/Table";
 import { When } from "../../ui/When";
-import { Progress, titleOf } from "./Progress";
+import { Progress, RunStatusTag, titleOf } from "./Progress";
 import { Tags } from "./Tags";
 
 const REFRESH_MS = 5_000;
 
-const COLUMNS: Column<Run>[] = [
+const COLUMNS: Column<RunLine>[] = [
   {
     title: "Name",
-    class: "run-name",
+    class: "wide run-name",
     cell: (run) => (
       <>
         <a href={to.run(run.id)}>{titleOf(run)}</a>
         <Tags run={run} />
+        {!run.format && <div class="muted small">{run.lineup}</div>}
+        {run.pause && <div class="small run-pause">{capitalised(run.pause)}</div>}
       </>
     ),
   },
@@ -32,8 +33,8 @@ const COLUMNS: Column<Run>[] = [
     class: "minor run-fact",
     cell: (run) => (run.format ? label(run.format) : <code>{run.command}</code>),
   },
-  { title: "Status", class: "run-fact", cell: (run) => <StatusTag status={run.status} /> },
-  { title: "Games", class: "wide", cell: (run) => <Progress run={run} /> },
+  { title: "Status", class: "run-fact", cell: (run) => <RunStatusTag run={run} /> },
+  { title: "Games", class: "run-games", cell: (run) => <Progress run={run} /> },
   { title: "Cost", class: "number minor run-fact", cell: (run) => dollars(run.cost_usd) },
   { title: "Created", class: "number minor run-fact", cell: (run) => <When at={run.created_at} /> },
 ];
@@ -60,7 +61,7 @@ export function RunsPage() {
   );
 }
 
-function Group({ title, runs }: { title: string; runs: Run[] }) {
+function Group({ title, runs }: { title: string; runs: RunLine[] }) {
   if (runs.length === 0) return null;
   return (
     <Card title={title}>

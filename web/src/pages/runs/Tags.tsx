@@ -1,14 +1,15 @@
-import type { Run } from "../../api/schema";
+import type { RunLine } from "../../api/schema";
+import { to } from "../../links";
 
 /** What the operator has said about a run. */
-export function Tags({ run }: { run: Pick<Run, "tags" | "excluded"> }) {
+export function Tags({ run }: { run: Pick<RunLine, "tags" | "excluded"> }) {
   return (
     <>
       {run.excluded && <span class="tag warning run-tag">Excluded</span>}
       {run.tags.map((tag) => (
-        <span key={tag} class="tag run-tag">
+        <a key={tag} class="tag run-tag" href={to.games({ tag })} title="The games with this tag">
           {tag}
-        </span>
+        </a>
       ))}
     </>
   );

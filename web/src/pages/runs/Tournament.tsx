@@ -1,26 +1,27 @@
-import type { Placing, Standings } from "../../api/schema";
-import type { GameFilter } from "../../api/types";
-import { points, rating } from "../../format";
+import type { Placing, TournamentTable } from "../../api/schema";
+import { points } from "../../format";
 import { to } from "../../links";
+import { Breakable } from "../../ui/Breakable";
 import { Card } from "../../ui/Card";
 import { isStandIn, StandInTag } from "../../ui/Names";
 import { type Column, Table } from "../../ui/Table";
-import { intervalText, pointOf } from "../leaderboard/boards";
+import { marginText, ratingText } from "../leaderboard/boards";
+import { ProgramTag } from "../leaderboard/Notes";
+import { countColumns } from "./counts";
 import { Meeting } from "./Meeting";
 
-export function Tournament({ run, table }: { run: string; table: Standings }) {
-  const { standings, crosstable, era, eras } = table;
-  const gamesOf = ({ contestant }: Placing, narrower?: GameFilter) =>
-    to.games({ run, contestant, ...narrower });
-  const tally = (
+export function Tournament({ run, table }: { run: string; table: TournamentTable }) {
+  const { standings, crosstable, provisional, era, eras } = table;
+  const filterOf = ({ contestant }: Placing) => ({ run, contestant });
+  const figure = (
     title: string,
     value: (placing: Placing) => number,
-    { hint, outcome }: { hint?: string; outcome?: GameFilter["outcome"] } = {},
+    hint: string,
   ): Column<Placing> => ({
     title,
     hint,
     class: "number minor",
-    cell: (placing) => <a href={gamesOf(placing, { outcome })}>{value(placing)}</a>,
+    cell: value,
   });
   const against = (opponent: Placing, column: number): Column<Placing> => ({
     title: String(column + 1),
@@ -33,7 +34,7 @@ export function Tournament({ run, table }: { run: string; table: Standings }) {
           <Meeting
             {...met}
             scored={met.points}
-            href={gamesOf(placing, { opponent: opponent.contestant })}
+            filter={{ ...filterOf(placing), opponent: opponent.contestant }}
           />
         )
       );
@@ -51,25 +52,31 @@ export function Tournament({ run, table }: { run: string; table: Standings }) {
             {
               title: "Player",
               class: "wide name",
-              cell: (placing) => <Entrant placing={placing} href={gamesOf(placing)} />,
+              cell: (placing) => <Entrant placing={placing} href={to.games(filterOf(placing))} />,
             },
             {
               title: "Points",
               class: "number",
               cell: (placing) => <strong>{points(placing.points)}</strong>,
             },
-            tally("Games", ({ games }) => games),
-            tally("Won", ({ wins }) => wins, { outcome: "won" }),
-            tally("Drawn", ({ draws }) => draws, { outcome: "drawn" }),
-            tally("Lost", ({ losses }) => losses, { outcome: "lost" }),
-            tally("Buchholz", ({ buchholz }) => buchholz, {
-              hint: "The sum of its opponents’ points",
-            }),
-            tally("S–B", ({ sonneborn_berger }) => sonneborn_berger, { hint: "Sonneborn–Berger" }),
-            { title: "Elo", class: "number", cell: (placing) => rating(pointOf(placing)) },
-            { title: "95%", class: "muted small minor", cell: intervalText },
+            ...countColumns(standings, filterOf),
+            ...(standings.some(({ byes }) => byes)
+              ? [figure("Byes", ({ byes }) => byes, "Rounds with no opponent, which score as won")]
+              : []),
+            figure("Buchholz", ({ buchholz }) => buchholz, "The sum of its opponents’ points"),
+            figure("S–B", ({ sonneborn_berger }) => sonneborn_berger, "Sonneborn–Berger"),
+            {
+              title: "Elo",
+              class: "number wrapped",
+              cell: (placing, row) => ratingText(placing, provisional[row]),
+            },
+            { title: "95%", class: "muted small minor", cell: marginText },
           ]}
         />
+        <p class="footnote">
+          Ratings are from this tournament’s games alone, and ? marks a provisional one.
+          {standings.some(({ byes }) => byes) && " Points include byes."}
+        </p>
       </Card>
       <Card
         title="Crosstable"
@@ -80,7 +87,7 @@ export function Tournament({ run, table }: { run: string; table: Standings }) {
           rows={standings}
           columns={[
             { title: "#", class: "muted", cell: (_, row) => row + 1 },
-            { title: "Player", class: "wide", cell: ({ name }) => name },
+            { title: "Player", class: "wide name", cell: ({ name }) => name },
             ...standings.map(against),
           ]}
         />
@@ -94,9 +101,10 @@ function Entrant({ placing, href }: { placing: Placing; href: string }) {
   return (
     <span class="row">
       <a class="clipped" href={href}>
-        {name}
+        <Breakable name={name} />
       </a>
       {isStandIn(placing.contestant) && <StandInTag />}
+      <ProgramTag contestant={placing.contestant} />
       {withdrawn !== null && (
         <span class="tag danger" title={withdrawn}>
           withdrawn

@@ -1,7 +1,7 @@
 import { useRef } from "preact/hooks";
 import { isExported } from "../../../address";
 import { api } from "../../../api";
-import type { Game, Run, SolverResults } from "../../../api/schema";
+import type { Game, RunLine, SolverResults } from "../../../api/schema";
 import type { GameFilter } from "../../../api/types";
 import { useResource } from "../../../hooks/useResource";
 import { to } from "../../../links";
@@ -18,7 +18,7 @@ const BOARDS = 10;
 const MOST_GAMES = 500;
 
 /** A page of a run's puzzles, the latest first. The address keeps the page and the filter. */
-export function PuzzleList({ run, solvers }: { run: Run; solvers: SolverResults[] }) {
+export function PuzzleList({ run, solvers }: { run: RunLine; solvers: SolverResults[] }) {
   const { query } = useRoute();
   const [before, failed] = [query.get("before"), query.get("failed")];
   const top = useRef<HTMLDivElement>(null);

@@ -38,7 +38,8 @@ export function Reasoning({ attempt }: { attempt: Attempt }) {
   );
 }
 
-function Said({ entry }: { entry: Entry }) {
+/** A reply or a refusal of a move. Other events are left out. */
+export function Said({ entry }: { entry: Entry }) {
   if (entry.type === "reply") return <ReplyView reply={entry} />;
   return entry.type === "invalid_move" ? <InvalidMove entry={entry} /> : null;
 }

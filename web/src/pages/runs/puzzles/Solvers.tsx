@@ -36,7 +36,7 @@ export function Solvers({ run, puzzles }: { run: string; puzzles: Puzzles }) {
               </span>
             ),
           },
-          ...scoreColumns(solvers, precision !== null),
+          ...scoreColumns(solvers, precision !== null, run),
           {
             title: "Stopped by",
             class: "muted minor",
