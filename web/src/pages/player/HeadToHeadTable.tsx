@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { HeadToHead } from "../../api/schema";
 import type { GameFilter, PlayerChoice } from "../../api/types";
 import { label, points } from "../../format";
@@ -8,12 +9,18 @@ import { type Column, Table } from "../../ui/Table";
 interface Props {
   choice: PlayerChoice;
   opponents: HeadToHead[];
+  /** The results are from all its games. Otherwise a link would open more than it counts. */
+  isWhole: boolean;
 }
 
-export function HeadToHeadTable({ choice, opponents }: Props) {
+export function HeadToHeadTable({ choice, opponents, isWhole }: Props) {
   if (opponents.length === 0) return <Nothing>It has no scored game yet.</Nothing>;
-  const games = (met: HeadToHead, outcome?: GameFilter["outcome"]) =>
-    to.ratedGames(choice, { opponent: met.contestant, outcome });
+  const linked = (met: HeadToHead, text: ComponentChildren, outcome?: GameFilter["outcome"]) =>
+    isWhole ? (
+      <a href={to.ratedGames(choice, { opponent: met.contestant, outcome })}>{text}</a>
+    ) : (
+      text
+    );
   const tally = (
     outcome: "won" | "drawn" | "lost",
     field: "wins" | "draws" | "losses",
@@ -21,7 +28,7 @@ export function HeadToHeadTable({ choice, opponents }: Props) {
     title: label(outcome),
     class: "number",
     sortBy: (met) => met[field],
-    cell: (met) => <a href={games(met, outcome)}>{met[field]}</a>,
+    cell: (met) => linked(met, met[field], outcome),
   });
   return (
     <Table
@@ -30,7 +37,7 @@ export function HeadToHeadTable({ choice, opponents }: Props) {
       columns={[
         {
           title: "Opponent",
-          class: "wide",
+          class: "wide name",
           cell: ({ name, contestant }) => <a href={to.player({ ...choice, contestant })}>{name}</a>,
         },
         tally("won", "wins"),
@@ -39,12 +46,14 @@ export function HeadToHeadTable({ choice, opponents }: Props) {
         {
           title: "Score",
           class: "number",
-          cell: (met) => (
-            <a href={games(met)}>
-              <strong>{points(met.wins + met.draws / 2)}</strong> /{" "}
-              {met.wins + met.draws + met.losses}
-            </a>
-          ),
+          cell: (met) =>
+            linked(
+              met,
+              <>
+                <strong>{points(met.wins + met.draws / 2)}</strong> /{" "}
+                {met.wins + met.draws + met.losses}
+              </>,
+            ),
         },
       ]}
     />
