@@ -113,7 +113,7 @@ test("the leaderboard sorts, and its numbers lead to their games", async () => {
   const { rows } = (await site.get("api/leaderboard?board=board")).boards[0];
   const page = await open(`${site.url}leaderboard`);
   await shows(page.locator("tbody tr:not(.landmark) td:first-child"), "1", "2");
-  await page.getByRole("button", { name: "Cost" }).click();
+  await page.getByRole("button", { name: "Cost", exact: true }).click();
   const dearest = page.locator("tbody tr").first();
   await dearest.getByText("scripted-dear").waitFor();
   assert.equal(await page.locator(".plot circle").count(), 2);

@@ -52,8 +52,16 @@ test("a run shows its protocol and tags, and an exclusion shows with its games",
     await page.goto(site.url + path);
     await page.locator(".notice", { hasText: "<i>wrong</i> checkpoint" }).waitFor();
   }
+  await page.getByText("The protocol’s file").click();
+  await shows(page.locator(".verbatim"), PROTOCOL);
+
   await page.goto(`${site.url}games?board=${board}`);
   await loaded(page);
-  await becomes(() => page.getByLabel("Board").inputValue(), board);
+  await becomes(() => page.getByLabel("Leaderboard").inputValue(), board);
   await becomes(() => page.locator(".game-list small", { hasText: "Excluded" }).count(), 1);
+
+  await page.goto(`${site.url}runs`);
+  await page.getByRole("link", { name: "first-try" }).click();
+  await page.getByText("Tag: first-try").waitFor();
+  await becomes(() => page.locator(".game-list li").count(), 1);
 });
