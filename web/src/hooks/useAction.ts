@@ -1,28 +1,38 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Unreachable } from "../api/http";
 
 export interface Action {
-  run(work: () => Promise<unknown>): Promise<void>;
+  /** Does nothing while a request of the same `name` is under way. */
+  run(work: () => Promise<unknown>, name?: string): Promise<void>;
   isBusy: boolean;
   error?: Error;
+  dismiss(): void;
 }
 
 /**
  * Runs requests that change something, and keeps the reason if the last one was refused. `news` is
  * the latest that the page has had from the server: more of it shows that it can be reached again.
+ * A refusal holds only for the `situation` in which it came.
  */
-export function useAction(news?: unknown): Action {
-  const [state, setState] = useState<Omit<Action, "run">>({ isBusy: false });
+export function useAction(news?: unknown, situation?: string): Action {
+  const underWay = useRef(new Set<string>()).current;
+  const [isBusy, setBusy] = useState(false);
+  const [error, setError] = useState<Error>();
+  const dismiss = () => setError(undefined);
+
+  useLayoutEffect(dismiss, [situation]);
   useEffect(() => {
-    if (news) setState((old) => (old.error instanceof Unreachable ? { isBusy: false } : old));
+    if (news) setError((old) => (old instanceof Unreachable ? undefined : old));
   }, [news]);
 
-  const run: Action["run"] = (work) => {
-    setState({ isBusy: true });
-    return work().then(
-      () => setState({ isBusy: false }),
-      (error: Error) => setState({ isBusy: false, error }),
-    );
+  const run: Action["run"] = async (work, name = "") => {
+    if (underWay.has(name)) return;
+    underWay.add(name);
+    setBusy(true);
+    dismiss();
+    await work().catch(setError);
+    underWay.delete(name);
+    setBusy(underWay.size > 0);
   };
-  return { ...state, run };
+  return { run, isBusy, error, dismiss };
 }

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Dialog } from "./Dialog";
+import { firstClick } from "./firstClick";
 
 interface Props {
   label: string;
@@ -15,14 +16,14 @@ export function ConfirmButton({ label, question, onConfirm, children }: Props) {
   const [isAsking, setAsking] = useState(false);
   return (
     <>
-      <button type="button" class="button danger" onClick={() => setAsking(true)}>
+      <button type="button" class="button danger" onClick={firstClick(() => setAsking(true))}>
         {label}
       </button>
       {isAsking && (
         <Dialog title={question} onClose={() => setAsking(false)}>
           <p>{children}</p>
           <form method="dialog" class="row">
-            <button type="submit" class="button danger" onClick={onConfirm}>
+            <button type="submit" class="button danger" onClick={firstClick(onConfirm)}>
               {label}
             </button>
             <button type="submit" class="button">

@@ -1,5 +1,8 @@
-/** Sends an admin's request, and then shows what came of it. */
-export type Act = (request: () => Promise<unknown>) => void;
+import { useId } from "preact/hooks";
+import { firstClick } from "../../ui/firstClick";
+
+/** Sends an admin's request, unless one of that name is under way, and shows what came of it. */
+export type Act = (request: () => Promise<unknown>, name: string) => void;
 
 interface Props {
   act: Act;
@@ -9,8 +12,13 @@ interface Props {
 }
 
 export function ActButton({ act, request, isGrave, children }: Props) {
+  const name = useId();
   return (
-    <button type="button" class={isGrave ? "button danger" : "button"} onClick={() => act(request)}>
+    <button
+      type="button"
+      class={isGrave ? "button danger" : "button"}
+      onClick={firstClick(() => act(request, name))}
+    >
       {children}
     </button>
   );

@@ -8,10 +8,12 @@ import { SignedIn } from "../../shell/SignedIn";
 import { Card, Nothing } from "../../ui/Card";
 import { Empty } from "../../ui/Empty";
 import { Figures } from "../../ui/Figures";
+import { IconButton } from "../../ui/Icon";
 import { Loaded, Problem } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { type Act, ActButton } from "./ActButton";
-import { BlockedMessages, FailingEndpoints, PausedGames } from "./Trouble";
+import { BlockedMessages } from "./BlockedMessages";
+import { FailingEndpoints, PausedGames } from "./Trouble";
 import { Users } from "./Users";
 import "./admin.css";
 
@@ -36,7 +38,7 @@ export function AdminPage() {
 function Console() {
   const resource = useResource("admin", admin.overview, REFRESH_MS);
   const action = useAction(resource.data);
-  const act: Act = (request) => action.run(request).then(resource.reload);
+  const act: Act = (request, name) => action.run(request, name).then(resource.reload);
   return (
     <Loaded resource={resource}>
       {(overview) => (
@@ -44,6 +46,7 @@ function Console() {
           {action.error && (
             <div class="admin-problem">
               <Problem error={action.error} />
+              <IconButton icon="close" label="Dismiss" onClick={action.dismiss} />
             </div>
           )}
           <Halt reason={overview.halted} act={act} />
@@ -54,7 +57,7 @@ function Console() {
           </div>
           <PausedGames games={overview.paused_games} act={act} />
           <FailingEndpoints endpoints={overview.failing_endpoints} />
-          <BlockedMessages flags={overview.flags} act={act} />
+          <BlockedMessages flags={overview.flags} users={overview.users} act={act} />
           <Users users={overview.users} act={act} />
         </>
       )}

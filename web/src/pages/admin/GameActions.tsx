@@ -14,7 +14,7 @@ export function GameActions({ id, isPaused, act }: { id: string; isPaused: boole
       <ConfirmButton
         label="Cancel the game"
         question={`Cancel game ${id}?`}
-        onConfirm={() => act(() => admin.cancel(id))}
+        onConfirm={() => act(() => admin.cancel(id), `cancel ${id}`)}
       >
         It ends unscored, and cannot be taken up again.
       </ConfirmButton>

@@ -1,10 +1,9 @@
-import { admin } from "../../api/members";
-import type { FailingEndpoint, Flag, Game } from "../../api/schema";
+import type { FailingEndpoint, Game } from "../../api/schema";
 import { clock } from "../../format";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
 import { Table } from "../../ui/Table";
-import { type Act, ActButton } from "./ActButton";
+import type { Act } from "./ActButton";
 import { GameActions } from "./GameActions";
 
 export function PausedGames({ games, act }: { games: Game[]; act: Act }) {
@@ -50,36 +49,6 @@ export function FailingEndpoints({ endpoints }: { endpoints: FailingEndpoint[] }
               title: "Next try in",
               class: "number",
               cell: (row) => clock(1_000 * row.seconds_left),
-            },
-          ]}
-        />
-      )}
-    </Card>
-  );
-}
-
-export function BlockedMessages({ flags, act }: { flags: Flag[]; act: Act }) {
-  return (
-    <Card title="Blocked messages">
-      {flags.length === 0 ? (
-        <Nothing>None awaits review.</Nothing>
-      ) : (
-        <Table
-          isStacked
-          label="Blocked messages"
-          rows={flags}
-          rowKey={({ id }) => id}
-          columns={[
-            { title: "From", cell: ({ game, name }) => <a href={to.game(game)}>{name}</a> },
-            { title: "Message", class: "wide prose", cell: ({ message }) => message },
-            { title: "Reason", cell: ({ reason }) => reason },
-            {
-              title: "Actions",
-              cell: ({ id }) => (
-                <ActButton act={act} request={() => admin.dismiss(id)}>
-                  Mark as reviewed
-                </ActButton>
-              ),
             },
           ]}
         />

@@ -1,27 +1,43 @@
 import { admin } from "../../api/members";
 import type { User } from "../../api/schema";
-import { count, dollars, UNKNOWN } from "../../format";
+import { count, dollars } from "../../format";
 import { Card } from "../../ui/Card";
 import { Table } from "../../ui/Table";
 import { type Act, ActButton } from "./ActButton";
 
-export function Users({ users, act }: { users: User[]; act: Act }) {
-  const name = (user: User) => (
-    <span class="row">
-      {user.name ?? <span class="muted">Deleted</span>}
-      {user.is_admin && <span class="tag good">Admin</span>}
-      {user.is_banned && <span class="tag danger">Banned</span>}
-    </span>
-  );
-  const actions = ({ id, is_admin, is_banned }: User) =>
-    !is_admin && (
+type Known = Pick<User, "id" | "name"> & Partial<User>;
+
+/** Names are not unique, so the account's number and address go with it. */
+export function UserName({ user }: { user: Known }) {
+  return (
+    <div class="admin-user">
       <span class="row">
-        <ActButton act={act} request={() => admin.resetQuota(id)}>
+        {user.name ?? <span class="muted">Deleted</span>}
+        {user.is_admin && <span class="tag good">Admin</span>}
+        {user.is_banned && <span class="tag danger">Banned</span>}
+      </span>
+      <small>{[`Account ${user.id}`, user.email].filter(Boolean).join(" · ")}</small>
+    </div>
+  );
+}
+
+export function BanButton({ user, act }: { user: Known; act: Act }) {
+  const { id, is_admin, is_banned } = user;
+  return is_admin ? null : (
+    <ActButton act={act} request={() => admin.ban(id, !is_banned)} isGrave={!is_banned}>
+      {is_banned ? "Lift the ban" : "Ban"}
+    </ActButton>
+  );
+}
+
+export function Users({ users, act }: { users: User[]; act: Act }) {
+  const actions = (user: User) =>
+    !user.is_admin && (
+      <span class="row">
+        <ActButton act={act} request={() => admin.resetQuota(user.id)}>
           Reset quota
         </ActButton>
-        <ActButton act={act} request={() => admin.ban(id, !is_banned)} isGrave={!is_banned}>
-          {is_banned ? "Lift the ban" : "Ban"}
-        </ActButton>
+        <BanButton user={user} act={act} />
       </span>
     );
   return (
@@ -32,8 +48,12 @@ export function Users({ users, act }: { users: User[]; act: Act }) {
         rows={users}
         rowKey={({ id }) => id}
         columns={[
-          { title: "Name", sortBy: (user) => user.name, cell: name },
-          { title: "E-mail", class: "wide minor", cell: ({ email }) => email ?? UNKNOWN },
+          {
+            title: "Name",
+            class: "wide prose",
+            sortBy: (user) => user.name,
+            cell: (user) => <UserName user={user} />,
+          },
           {
             title: "Today",
             class: "number",
