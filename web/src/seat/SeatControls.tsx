@@ -1,46 +1,38 @@
-import { useState } from "preact/hooks";
 import { play } from "../api/members";
-import { readMove } from "../chess/notation";
 import { isAgainstModel } from "../game/opponent";
 import type { LiveGame } from "../game/useGame";
 import { ConfirmButton } from "../ui/ConfirmButton";
+import { firstClick } from "../ui/firstClick";
 import { Problem } from "../ui/Loaded";
+import { Allotment } from "./Allotment";
+import { Line } from "./Line";
 import type { Seat } from "./useSeat";
+import { pauseOf, Waiting } from "./Waiting";
 import "./seat.css";
 
-const LONGEST_MESSAGE = 280;
+interface Props {
+  game: LiveGame;
+  seat: Seat;
+}
 
-export function SeatControls({ game, seat }: { game: LiveGame; seat: Seat }) {
+export function SeatControls({ game, seat }: Props) {
   const { id, has_chat } = game.details;
-  const { action, drawOffer, side } = seat;
-  const isOffered = drawOffer !== undefined && drawOffer !== side;
-
-  async function move(text: string) {
-    if (!seat.isOwnTurn) throw new Error("it is not your turn");
-    const read = readMove(seat.position.chess, text);
-    // The server reads more notations, and says what is wrong with a move.
-    if (read) seat.play(read);
-    else await play.move(id, text, game.plies);
-  }
-
+  const { action, handedIn } = seat;
+  const isHeldUp = handedIn.isStuck || game.status === "paused";
   return (
     <section class="card seat-controls stack tight" aria-label="Your seat">
       <Problem error={action.error} />
+      <Waiting game={game} seat={seat} />
       <div class="row spread">
-        <strong role="status">{seat.isOwnTurn ? "Your move" : "Their move"}</strong>
+        <strong role="status">
+          {seat.isOwnTurn ? "Your move" : isHeldUp ? "Waiting" : "Their move"}
+        </strong>
         <div class="row">
-          <button
-            type="button"
-            class={isOffered ? "button primary" : "button"}
-            disabled={drawOffer === side}
-            onClick={() => action.run(() => play.draw(id))}
-          >
-            {isOffered ? "Accept the draw" : drawOffer ? "Draw offered" : "Offer a draw"}
-          </button>
+          <DrawButton game={game} seat={seat} />
           <ConfirmButton
             label="Resign"
             question="Resign this game?"
-            onConfirm={() => action.run(() => play.resign(id))}
+            onConfirm={() => action.run(() => play.resign(id), "resign")}
           >
             It counts as a loss
             {isAgainstModel(game.details) &&
@@ -53,53 +45,47 @@ export function SeatControls({ game, seat }: { game: LiveGame; seat: Seat }) {
         label="Type a move"
         hint="Type a move, like Nf3 or e2e4"
         verb="Move"
-        seat={seat}
-        send={move}
+        action={action}
+        send={seat.playTyped}
       />
       {has_chat && (
         <Line
           label="Chat"
           hint="Say something"
           verb="Send"
-          seat={seat}
+          obstacle={whyNoChat(game, seat)}
+          action={action}
           send={(text) => play.say(id, text)}
         />
       )}
+      <Allotment details={handedIn.details} />
     </section>
   );
 }
 
-interface LineProps {
-  label: string;
-  hint: string;
-  verb: string;
-  seat: Seat;
-  send(text: string): Promise<unknown>;
+function DrawButton({ game, seat }: Props) {
+  const { action, drawOffer, handedIn, side } = seat;
+  const isOffered = drawOffer !== undefined && drawOffer !== side;
+  if (!isOffered && !handedIn.details.your_seat?.can_offer_draw) return null;
+  const isDone = drawOffer === side || handedIn.hasOffer;
+  const [verb, done] = isOffered
+    ? ["Accept the draw", "Draw accepted"]
+    : ["Offer a draw", "Draw offered"];
+  return (
+    <button
+      type="button"
+      class={isOffered ? "button primary" : "button"}
+      disabled={isDone}
+      onClick={firstClick(() => action.run(() => play.draw(game.details.id), "draw"))}
+    >
+      {isDone ? done : verb}
+    </button>
+  );
 }
 
-/** A line to type and send. What is refused stays in it, to be mended. */
-function Line({ label, hint, verb, seat, send }: LineProps) {
-  const [text, setText] = useState("");
-  const onSubmit = (event: Event) => {
-    event.preventDefault();
-    if (text.trim()) seat.action.run(() => send(text.trim()).then(() => setText("")));
-  };
-  return (
-    <form class="seat-line" onSubmit={onSubmit}>
-      <input
-        type="text"
-        aria-label={label}
-        placeholder={hint}
-        value={text}
-        maxLength={LONGEST_MESSAGE}
-        autocomplete="off"
-        autocapitalize="off"
-        spellcheck={false}
-        onInput={(event) => setText(event.currentTarget.value)}
-      />
-      <button type="submit" class="button">
-        {verb}
-      </button>
-    </form>
-  );
+function whyNoChat(game: LiveGame, { handedIn }: Seat): string | undefined {
+  const pause = pauseOf(game);
+  if (pause && pause !== "interrupted") return "You can chat again once the game goes on.";
+  const isSpent = handedIn.details.your_seat?.messages_left === 0;
+  return isSpent ? "You can say more after your opponent’s next move." : undefined;
 }
