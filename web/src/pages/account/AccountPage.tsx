@@ -44,7 +44,7 @@ function Details({ user }: { user: Account }) {
           {user.is_banned && <span class="tag danger">Banned</span>}
         </div>
         <div class="row">
-          <a class="button" href={to.games({ contestant: "human", player: name })}>
+          <a class="button" href={to.games({ mine: true })}>
             Your games
           </a>
           {user.is_admin && (

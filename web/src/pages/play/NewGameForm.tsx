@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { play } from "../../api/members";
-import type { Opponents, Side } from "../../api/schema";
+import type { Account, Opponents, Side } from "../../api/schema";
 import type { NewGame } from "../../api/types";
 import { MiniBoard } from "../../board/MiniBoard";
 import { positionAt, readFen } from "../../chess/position";
@@ -10,7 +10,8 @@ import { navigate, useRoute } from "../../shell/router";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/Choices";
 import { Problem } from "../../ui/Loaded";
-import { firstChoice, specOf } from "./choice";
+import { Allowance } from "./Allowance";
+import { firstChoice, isPaid, specOf } from "./choice";
 import { PlayerPicker } from "./PlayerPicker";
 import { recall, remember } from "./rematch";
 import "./play.css";
@@ -32,7 +33,8 @@ const CLOCKS = [
   ["1800000+0", "30+0"],
 ] as const;
 
-export function NewGameForm({ offer, isAdmin }: { offer: Opponents; isAdmin: boolean }) {
+export function NewGameForm({ offer, user }: { offer: Opponents; user: Account }) {
+  const isAdmin = user.is_admin;
   const { query } = useRoute();
   const [mode, setMode] = useState<"play" | "watch">("play");
   const [first, setFirst] = useState(() => recall(query.get("again"), offer, isAdmin));
@@ -41,14 +43,13 @@ export function NewGameForm({ offer, isAdmin }: { offer: Opponents; isAdmin: boo
   const [clock, setClock] = useState("");
   const [fen, setFen] = useState("");
   const [chatIn, setChatIn] = useState({ play: true, watch: false });
-  const action = useAction();
+  const action = useAction(undefined, JSON.stringify([mode, first, second, clock, fen]));
 
   const isPlaying = mode === "play";
   const chat = chatIn[mode];
   const canChat = first.kind === "model" || (!isPlaying && second.kind === "model");
-  const lacksModel = (isPlaying ? [first] : [first, second]).some(
-    ({ kind, model }) => kind === "model" && !model,
-  );
+  const chosen = isPlaying ? [first] : [first, second];
+  const lacksModel = chosen.some(({ kind, model }) => kind === "model" && !model);
   const isFenWrong = fen.trim() !== "" && !readFen(fen.trim());
 
   function seats(): Pick<NewGame, "white" | "black" | "clock"> {
@@ -140,6 +141,7 @@ export function NewGameForm({ offer, isAdmin }: { offer: Opponents; isAdmin: boo
           />
         </div>
       </Card>
+      <Allowance user={user} isPaid={chosen.some((choice) => isPaid(choice, offer))} />
       <Problem error={action.error} />
       <button type="submit" class="button primary start" disabled={action.isBusy || lacksModel}>
         Start the game

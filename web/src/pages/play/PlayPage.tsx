@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import { isExported } from "../../address";
 import { api } from "../../api";
 import { play } from "../../api/members";
@@ -12,17 +13,22 @@ import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { GameList } from "../games/GameList";
 import { NewGameForm } from "./NewGameForm";
+import { SignInFailure } from "./SignInFailure";
 
 const MOST_UNFINISHED = 10;
 
 export function PlayPage() {
-  const isReadOnly = useSession().data?.read_only && !isExported;
+  const session = useSession();
+  // It holds what is left of the quota, and games may have been played since it was read.
+  useEffect(session.reload, []);
+  const isReadOnly = session.data?.read_only && !isExported;
   return (
     <Page
       title="Play"
       lead="Take on a model, a bot or Stockfish. What a model thinks stays sealed until the game ends."
       isNarrow
     >
+      <SignInFailure />
       {isReadOnly ? (
         <Empty title="This site is read-only">
           <p>Nobody can start a game here, but every game can be watched.</p>
@@ -44,30 +50,20 @@ function Challenge({ user }: { user: Account }) {
   }
   return (
     <>
-      <Unfinished name={user.name} />
-      <Loaded resource={opponents}>
-        {(offer) => <NewGameForm offer={offer} isAdmin={user.is_admin} />}
-      </Loaded>
+      <Unfinished />
+      <Loaded resource={opponents}>{(offer) => <NewGameForm offer={offer} user={user} />}</Loaded>
     </>
   );
 }
 
 /** The way back to a game whose tab was closed. */
-function Unfinished({ name }: { name: string }) {
-  const { data } = useResource("own games", async () => {
-    const { games } = await api.games({
-      contestant: "human",
-      player: name,
-      status: "unfinished",
-      limit: MOST_UNFINISHED,
-    });
-    // Two people can share a name, and only a game's details say whose it is.
-    const details = await Promise.all(games.map(({ id }) => api.game(id)));
-    return details.filter((game) => game.is_yours);
-  });
-  return data?.length ? (
+function Unfinished() {
+  const { data } = useResource("own games", () =>
+    api.games({ mine: true, status: "unfinished", limit: MOST_UNFINISHED }),
+  );
+  return data?.games.length ? (
     <Card title="Your unfinished games">
-      <GameList games={data} />
+      <GameList games={data.games} />
     </Card>
   ) : null;
 }

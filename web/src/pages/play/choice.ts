@@ -15,6 +15,10 @@ export interface Choice {
 export const isPlayable = (model: OfferedModel, isAdmin: boolean) =>
   isAdmin || model.input_price !== null;
 
+export const isPaid = ({ kind, model }: Choice, { models }: Opponents) =>
+  kind === "model" &&
+  models.some((each) => each.spec === model && !!(each.input_price || each.output_price));
+
 export function firstChoice({ models, bots }: Opponents, isAdmin: boolean): Choice {
   const model = models.find((each) => isPlayable(each, isAdmin));
   return {
