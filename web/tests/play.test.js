@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { OAuth2Server } from "oauth2-mock-server";
 import { announcementOf, click, drag, movesOf, tap } from "./support/board.js";
 import { assertAccessible, becomes, loaded, shows, useBrowser } from "./support/browser.js";
+import { button, enter, resultOf, signInService, startGame } from "./support/members.js";
 import { Workspace } from "./support/plyground.js";
 import { puppetModel } from "./support/servers.js";
 
@@ -11,18 +11,16 @@ const MATE_BY_PROMOTION = "7k/8/P5K1/8/8/8/8/8 w - - 0 1";
 const NEARLY_FIFTY_MOVES = "7k/8/8/8/8/8/8/KR6 w - - 98 80";
 
 const open = useBrowser();
-const provider = new OAuth2Server();
+let provider;
 let workspace;
 let model;
 let site;
 
 before(async () => {
-  await provider.issuer.keys.generate("RS256");
-  await provider.start(0, "127.0.0.1");
-  provider.issuer.url = `http://127.0.0.1:${provider.address().port}`;
+  provider = await signInService();
   model = await puppetModel();
   workspace = await Workspace.create(`
-    auth = { issuer = "${provider.issuer.url}", client_id = "plyground" }
+    ${provider.settings}
     site.models = ["scripted", "puppet,base_url=${model.url},protocol=board", "unpriced,base_url=${model.url}"]
     prices.puppet = { input = 0, output = 0 }
     quotas.games = 5
@@ -30,32 +28,13 @@ before(async () => {
   `);
   site = await workspace.serve();
 });
-after(() => Promise.all([provider.stop(), workspace?.close()]));
+after(() => Promise.all([provider?.stop(), workspace?.close()]));
 
-async function signIn(name, options) {
-  provider.service.removeAllListeners("beforeTokenSigning");
-  provider.service.on("beforeTokenSigning", ({ payload }) =>
-    Object.assign(payload, { sub: name, name }),
-  );
+async function signIn(name, options, claims) {
   const page = await open(site.url, options);
-  await page.getByRole("link", { name: "Sign in" }).click();
-  await page.getByRole("banner").getByRole("link", { name }).waitFor();
+  await provider.signIn(page, { sub: name, name, ...claims });
   return page;
 }
-
-async function startGame(page, opponent) {
-  await page.getByRole("radio", { name: opponent }).check();
-  await page.getByRole("button", { name: "Start the game" }).click();
-  await page.getByText("Your move", { exact: true }).waitFor();
-}
-
-async function enter(page, label, text) {
-  await page.getByLabel(label, { exact: true }).fill(text);
-  await page.keyboard.press("Enter");
-}
-
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const resultOf = (page) => page.getByRole("status", { name: "Result" });
 
 test("a visitor signs in, chats, reloads, mates by promoting, and then reads the reasoning", async () => {
   const page = await signIn("Ada");
@@ -123,8 +102,7 @@ test("moves are made by keyboard, by premove and by typing, and a game can be re
   await shows(announcementOf(page), "Black: a6");
   await shows(page.getByRole("alert"));
 
-  await button(page, "Offer a draw").click();
-  await page.getByText("Bea offers a draw.").waitFor();
+  assert.equal(await button(page, "Offer a draw").count(), 0, "only tools can accept one");
   await button(page, "Resign").click();
   await button(page.getByRole("dialog"), "Resign").click();
   await shows(resultOf(page), "0–1 Black wins by resignation");
@@ -143,6 +121,7 @@ test("on a phone a move is two taps, and a deleted account leaves its game witho
   const { y, height } = await page.getByLabel("Type a move").boundingBox();
   assert.ok(y + height < 844, "the move field is in view with the board");
   assert.equal(await page.locator(".seal").count(), 0);
+  assert.equal(await button(page, "Offer a draw").count(), 0);
 
   await page.getByRole("banner").getByRole("link", { name: "Cleo" }).click();
   await shows(page.locator(".figures > div").first(), "Games today1of 5, until midnight UTC");
@@ -183,6 +162,80 @@ test("an admin halts all calls and lifts that, reviews a message and bans its se
   await player.getByText("This account is banned").waitFor();
   await player.goto(`${site.url}admin`);
   await player.getByText("For admins only").waitFor();
+});
+
+test("namesakes keep their games apart, a new name loses none, and an admin bans the right one", async () => {
+  const as = (sub, name) =>
+    signIn(name, {}, { sub, email: `${sub}@example.org`, email_verified: true });
+  const [kind, rude] = [await as("kind", "Sam"), await as("rude", "Sam")];
+  for (const page of [kind, rude]) await startGame(page, "scripted");
+  const game = new URL(kind.url()).pathname;
+  await enter(kind, "Chat", "Ich spiele weniger gut");
+  await enter(kind, "Chat", "mi rey negro");
+  await becomes(() => kind.locator(".bubble", { hasText: /weniger|negro/ }).count(), 2);
+  for (const text of ["casino one", "casino two"]) await enter(rude, "Chat", text);
+
+  const renamed = await as("kind", "Samira");
+  const listed = () =>
+    renamed.locator(".game-list a").evaluateAll((links) => links.map((link) => link.pathname));
+  await becomes(listed, [game]);
+  await renamed.getByRole("banner").getByRole("link", { name: "Samira" }).click();
+  await renamed.getByRole("link", { name: "Your games" }).click();
+  await renamed.waitForURL(/mine=true/);
+  await becomes(listed, [game]);
+  assert.equal((await fetch(`${site.url}api/games?mine=true`)).status, 401);
+
+  const admin = await open(site.signInUrl);
+  await admin.getByRole("link", { name: "Admin" }).click();
+  const flags = admin.getByRole("region", { name: "Blocked messages" }).locator("tbody tr");
+  await becomes(() => flags.filter({ hasText: "rude@example.org" }).count(), 2);
+  // Slowly enough for the button to have become its opposite, or the next message's.
+  await button(flags.first(), "Ban").dblclick({ delay: 300 });
+  await button(flags.first(), "Mark as reviewed").dblclick({ delay: 300 });
+  await admin.reload();
+  await shows(flags.getByRole("button"), "Mark as reviewed", "Lift the ban");
+  const { users } = await (await admin.request.get(`${site.url}api/admin`)).json();
+  const isBanned = (sub) => users.find(({ email }) => email === `${sub}@example.org`).is_banned;
+  assert.deepEqual([isBanned("kind"), isBanned("rude")], [false, true]);
+});
+
+async function nameGivenFor(name) {
+  const page = await signIn(name);
+  return (await (await page.request.get(`${site.url}api/session`)).json()).user.name;
+}
+
+test("no visitor is called Owner", async () => {
+  for (const name of ["Owner", "the site-ADMIN"]) assert.equal(await nameGivenFor(name), "Player");
+});
+
+test("no visitor is called Owner by a name that is cut to that", {
+  todo: "the server checks it uncut",
+}, async () => {
+  assert.equal(await nameGivenFor(`Owner${" ".repeat(40)}of a shop`), "Player");
+});
+
+test("a failed sign-in ends on a page that says why", async (t) => {
+  const page = await open(`${site.url}auth/callback?state=old&code=old`);
+  const says = (words) => page.getByRole("alert").getByText(words).waitFor();
+  await says("It took too long");
+  provider.declineNext();
+  await page.getByRole("main").getByRole("link", { name: "Sign in" }).click();
+  await says("It was declined");
+  await assertAccessible(page);
+
+  const closed = await Workspace.create();
+  t.after(() => closed.close());
+  const { url } = await closed.serve("--no-worker");
+  await page.goto(`${url}auth/login`);
+  await says("no accounts for visitors");
+  for (const link of ["auth/link?token=wrong", "auth/link"]) {
+    await page.goto(url + link);
+    await says("That link is wrong");
+  }
+  assert.equal((await fetch(`${url}auth/link?token=wrong`)).status, 401, "a program gets JSON");
+  await becomes(async () => (await fetch(`${url}auth/login`)).status, 429);
+  await page.goto(`${url}auth/login`);
+  await says("too many attempts");
 });
 
 test("two models can be set against each other, and the owner can sign out", async () => {
