@@ -193,7 +193,7 @@ test("a visitor is told of the money before it runs out, and in plain words when
     (await provider.nextCall("costly"))(reply);
     await page.getByText(`The model has spent ${spent} of $0.35`).waitFor();
   };
-  const warning = page.getByText("The money for this game is running out");
+  const warning = page.getByText("Money is running out");
   await exchange("e4", "e5", "$0.10");
   assert.equal(await warning.count(), 0);
   await exchange("Nf3", "Nc6", "$0.20");

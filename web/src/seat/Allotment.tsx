@@ -1,6 +1,5 @@
 import type { GameDetails } from "../api/schema";
 import { dollars } from "../format";
-import { Meter } from "../ui/Meter";
 
 /** It is early, because a call is made only if the dearest reply to it would still fit. */
 const LOW_FROM_SHARE = 0.5;
@@ -9,15 +8,13 @@ const LOW_FROM_SHARE = 0.5;
 export function Allotment({ details }: { details: GameDetails }) {
   const [spent, budget] = [details.cost_usd, details.your_seat?.budget_usd];
   if (!spent || !budget) return null;
-  const isLow = spent >= LOW_FROM_SHARE * budget;
-  return (
-    <div class={isLow ? "seat-allotment notice warning" : "seat-allotment muted small"}>
-      <p role="status">{isLow && <strong>The money for this game is running out.</strong>}</p>
-      <p>
-        The model has spent {dollars(spent)} of {dollars(budget)}. The game ends unscored once the
-        rest might not pay for a reply.
-      </p>
-      <Meter fill={spent / budget} />
-    </div>
+  const account = `The model has spent ${dollars(spent)} of ${dollars(budget)}`;
+  return spent < LOW_FROM_SHARE * budget ? (
+    <p class="muted small">{account} for this game.</p>
+  ) : (
+    <p class="notice warning" role="status">
+      <strong>Money is running out.</strong> {account}. With too little for a reply, the game ends
+      unscored.
+    </p>
   );
 }

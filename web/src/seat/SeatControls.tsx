@@ -22,6 +22,7 @@ export function SeatControls({ game, seat }: Props) {
   return (
     <section class="card seat-controls stack tight" aria-label="Your seat">
       <Problem error={action.error} />
+      <Allotment details={handedIn.details} />
       <Waiting game={game} seat={seat} />
       <div class="row spread">
         <strong role="status">
@@ -58,7 +59,6 @@ export function SeatControls({ game, seat }: Props) {
           send={(text) => play.say(id, text)}
         />
       )}
-      <Allotment details={handedIn.details} />
     </section>
   );
 }
@@ -87,5 +87,5 @@ function whyNoChat(game: LiveGame, { handedIn }: Seat): string | undefined {
   const pause = pauseOf(game);
   if (pause && pause !== "interrupted") return "You can chat again once the game goes on.";
   const isSpent = handedIn.details.your_seat?.messages_left === 0;
-  return isSpent ? "You can say more after your opponent’s next move." : undefined;
+  return isSpent ? "You can say more after their next move." : undefined;
 }

@@ -31,7 +31,9 @@ export function Waiting({ game, seat }: { game: LiveGame; seat: Seat }) {
           {seat.isOwnTurn && !holdUp ? "On its way:" : `Kept until ${until}:`}
           <ul aria-label="Handed in">
             {items.map((item, at) => (
-              <li key={at}>{item}</li>
+              <li key={at} title={item}>
+                {item}
+              </li>
             ))}
           </ul>
         </div>

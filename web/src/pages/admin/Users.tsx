@@ -55,14 +55,14 @@ export function Users({ users, act }: { users: User[]; act: Act }) {
             cell: (user) => <UserName user={user} />,
           },
           {
-            title: "Today",
+            title: "Quota used today",
             class: "number",
             sortBy: (user) => user.used_today.usd,
             cell: ({ used_today: used }) =>
               `${count(used.games ?? 0, "game")}, ${dollars(used.usd)}`,
           },
           {
-            title: "30 days",
+            title: "Spent in 30 days",
             class: "number",
             sortBy: ({ usd }) => usd,
             cell: ({ usd }) => dollars(usd),

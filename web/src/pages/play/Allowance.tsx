@@ -7,11 +7,10 @@ export function Allowance({ user, isPaid }: { user: Account; isPaid: boolean }) 
   if (!quota) return null;
   const left = (part: "games" | "usd") => Math.max(0, (quota[part] ?? 0) - (used[part] ?? 0));
   return (
-    <p class="muted small allowance">
+    <p class="muted small">
       You have {count(left("games"), "game")}
       {isPaid && ` and ${dollars(left("usd"))}`} left until midnight UTC.
-      {isPaid &&
-        " Each reply of a model is paid from that. A game that runs out of money ends unscored."}
+      {isPaid && " A game that runs out of money ends unscored."}
     </p>
   );
 }
