@@ -208,9 +208,7 @@ test("no visitor is called Owner", async () => {
   for (const name of ["Owner", "the site-ADMIN"]) assert.equal(await nameGivenFor(name), "Player");
 });
 
-test("no visitor is called Owner by a name that is cut to that", {
-  todo: "the server checks it uncut",
-}, async () => {
+test("no visitor is called Owner by a name that is cut to that", async () => {
   assert.equal(await nameGivenFor(`Owner${" ".repeat(40)}of a shop`), "Player");
 });
 

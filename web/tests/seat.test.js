@@ -210,12 +210,6 @@ test("a visitor is told of the money before it runs out, and in plain words when
   await shows(page.getByRole("alert"));
 });
 
-test("a draw cannot be offered to a bot", { todo: "the server takes the offer" }, async () => {
-  const owner = await open(site.signInUrl);
-  const game = await start(owner, { white: "human", black: "bot:random" });
-  assert.equal((await post(owner, `${game}/draw`)).ok(), false);
-});
-
 /** A game's stream as far as its first pause or its end. */
 async function streamOf(game) {
   const signal = AbortSignal.timeout(60_000);

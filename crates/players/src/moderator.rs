@@ -76,10 +76,10 @@ impl Moderator {
 fn is_foreign(before: &[&str], word: &str) -> bool {
     let bare = |word: &str| word.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
     let word = bare(word);
-    // As in the German weniger, einige and König.
-    let is_german = word
-        .find("nig")
-        .is_some_and(|at| at > 0 && !word.contains("nigg") && !word[..at].ends_with("sand"));
+    let is_german = ["wenig", "einig", "könig", "koenig", "reinig", "beschleunig"]
+        .iter()
+        .filter_map(|stem| word.strip_prefix(stem))
+        .any(|ending| !ending.starts_with('g') && !ending.contains("nig"));
     let is_a_colour = ["negro", "negra", "negros"].contains(&word.as_str())
         && before
             .last()

@@ -17,6 +17,7 @@ const TROUBLES: &[(&str, &str)] = &[
     ("refused the API key", "the model's provider refused our key"),
     ("the request was refused", "the model's provider refused the request"),
     ("HTTP 429", "the model's provider asks us to slow down"),
+    ("rate limited", "the model's provider asks us to slow down"),
     ("the reply was blocked", "the model's provider blocked its reply"),
     ("nothing answers at", "the model's server does not answer"),
     ("interrupted", "it was interrupted"),

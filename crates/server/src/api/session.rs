@@ -126,18 +126,22 @@ pub(super) async fn callback(
     let claims = provider.redeem(&attempt, &code).await.map_err(failed)?;
 
     // It is shown beside each game, so it must be civil, and no address.
+    let as_shown = |name: String| {
+        let letters = name.trim().chars().filter(|c| !c.is_control());
+        letters.take(LONGEST_NAME).collect::<String>().trim().to_owned()
+    };
     let is_fit = |name: &String| {
-        !name.trim().is_empty()
-            && !name.contains('@')
+        !name.is_empty()
             && !is_reserved(name)
             && site.config.accounts.moderator.objection_to(name).is_none()
     };
     let name = [claims.name, claims.preferred_username]
         .into_iter()
         .flatten()
+        .filter(|name| !name.contains('@'))
+        .map(as_shown)
         .find(is_fit)
         .unwrap_or("Player".to_owned());
-    let name: String = name.trim().chars().filter(|c| !c.is_control()).take(LONGEST_NAME).collect();
     let email =
         claims.email.filter(|_| claims.email_verified == true || claims.email_verified == "true");
     let user =
