@@ -6,6 +6,8 @@ const STROKES = {
   flip: "M8 20V5M4 9l4-4 4 4M16 4v15M12 15l4 4 4-4",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   link: "M9 15l6-6M11 6l1-1a5 5 0 0 1 7 7l-1 1M13 18l-1 1a5 5 0 0 1-7-7l1-1",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  down: "M12 5v14M6 13l6 6 6-6",
   check: "M5 13l4 4L19 7",
   close: "M6 6l12 12M18 6L6 18",
   theme: "M20 14a8 8 0 1 1-10-10 6.5 6.5 0 0 0 10 10z",
