@@ -1,17 +1,23 @@
 import { address } from "../address";
 import type { Delta, Entry } from "./schema";
+import { takePlace } from "./streamPlaces";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 8_000;
+/** Words are passed on in batches, since a late viewer gets thousands at once. */
+const BATCH_MS = 40;
+/** A tab without a place listens for so long, and then leaves its connection to others as long. */
+const VISIT_MS = 700;
 
 interface Listener {
   onEntry(entry: Entry): void;
-  onDelta(delta: Delta): void;
+  onDeltas(deltas: Delta[]): void;
   onConnection(isConnected: boolean): void;
 }
 
 /**
- * Follows a game from the event after `after` to its end, and returns a way to stop.
+ * Follows a game from the event after `after` to its end, and returns a way to stop. A hidden tab
+ * holds no connection, and catches up when it is shown.
  *
  * An EventSource gives up for good on an HTTP error, which is what a proxy answers while the server
  * restarts. So every failure is handled here, by connecting anew from the last event seen.
@@ -19,38 +25,66 @@ interface Listener {
 export function followGame(id: string, after: number, listener: Listener): () => void {
   let seen = after;
   let retryMs = FIRST_RETRY_MS;
-  let retry: number | undefined;
-  let source = connect();
+  let timer: number | undefined;
+  let connection: AbortController | undefined;
+  const deltas: Delta[] = [];
 
-  function connect(): EventSource {
-    const opened = new EventSource(address(`api/games/${id}/events`, { after: seen }));
-    opened.onopen = () => {
+  function passDeltas() {
+    if (deltas.length > 0) listener.onDeltas(deltas.splice(0));
+  }
+
+  function disconnect() {
+    clearTimeout(timer);
+    connection?.abort();
+  }
+
+  function reconnectIn(ms: number) {
+    disconnect();
+    // The jitter keeps a whole audience from returning at the same instant.
+    timer = setTimeout(connect, ms * (0.5 + Math.random()));
+  }
+
+  async function connect() {
+    disconnect();
+    if (document.hidden) return;
+    connection = new AbortController();
+    const { signal } = connection;
+    const givePlaceBack = await takePlace();
+    if (signal.aborted) return givePlaceBack?.();
+
+    const source = new EventSource(address(`api/games/${id}/events`, { after: seen }));
+    signal.onabort = () => {
+      source.close();
+      givePlaceBack?.();
+    };
+    source.onopen = () => {
       retryMs = FIRST_RETRY_MS;
       listener.onConnection(true);
+      if (!givePlaceBack) timer = setTimeout(() => reconnectIn(VISIT_MS), VISIT_MS);
     };
-    opened.onmessage = ({ data }) => {
+    source.onmessage = ({ data }) => {
       const entry: Entry = JSON.parse(data);
       seen = entry.seq;
-      if (entry.type === "end") opened.close();
+      passDeltas();
+      if (entry.type === "end") stop();
       listener.onEntry(entry);
     };
-    opened.addEventListener("delta", ({ data }) => listener.onDelta(JSON.parse(data)));
-    opened.onerror = () => {
-      opened.close();
+    source.addEventListener("delta", ({ data }) => {
+      if (deltas.push(JSON.parse(data)) === 1) setTimeout(passDeltas, BATCH_MS);
+    });
+    source.onerror = () => {
       listener.onConnection(false);
-      // The jitter keeps a whole audience from returning at the same instant.
-      retry = setTimeout(reconnect, retryMs * (0.5 + Math.random()));
+      reconnectIn(retryMs);
       retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
     };
-    return opened;
   }
 
-  function reconnect() {
-    source = connect();
+  function stop() {
+    document.removeEventListener("visibilitychange", connect);
+    disconnect();
   }
 
-  return () => {
-    clearTimeout(retry);
-    source.close();
-  };
+  document.addEventListener("visibilitychange", connect);
+  connect();
+  return stop;
 }

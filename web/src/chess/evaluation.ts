@@ -14,3 +14,6 @@ export function evaluationText(evaluation: Eval): string {
   const pawns = (Math.abs(evaluation.cp) / 100).toFixed(1);
   return pawns === "0.0" ? pawns : `${evaluation.cp < 0 ? "−" : "+"}${pawns}`;
 }
+
+/** How much of its winning chance a side gave away with a move. */
+export const lossText = ({ loss }: { loss: number }) => `−${Math.round(loss)}%`;

@@ -1,81 +1,72 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { LiveGame } from "../game/useGame";
-import { RawCallDialog, ShowCall } from "./RawCall";
+import { classes } from "../ui/classes";
+import { Icon } from "../ui/Icon";
+import { RawCallDialog } from "./RawCall";
 import { TurnView } from "./TurnView";
+import { type Choice, useReading } from "./useReading";
 import "./conversation.css";
-
-/** A reader who has scrolled further up than this is left in peace. */
-const STICKY_PX = 80;
 
 interface Props {
   game: LiveGame;
-  ply: number;
+  choice: Choice;
   onSelect(ply: number): void;
+  /** Hears whether a reader has stopped following, to read. */
+  onHold?(isHeld: boolean): void;
 }
 
-/** The game as a conversation. The turn on the board is open, as is the one under way. */
-export function Conversation({ game, ply, onSelect }: Props) {
-  const list = useRef<HTMLOListElement>(null);
-  const isFollowing = ply === game.plies;
-  const [shownCall, setShownCall] = useState<number>();
-  const sticks = useRef(true);
+/** The game as a conversation. */
+export function Conversation({ game, choice, onSelect, onHold }: Props) {
+  const { plies } = game;
+  const reading = useReading(game, choice);
+  const { isLive, isHeld } = reading;
+  const [shownCalls, setShownCalls] = useState<number[]>();
+  const isReading = isHeld || !!shownCalls;
+  useLayoutEffect(() => onHold?.(isReading), [isReading]);
 
-  useLayoutEffect(() => {
-    const frame = list.current;
-    if (!frame) return;
-    const reveal = () => {
-      const current = frame.querySelector<HTMLElement>(".turn.current");
-      if (!isFollowing) frame.scrollTop = (current?.offsetTop ?? 0) - frame.clientHeight / 5;
-      else if (sticks.current) frame.scrollTop = frame.scrollHeight;
-    };
-    if (!isFollowing) {
-      sticks.current = true;
-      return reveal();
-    }
-    reveal();
-    // Words stream in and turns load without this component hearing of it.
-    const observer = new MutationObserver(reveal);
-    observer.observe(frame, { childList: true, characterData: true, subtree: true });
-    return () => observer.disconnect();
-  }, [isFollowing, ply]);
-
-  const onScroll = ({ currentTarget: frame }: { currentTarget: HTMLElement }) => {
-    if (!isFollowing) return;
-    sticks.current = frame.scrollHeight - frame.scrollTop - frame.clientHeight < STICKY_PX;
-  };
-  const onToggle = () => {
-    sticks.current = false;
-  };
-
+  const current = Math.min(choice.ply ?? plies, plies);
+  // The latest turns are on the board already, so only the view has to go to them.
+  const select = (ply: number) => (isLive && ply >= plies ? reading.holdAt(ply) : onSelect(ply));
   return (
-    <ShowCall.Provider value={setShownCall}>
-      <ol
-        ref={list}
-        class="conversation"
+    <div class="conversation-frame">
+      <section
+        {...reading.frame}
+        class={classes("conversation", isHeld && "held")}
         aria-label="Turns"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
         tabIndex={0}
-        onScroll={onScroll}
-        onToggleCapture={onToggle}
       >
-        {game.turns.map((turn) => (
-          <TurnView
-            key={turn.ply}
-            game={game}
-            turn={turn}
-            isCurrent={turn.ply === ply}
-            isOpen={turn.ply === ply || (isFollowing && !turn.move)}
-            onSelect={() => onSelect(turn.ply)}
-          />
-        ))}
-      </ol>
-      {shownCall !== undefined && (
+        <ol>
+          {game.turns.map((turn) => (
+            <TurnView
+              key={turn.ply}
+              game={game}
+              turn={turn}
+              isCurrent={turn.ply === current}
+              isOpen={reading.isOpen(turn.ply)}
+              onSelect={() => select(turn.ply)}
+              onShowCalls={setShownCalls}
+            />
+          ))}
+        </ol>
+      </section>
+      {(isHeld || (game.isOpen && !isLive)) && (
+        <button
+          type="button"
+          class="button primary follow"
+          onClick={isHeld ? reading.release : () => onSelect(plies)}
+        >
+          <Icon name="down" />
+          {game.isOpen ? "Follow the game" : "Go to the end"}
+        </button>
+      )}
+      {shownCalls && (
         <RawCallDialog
           game={game.details.id}
-          call={shownCall}
-          onClose={() => setShownCall(undefined)}
+          calls={shownCalls}
+          onClose={() => setShownCalls(undefined)}
         />
       )}
-    </ShowCall.Provider>
+    </div>
   );
 }

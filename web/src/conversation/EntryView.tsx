@@ -6,10 +6,11 @@ import type { LiveGame } from "../game/useGame";
 import { isAttempt } from "../puzzles/lines";
 import { PuzzleVerdict } from "../puzzles/Marks";
 import { Disclosure, Verbatim } from "../ui/Disclosure";
-import { Excerpt, InvalidMove, ReplyView } from "./Messages";
+import { PlayerLabel } from "../ui/Names";
+import { Excerpt, InvalidMove } from "./Messages";
 import { Pause } from "./Pause";
-import { RawCallButton } from "./RawCall";
 
+/** Any entry but a move and a reply, which their turn shows. */
 export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
   const { details } = game;
   switch (entry.type) {
@@ -17,12 +18,6 @@ export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
       return <Excerpt title="Instructions" text={entry.text} />;
     case "prompt":
       return <Prompt entry={entry} game={details.id} />;
-    case "reply":
-      return (
-        <ReplyView reply={entry}>
-          {entry.call !== undefined && <RawCallButton call={entry.call} />}
-        </ReplyView>
-      );
     case "tool_result":
       return <Excerpt title={entry.is_error ? "Tool error" : "Result"} text={entry.text} />;
     case "engine_log":
@@ -36,7 +31,9 @@ export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
     case "chat":
       return (
         <p class={`bubble ${entry.side}`}>
-          <strong class="clipped">{details[entry.side]}</strong>
+          <strong>
+            <PlayerLabel game={details} side={entry.side} />
+          </strong>
           {entry.text}
         </p>
       );
@@ -79,6 +76,7 @@ export function EntryView({ entry, game }: { entry: Entry; game: LiveGame }) {
           {details.verdict ?? label(entry.ending)}
         </p>
       );
+    case "reply":
     case "move":
     case "luck":
     case "source":

@@ -1,10 +1,11 @@
 /** The messages between a model and the harness, in a game or while it writes an engine. */
 
 import type { ComponentChildren } from "preact";
-import type { Reply } from "../api/schema";
+import type { Delta, Reply } from "../api/schema";
 import type { EntryOf } from "../api/types";
-import { compact, duration, indented } from "../format";
+import { compact, duration } from "../format";
 import { Disclosure, Verbatim } from "../ui/Disclosure";
+import { indented } from "./json";
 import { Words } from "./Words";
 import "./messages.css";
 
@@ -27,7 +28,23 @@ export function Excerpt({ title, text }: { title: string; text: string }) {
   );
 }
 
-export function ReplyView({ reply, children }: { reply: Reply; children?: ComponentChildren }) {
+interface ReplyProps {
+  /** A delta is all the words of a call that has no reply yet. */
+  reply: Reply | Delta;
+  isStreaming?: boolean;
+  children?: ComponentChildren;
+}
+
+export function ReplyView({ reply, isStreaming, children }: ReplyProps) {
+  return (
+    <div class="reply">
+      <Words reasoning={reply.reasoning} text={reply.text} isStreaming={isStreaming} />
+      {"ms" in reply && <ReplyEnd reply={reply}>{children}</ReplyEnd>}
+    </div>
+  );
+}
+
+function ReplyEnd({ reply, children }: { reply: Reply; children: ComponentChildren }) {
   const facts = [
     reply.input_tokens != null && `${compact(reply.input_tokens)} in`,
     reply.output_tokens != null && `${compact(reply.output_tokens)} out`,
@@ -35,8 +52,7 @@ export function ReplyView({ reply, children }: { reply: Reply; children?: Compon
     reply.served_by,
   ];
   return (
-    <div class="reply">
-      <Words reasoning={reply.reasoning} text={reply.text} />
+    <>
       {reply.truncated && <p class="notice warning">Cut off by the output limit, and not read.</p>}
       <div class="reply-footer">
         {reply.tool_calls?.map(({ id, name, arguments: written }) =>
@@ -52,7 +68,7 @@ export function ReplyView({ reply, children }: { reply: Reply; children?: Compon
           {facts.filter(Boolean).join(" · ")} {children}
         </span>
       </div>
-    </div>
+    </>
   );
 }
 

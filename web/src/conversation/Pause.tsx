@@ -1,5 +1,6 @@
 import type { Entry, PauseCause } from "../api/schema";
 import type { EntryOf } from "../api/types";
+import type { LiveGame } from "../game/useGame";
 
 const SENTENCES: Record<PauseCause, string> = {
   provider: "Paused, because the model’s provider is down or busy.",
@@ -26,13 +27,17 @@ function detailOf({ cause, reason }: EntryOf<"paused">): string | undefined {
   return cause === "halted" ? reason.match(/\((.+)\)/)?.[1] : reason;
 }
 
-/** Of pauses with nothing between them but the attempts to go on, only the last is kept. */
-export function withPausesFolded(entries: Entry[]): Entry[] {
+/**
+ * Of pauses with nothing between them but the attempts to go on, only the last is kept. One that
+ * still lasts is left out, because it stands above the conversation.
+ */
+export function pastPausesFolded(entries: Entry[], game: LiveGame): Entry[] {
   const kept: Entry[] = [];
   for (const entry of entries) {
     const last = kept.at(-1)?.type === "resumed" ? -2 : -1;
     if (entry.type === "paused" && kept.at(last)?.type === "paused") kept.splice(last);
     kept.push(entry);
   }
-  return kept;
+  const latest = game.entries.at(-1);
+  return kept.filter(({ type, seq }) => type !== "paused" || seq !== latest?.seq);
 }

@@ -1,68 +1,71 @@
-import { createContext } from "preact";
-import { useContext } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { api } from "../api";
-import { dollars, duration, indented, label, whole } from "../format";
+import type { Call } from "../api/schema";
+import { dollars, duration, label, whole } from "../format";
 import { useResource } from "../hooks/useResource";
+import { Segments } from "../ui/Choices";
 import { Dialog } from "../ui/Dialog";
-import { Verbatim } from "../ui/Disclosure";
 import { Loaded } from "../ui/Loaded";
-
-/** Opens a call. The conversation owns the dialog, since a live turn folds while one reads. */
-export const ShowCall = createContext<(call: number) => void>(() => {});
-
-export function RawCallButton({ call }: { call: number }) {
-  const show = useContext(ShowCall);
-  return (
-    <button type="button" class="raw-call" onClick={() => show(call)}>
-      Raw call
-    </button>
-  );
-}
+import { CallBody } from "./CallBody";
 
 interface Props {
   game: string;
-  call: number;
+  /** All those of one turn, in order. */
+  calls: number[];
   onClose(): void;
 }
 
-export function RawCallDialog({ game, call: id, onClose }: Props) {
+export function RawCallDialog({ game, calls, onClose }: Props) {
+  const [id, setId] = useState(calls.at(-1) ?? 0);
   const resource = useResource(`call ${id}`, () => api.call(game, id));
   return (
     <Dialog title={`Call ${id}`} isWide onClose={onClose}>
+      {calls.length > 1 && (
+        <Segments
+          label="The calls of this turn"
+          value={String(id)}
+          options={calls.map((call) => [String(call), String(call)])}
+          onChange={(call) => setId(Number(call))}
+        />
+      )}
       <Loaded resource={resource} isDetail>
-        {(call) => (
-          <>
-            <div class="row">
-              {[
-                label(call.state),
-                call.http_status && `HTTP ${call.http_status}`,
-                duration(call.latency_ms),
-                call.input_tokens != null && `${whole(call.input_tokens)} tokens in`,
-                call.output_tokens != null && `${whole(call.output_tokens)} out`,
-                call.cost_usd !== null && dollars(call.cost_usd),
-                call.served_by,
-              ].map((fact) =>
-                fact ? (
-                  <span key={fact} class="tag">
-                    {fact}
-                  </span>
-                ) : null,
-              )}
-            </div>
-            {call.error && <p class="notice danger">{call.error}</p>}
-            <div class="halves">
-              <div class="stack tight">
-                <h3>Request</h3>
-                <Verbatim text={indented(call.request)} />
-              </div>
-              <div class="stack tight">
-                <h3>Response</h3>
-                <Verbatim text={indented(call.response)} />
-              </div>
-            </div>
-          </>
-        )}
+        {(call) => <CallView key={call.id} call={call} />}
       </Loaded>
     </Dialog>
+  );
+}
+
+function CallView({ call }: { call: Call }) {
+  const facts = [
+    label(call.state),
+    call.http_status && `HTTP ${call.http_status}`,
+    duration(call.latency_ms),
+    call.input_tokens != null && `${whole(call.input_tokens)} tokens in`,
+    call.output_tokens != null && `${whole(call.output_tokens)} out`,
+    call.cost_usd !== null && dollars(call.cost_usd),
+    call.served_by,
+  ];
+  return (
+    <>
+      <div class="row">
+        {facts.map((fact) =>
+          fact ? (
+            <span key={fact} class="tag">
+              {fact}
+            </span>
+          ) : null,
+        )}
+      </div>
+      {call.error && <p class="notice danger">{call.error}</p>}
+      <div class="halves">
+        <CallBody call={call.id} part="request" text={call.request} />
+        <CallBody
+          call={call.id}
+          part="response"
+          text={call.response}
+          base64={call.response_base64}
+        />
+      </div>
+    </>
   );
 }

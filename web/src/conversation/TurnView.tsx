@@ -1,20 +1,18 @@
-import type { Entry, MoveAnalysis } from "../api/schema";
+import { useMemo } from "preact/hooks";
+import type { Call, Entry, MoveAnalysis } from "../api/schema";
 import { isOfType } from "../api/types";
-import { evaluationText, GLYPHS } from "../chess/evaluation";
-import { moveNumber } from "../chess/position";
-import { capitalised, duration } from "../format";
+import { lossText } from "../chess/evaluation";
+import { capitalised } from "../format";
 import { merged } from "../game/log";
-import { puzzleAt } from "../game/sides";
 import type { Turn } from "../game/turns";
 import type { LiveGame } from "../game/useGame";
 import { classes } from "../ui/classes";
 import { Problem } from "../ui/Loaded";
-import { SideMark } from "../ui/Names";
 import { EntryView } from "./EntryView";
-import { withPausesFolded } from "./Pause";
-import { RawCallButton } from "./RawCall";
+import { ReplyView } from "./Messages";
+import { pastPausesFolded } from "./Pause";
+import { TurnHeading } from "./TurnHeading";
 import { useWholeTurn } from "./useWholeTurn";
-import { Words } from "./Words";
 
 /** What a folded turn still shows. */
 const ALWAYS_SHOWN = new Set<Entry["type"]>([
@@ -34,80 +32,107 @@ interface Props {
   isCurrent: boolean;
   isOpen: boolean;
   onSelect(): void;
+  onShowCalls(calls: number[]): void;
 }
 
-export function TurnView({ game, turn, isCurrent, isOpen, onSelect }: Props) {
+export function TurnView({ game, turn, isCurrent, isOpen, onSelect, onShowCalls }: Props) {
   const { whole, isLoading, error } = useWholeTurn(game, turn, isOpen);
   const analysed = game.details.analysis?.moves[turn.ply - 1];
-  const draft = turn.move ? undefined : game.draft;
   const entries = isOpen
     ? merged(turn.entries, whole?.events ?? [])
     : turn.entries.filter(({ type }) => ALWAYS_SHOWN.has(type));
-  const unanswered = isOpen ? whole?.calls.filter(({ error }) => error !== null) : [];
+  const failed = (isOpen && whole?.calls.filter(({ error }) => error !== null)) || [];
+  const answered = entries.filter(isOfType("reply")).flatMap(({ call }) => call || []);
+  const calls = [...new Set([...answered, ...failed.map(({ id }) => id)])].sort((a, b) => a - b);
 
+  // A game can end in mid-turn, and what was said in that turn is still its player's.
+  const isBegun = calls.length > 0 || [...turn.entries, ...entries].some((it) => "side" in it);
+  // Every word that streams in comes past each of hundreds of turns.
+  const heading = useMemo(
+    () => <TurnHeading game={game} turn={turn} />,
+    [turn, game.details, game.status],
+  );
   return (
-    <li class={classes("turn", isCurrent && "current")}>
-      {(turn.move || game.isOpen) && (
-        <button
-          type="button"
-          class="turn-heading"
-          aria-expanded={isOpen}
-          // Hundreds of turns would be as many tab stops, and the arrow keys reach them all.
-          tabIndex={isCurrent ? 0 : -1}
-          onClick={onSelect}
-        >
-          <Heading game={game} turn={turn} analysed={analysed} />
-        </button>
+    <li class={classes("turn", isCurrent && "current", isOpen && "open")} data-ply={turn.ply}>
+      {(game.isOpen || isBegun) && (
+        <div class="turn-bar">
+          <button
+            type="button"
+            class="turn-heading"
+            aria-expanded={isOpen}
+            // Hundreds of turns would be as many tab stops, and the arrow keys reach them all.
+            tabIndex={isCurrent ? 0 : -1}
+            onClick={onSelect}
+          >
+            {heading}
+          </button>
+          {calls.length > 0 && (
+            <button type="button" class="raw-call" onClick={() => onShowCalls(calls)}>
+              {calls.length > 1 ? "Raw calls" : "Raw call"}
+            </button>
+          )}
+        </div>
       )}
       <div class="turn-body">
-        {isOpen && analysed?.judgement && (
-          <p class={`remark ${analysed.judgement}`}>
-            {capitalised(analysed.judgement)}.
-            {analysed.best_move && ` ${analysed.best_move} was best.`}
-          </p>
-        )}
+        {isOpen && analysed && <Remark move={analysed} />}
         {isOpen && isLoading && turn.move && <div class="skeleton line" />}
         {isOpen && <Problem error={error} />}
-        {unanswered?.map(({ id, error }) => (
-          <p key={id} class="notice warning">
-            A call failed: {error} <RawCallButton call={id} />
-          </p>
-        ))}
-        {withPausesFolded(entries).map((entry) => (
-          <EntryView key={entry.seq} entry={entry} game={game} />
-        ))}
-        {isOpen && draft && <Words reasoning={draft.reasoning} text={draft.text} isStreaming />}
+        {story(game, entries, failed, isOpen && !turn.move)}
       </div>
     </li>
   );
 }
 
-function Heading({
-  game,
-  turn,
-  analysed,
-}: Pick<Props, "game" | "turn"> & { analysed?: MoveAnalysis }) {
-  const { details, status } = game;
-  const invalid = turn.entries.filter(isOfType("invalid_move")).length;
-  const isBook = turn.ply <= (details.opening?.split(" ").length ?? 0);
-  const given = puzzleAt(details, turn.side) ? "given" : isBook && "book";
-  const activity = details.person === turn.side ? "to move" : "thinking";
+function Remark({ move }: { move: MoveAnalysis }) {
+  if (!move.judgement) return null;
   return (
-    <>
-      <span class="turn-number">{moveNumber(turn.before)}</span>
-      <SideMark side={turn.side} />
-      {turn.move ? (
-        <strong class={classes("turn-move", analysed?.judgement)}>
-          {turn.move.san}
-          {analysed?.judgement && GLYPHS[analysed.judgement]}
-        </strong>
-      ) : (
-        <span class="turn-activity">{status === "running" ? activity : status}</span>
-      )}
-      <span class="turn-player clipped">{details[turn.side]}</span>
-      {invalid > 0 && <span class="tag danger">{invalid} invalid</span>}
-      {turn.move && <span class="turn-figure">{given || duration(turn.move.ms)}</span>}
-      {analysed && <span class="turn-figure evaluation">{evaluationText(analysed.eval)}</span>}
-    </>
+    <p class={move.judgement}>
+      <span class="remark">
+        {capitalised(move.judgement)}.{move.best_move && ` ${move.best_move} was best.`}
+      </span>{" "}
+      <span class="muted">Winning chance {lossText(move)}</span>
+    </p>
   );
+}
+
+/**
+ * The entries, the failed calls and the words in flight, in the order in which they happened. A
+ * reply has the key of its draft, so that it takes over what is drawn and the reader's place in it.
+ */
+function story(game: LiveGame, entries: Entry[], failed: Call[], isUnderWay: boolean) {
+  const told = pastPausesFolded(entries, game).map((entry) => ({
+    at: entry.at,
+    node:
+      entry.type === "reply" ? (
+        <ReplyView key={entry.call ? `call ${entry.call}` : entry.seq} reply={entry}>
+          {!!entry.call && `· call ${entry.call}`}
+        </ReplyView>
+      ) : (
+        <EntryView key={entry.seq} entry={entry} game={game} />
+      ),
+  }));
+
+  const endOf = (call: Call) => Date.parse(call.started_at) + call.latency_ms;
+  const draft = isUnderWay ? game.draft : undefined;
+  if (draft && !entries.some((entry) => entry.type === "reply" && entry.call === draft.call)) {
+    const failure = failed.find(({ id }) => id === draft.call);
+    const isStreaming = !failure && game.status === "running";
+    told.push({
+      at: failure ? endOf(failure) : Number.MAX_VALUE,
+      node: <ReplyView key={`call ${draft.call}`} reply={draft} isStreaming={isStreaming} />,
+    });
+  }
+
+  for (const call of failed) {
+    const later = told.findIndex(({ at }) => at > endOf(call));
+    told.splice(later < 0 ? told.length : later, 0, {
+      at: endOf(call),
+      node: (
+        <p key={`failed ${call.id}`} class="notice warning">
+          Call {call.id} failed: {call.error}
+        </p>
+      ),
+    });
+  }
+  return told.map(({ node }) => node);
 }

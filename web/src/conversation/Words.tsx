@@ -1,3 +1,4 @@
+import { Markdown } from "../markdown/Markdown";
 import { classes } from "../ui/classes";
 
 interface Props {
@@ -6,13 +7,13 @@ interface Props {
   isStreaming?: boolean;
 }
 
-/** What a model thought and wrote. It is only ever text: no markup in it is interpreted. */
+/** What a model thought and wrote. */
 export function Words({ reasoning, text, isStreaming }: Props) {
   if (!reasoning && !text) return null;
   return (
     <div class={classes("words", isStreaming && "streaming")}>
-      {reasoning && <p class="reasoning">{reasoning}</p>}
-      {text && <p>{text}</p>}
+      {reasoning && <Markdown class="reasoning" text={reasoning} />}
+      {text && <Markdown text={text} />}
     </div>
   );
 }

@@ -7,22 +7,35 @@ import type { LiveGame } from "../game/useGame";
 /** Turns that a held key only passes through are not fetched. */
 const SETTLE_MS = 80;
 
-/** The prompts, replies and logs of a turn, fetched when it is first opened unless they streamed in. */
+interface Fetched {
+  whole?: WholeTurn;
+  /** How many of the game's calls had failed by then. */
+  failedCalls?: number;
+  error?: Error;
+}
+
+/**
+ * The prompts, replies and logs of a turn, fetched when it is first opened unless they streamed in.
+ * No stream tells of a failed call, so an open turn is fetched again after each.
+ */
 export function useWholeTurn(game: LiveGame, turn: Turn, isOpen: boolean) {
-  const [state, setState] = useState<{ whole?: WholeTurn; error?: Error }>({});
-  const isNeeded =
-    isOpen && !state.whole && !game.details.is_withheld && turn.startsAfter < game.wholeAfter;
+  const [fetched, setFetched] = useState<Fetched>({});
+  const { failedCalls } = game;
+  const lacksEntries = !fetched.whole && turn.startsAfter < game.wholeAfter;
+  const lacksCalls = failedCalls > (fetched.failedCalls ?? 0);
+  const isNeeded = isOpen && !game.details.is_withheld && (lacksEntries || lacksCalls);
 
   useEffect(() => {
     if (!isNeeded) return;
     const load = () =>
       api.turn(game.details.id, turn.ply).then(
-        (whole) => setState({ whole }),
-        (error: Error) => setState({ error }),
+        (whole) => setFetched({ whole, failedCalls }),
+        (error: Error) => setFetched((old) => ({ ...old, error })),
       );
     const timer = setTimeout(load, SETTLE_MS);
     return () => clearTimeout(timer);
-  }, [isNeeded, game.isConnected]);
+  }, [isNeeded, failedCalls, game.isConnected]);
 
-  return { ...state, isLoading: isNeeded && !state.error };
+  const { whole, error } = fetched;
+  return { whole, error, isLoading: isNeeded && lacksEntries && !error };
 }

@@ -3,6 +3,7 @@ import { isOfType } from "../api/types";
 import { compact, count, dollars } from "../format";
 import { to } from "../links";
 import { isStandIn, SeatName } from "../ui/Names";
+import { StatusTag } from "../ui/StatusTag";
 import { Clock } from "./Clock";
 import { puzzleAt } from "./sides";
 import type { LiveGame } from "./useGame";
@@ -36,6 +37,8 @@ export function SeatBar({ game, side, ply }: { game: LiveGame; side: Side; ply: 
   if (details.person === side) facts.push(details.is_yours ? "You" : "Challenger");
   else if (!details.is_withheld) facts.push(count(invalid.length, "invalid move"));
 
+  const isStopped = game.status === "paused" && game.turns.at(-1)?.side === side;
+
   // A stand-in's games may be rated on a board apart, which the server then finds by itself.
   const ratedOn = Object.values(contestants).some(isStandIn) ? null : board;
   // The first game of a player is not on the leaderboard until it is over.
@@ -49,6 +52,7 @@ export function SeatBar({ game, side, ply }: { game: LiveGame; side: Side; ply: 
         <SeatName game={details} side={side} href={href} />
         <p class="clipped">{facts.join(" · ")}</p>
       </div>
+      {isStopped && <StatusTag status={game.status} />}
       <Clock game={game} side={side} ply={ply} />
     </div>
   );

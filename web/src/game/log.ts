@@ -7,6 +7,8 @@ export interface Log {
   /** In order. Up to `wholeAfter` there are only the light ones; from there on, all. */
   entries: Entry[];
   wholeAfter: number;
+  /** How many calls had ended by then. */
+  callsBefore: number;
   /** All the words so far of the call in flight. */
   draft?: Delta;
 }
@@ -15,6 +17,7 @@ export const openLog = (details: GameDetails): Log => ({
   details,
   entries: details.events,
   wholeAfter: details.last_seq,
+  callsBefore: details.call_count,
 });
 
 export function withEntry(log: Log, entry: Entry): Log {
@@ -39,6 +42,14 @@ export function withDelta(log: Log, delta: Delta): Log {
 /** The stream of a person's game left the thoughts out, so at its end the log starts afresh. */
 export function withDetails(log: Log, details: GameDetails): Log {
   return log.details.is_withheld && !details.is_withheld ? openLog(details) : { ...log, details };
+}
+
+/** The calls since the log was opened that the totals count, but that left no reply. */
+export function failedCallsOf({ details, entries, wholeAfter, callsBefore }: Log): number {
+  const replies = entries.filter(
+    ({ type, seq }) => type === "reply" && seq > wholeAfter && seq <= details.last_seq,
+  );
+  return details.call_count - callsBefore - replies.length;
 }
 
 export const hasEnded = (entries: Entry[]) => entries.at(-1)?.type === "end";

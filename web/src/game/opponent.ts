@@ -1,6 +1,7 @@
 import { opposite } from "chessops/util";
 import type { Game } from "../api/schema";
+import { isModelAt } from "./sides";
 
 /** Whether a person plays a model, which has thoughts to hide. A bot or an engine has none. */
-export const isAgainstModel = ({ person, contestants }: Game) =>
-  person !== null && contestants[opposite(person)].includes("protocol=");
+export const isAgainstModel = (game: Game) =>
+  game.person !== null && isModelAt(game, opposite(game.person));

@@ -9,3 +9,7 @@ export function sidesOf({ puzzle }: Game): [bottom: Side, top: Side] {
 
 /** The puzzle, if this side only plays its given moves and is no player. */
 export const puzzleAt = ({ puzzle }: Game, side: Side) => (puzzle?.solver === side ? null : puzzle);
+
+/** Whether a model holds this side. A bot, an engine or a person has no thoughts to show. */
+export const isModelAt = ({ contestants }: Game, side: Side) =>
+  contestants[side].includes("protocol=");

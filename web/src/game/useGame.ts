@@ -1,12 +1,22 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { isExported } from "../address";
 import { api } from "../api";
 import type { GameDetails, GameStatus } from "../api/schema";
 import { followGame } from "../api/stream";
-import { hasEnded, type Log, openLog, withDelta, withDetails, withEntry } from "./log";
+import {
+  failedCallsOf,
+  hasEnded,
+  type Log,
+  openLog,
+  withDelta,
+  withDetails,
+  withEntry,
+} from "./log";
 import { type Turn, turnsOf } from "./turns";
 
 const TOTALS_INTERVAL_MS = 2_500;
+/** No stream tells of a killed process or a failed call, so a silent game is asked how it is. */
+const SILENCE_MS = 4_000;
 /** A worker analyses a game soon after its end, but there may be no worker. */
 const ANALYSIS_WAITS_MS = [0, 1, 1, 2, 2, 3, 5, 8, 13, 21, 34, 55].map((s) => 1_000 * s);
 
@@ -18,6 +28,8 @@ export interface LiveGame extends Log {
   /** More may happen. */
   isOpen: boolean;
   isConnected: boolean;
+  /** Since the page was opened. */
+  failedCalls: number;
 }
 
 /** A game, kept up to date from `initial` until it is over and analysed. */
@@ -39,7 +51,7 @@ export function useGame(initial: GameDetails): LiveGame {
     if (!isStreaming) return;
     return followGame(initial.id, initial.last_seq, {
       onEntry: (entry) => setLog((old) => withEntry(old, entry)),
-      onDelta: (delta) => setLog((old) => withDelta(old, delta)),
+      onDeltas: (deltas) => setLog((old) => deltas.reduce(withDelta, old)),
       onConnection: setConnected,
     });
   }, [isStreaming]);
@@ -50,6 +62,19 @@ export function useGame(initial: GameDetails): LiveGame {
     const timer = setInterval(refresh, TOTALS_INTERVAL_MS);
     return () => clearInterval(timer);
   }, [isOpen, isStale]);
+
+  useEffect(() => {
+    if (!isOpen || isStale) return;
+    const timer = setInterval(() => document.hidden || refresh(), SILENCE_MS);
+    return () => clearInterval(timer);
+  }, [isOpen, isStale, log.draft]);
+
+  // A call that fails and is tried again at once leaves no silence, only a draft that starts anew.
+  const draftCall = useRef<number>(undefined);
+  useEffect(() => {
+    if (log.draft && (draftCall.current || statusOf(log) === "paused")) refresh();
+    draftCall.current = log.draft?.call;
+  }, [log.draft?.call]);
 
   // Details that were fetched with the end in them need no second look at once.
   const [tries, setTries] = useState(initial.ending === null ? 0 : 2);
@@ -62,12 +87,15 @@ export function useGame(initial: GameDetails): LiveGame {
   }, [awaitsAnalysis, tries]);
 
   const turns = useMemo(() => turnsOf(initial.start_fen, entries), [entries]);
-  return { ...log, turns, plies: turns.length - 1, status: statusOf(log), isOpen, isConnected };
+  const [plies, status, failedCalls] = [turns.length - 1, statusOf(log), failedCallsOf(log)];
+  return { ...log, turns, plies, status, isOpen, isConnected, failedCalls };
 }
 
 function statusOf({ details, entries, draft }: Log): GameStatus {
   const last = entries.at(-1);
   if (last?.type === "end") return last.result === "*" ? "abandoned" : "finished";
   if (last?.type === "paused") return "paused";
-  return draft || (last && last.seq > details.last_seq) ? "running" : details.status;
+  if (last && last.seq > details.last_seq) return "running";
+  // The words of a killed process stay, though no more come.
+  return draft && details.status !== "paused" ? "running" : details.status;
 }

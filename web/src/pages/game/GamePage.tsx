@@ -4,6 +4,7 @@ import type { GameDetails } from "../../api/schema";
 import { Board } from "../../board/Board";
 import { Conversation } from "../../conversation/Conversation";
 import { SealNotice } from "../../conversation/SealNotice";
+import { Standstill } from "../../conversation/Standstill";
 import { arrowsAt } from "../../game/arrows";
 import { LiveTag } from "../../game/LiveTag";
 import { SeatBar } from "../../game/SeatBar";
@@ -35,7 +36,7 @@ export function GamePage({ id }: { id: string }) {
 function GameView({ initial }: { initial: GameDetails }) {
   const game = useGame(initial);
   const seat = useSeat(game);
-  const scrubber = useScrubber(game.plies);
+  const scrubber = useScrubber(game);
   const { white, black, person, puzzle } = initial;
   const [isFlipped, setFlipped] = useState((puzzle?.solver ?? person) === "black");
   const attempt = puzzle && `${puzzleName(puzzle)}: ${initial[puzzle.solver]}`;
@@ -43,6 +44,7 @@ function GameView({ initial }: { initial: GameDetails }) {
 
   const { ply, goTo } = scrubber;
   const { analysis } = game.details;
+  const reviewed = puzzle ? null : analysis;
   const [bottom, top] = isFlipped ? (["black", "white"] as const) : (["white", "black"] as const);
   const hand = scrubber.isFollowing ? seat : undefined;
   return (
@@ -61,27 +63,29 @@ function GameView({ initial }: { initial: GameDetails }) {
           />
         </div>
         <SeatBar game={game} side={bottom} ply={ply} />
+        {reviewed && (
+          <EvaluationGraph game={game} moves={reviewed.moves} ply={ply} onSelect={goTo} />
+        )}
         <Toolbar game={game} scrubber={scrubber} onFlip={() => setFlipped(!isFlipped)} />
       </div>
       <div class="game-side">
         {seat && <SeatControls game={game} seat={seat} />}
         <Card title="Conversation" class="game-talk" aside={<LiveTag game={game} />}>
           <SealNotice game={game} />
-          <Conversation game={game} ply={ply} onSelect={goTo} />
+          <Standstill game={game} />
+          <Conversation game={game} choice={scrubber.choice} onSelect={goTo} />
         </Card>
       </div>
       <div class="game-about stack">
         <Summary game={game} />
         {isAttempt(game.details) && <Solution attempt={game.details} />}
         <AdminCard game={game} />
-        {analysis && !puzzle ? (
-          <Card title="Analysis" aside={<span class="muted">{analysis.engine}</span>}>
-            <EvaluationGraph moves={analysis.moves} ply={ply} onSelect={goTo} />
-            <Review game={game} analysis={analysis} ply={ply} onSelect={goTo} />
+        {reviewed && (
+          <Card title="Analysis" aside={<span class="muted">{reviewed.engine}</span>}>
+            <Review game={game} analysis={reviewed} ply={ply} onSelect={goTo} />
           </Card>
-        ) : (
-          <ScoreSheet turns={game.turns} ply={ply} onSelect={goTo} />
         )}
+        <ScoreSheet turns={game.turns} analysed={reviewed?.moves} ply={ply} onSelect={goTo} />
       </div>
     </div>
   );

@@ -1,13 +1,13 @@
 import { COLORS } from "chessops/types";
-import type { Analysis, Judgement, Side } from "../../api/schema";
-import { GLYPHS } from "../../chess/evaluation";
-import { moveNumber } from "../../chess/position";
+import type { Analysis, Judgement } from "../../api/schema";
+import { lossText } from "../../chess/evaluation";
 import { count, percent } from "../../format";
-import { turnAfter } from "../../game/turns";
 import type { LiveGame } from "../../game/useGame";
-import { SideMark } from "../../ui/Names";
+import { PlayerLabel, SideMark } from "../../ui/Names";
+import { errorName, errorsOf, type MoveError, worstFirst } from "./errors";
 import "./analysis.css";
 
+const MOST_WORST = 5;
 const KINDS: [Judgement, plural: string][] = [
   ["inaccuracy", "inaccuracies"],
   ["mistake", "mistakes"],
@@ -21,25 +21,35 @@ interface Props {
   onSelect(ply: number): void;
 }
 
-/** Each side's accuracy and errors, and a person's errors one by one. */
+/** Each side's accuracy and errors, and then the worst moves, or all of a person's errors. */
 export function Review({ game, analysis, ply, onSelect }: Props) {
   const { details, turns } = game;
-  const errorsOf = (side: Side) =>
-    analysis.moves.flatMap(({ judgement, ...move }, at) =>
-      judgement && move.side === side ? { ...move, judgement, ply: at + 1 } : [],
-    );
-  const own = details.person && errorsOf(details.person);
+  const all = errorsOf(analysis.moves);
+  const own = details.person && all.filter(({ side }) => side === details.person);
+  const line = (error: MoveError) => (
+    <button
+      key={error.ply}
+      type="button"
+      class={`error-line ${error.judgement}`}
+      onClick={() => onSelect(error.ply)}
+    >
+      <SideMark side={error.side} />
+      {errorName(turns, error)}
+      <span class="muted clipped">{error.best_move && `${error.best_move} was best`}</span>
+      <strong title="Winning chance">{lossText(error)}</strong>
+    </button>
+  );
   return (
     <div class="review">
       {COLORS.map((side) => (
         <div key={side}>
           <div class="seat-name">
             <SideMark side={side} />
-            <span class="clipped">{details[side]}</span>
+            <PlayerLabel game={details} side={side} />
             <strong title="Accuracy">{percent(analysis.accuracy[side])}</strong>
           </div>
           {KINDS.map(([kind, plural]) => {
-            const errors = errorsOf(side).filter(({ judgement }) => judgement === kind);
+            const errors = all.filter((error) => error.side === side && error.judgement === kind);
             const next = errors.find((error) => error.ply > ply) ?? errors[0];
             return (
               <button
@@ -60,12 +70,13 @@ export function Review({ game, analysis, ply, onSelect }: Props) {
         <div>
           <h3>{details.is_yours ? "Your moves, reviewed" : "The person’s moves, reviewed"}</h3>
           {own.length === 0 && <p class="muted">The engine finds no fault in them.</p>}
-          {own.map(({ ply: at, san, judgement, best_move }) => (
-            <button key={at} type="button" class={judgement} onClick={() => onSelect(at)}>
-              {moveNumber(turnAfter(turns, at - 1).before)} {san}
-              {GLYPHS[judgement]} {best_move && <span class="muted">{best_move} was best</span>}
-            </button>
-          ))}
+          {own.map(line)}
+        </div>
+      )}
+      {!own && all.length > 0 && (
+        <div>
+          <h3>The worst moves</h3>
+          {worstFirst(all).slice(0, MOST_WORST).map(line)}
         </div>
       )}
     </div>

@@ -1,16 +1,19 @@
 import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { MoveAnalysis } from "../../api/schema";
+import { GLYPHS, lossText } from "../../chess/evaluation";
 import type { Turn } from "../../game/turns";
 import { Card } from "../../ui/Card";
 
 interface Props {
   turns: Turn[];
+  analysed?: MoveAnalysis[];
   ply: number;
   onSelect(ply: number): void;
 }
 
-/** The moves alone, in two columns. */
-export function ScoreSheet({ turns, ply, onSelect }: Props) {
+/** The moves in two columns, each error with its size. */
+export function ScoreSheet({ turns, analysed, ply, onSelect }: Props) {
   const sheet = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const current = sheet.current?.querySelector<HTMLElement>("[aria-current]");
@@ -34,11 +37,21 @@ export function ScoreSheet({ turns, ply, onSelect }: Props) {
                   onClick={() => onSelect(at)}
                 >
                   {move.san}
+                  <Fault move={analysed?.[at - 1]} />
                 </button>
               </Fragment>
             ),
         )}
       </div>
     </Card>
+  );
+}
+
+function Fault({ move }: { move?: MoveAnalysis }) {
+  if (!move?.judgement) return null;
+  return (
+    <em class={move.judgement}>
+      {GLYPHS[move.judgement]} <small>{lossText(move)}</small>
+    </em>
   );
 }

@@ -3,6 +3,8 @@ import type { GameDetails } from "../../api/schema";
 import { Board } from "../../board/Board";
 import { Conversation } from "../../conversation/Conversation";
 import { SealNotice } from "../../conversation/SealNotice";
+import { Standstill } from "../../conversation/Standstill";
+import type { Choice } from "../../conversation/useReading";
 import { arrowsAt } from "../../game/arrows";
 import { LiveTag } from "../../game/LiveTag";
 import { SeatBar } from "../../game/SeatBar";
@@ -15,16 +17,22 @@ import { navigate } from "../../shell/router";
 import { Card } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
 
-export function Featured({ id }: { id: string }) {
+const LATEST: Choice = {};
+
+type OnHold = (isHeld: boolean) => void;
+
+export function Featured({ id, onHold }: { id: string; onHold: OnHold }) {
   const resource = useResource(`game ${id}`, () => api.game(id));
   return (
     <div class="featured">
-      <Loaded resource={resource}>{(details) => <Stage key={id} initial={details} />}</Loaded>
+      <Loaded resource={resource}>
+        {(details) => <Stage key={id} initial={details} onHold={onHold} />}
+      </Loaded>
     </div>
   );
 }
 
-function Stage({ initial }: { initial: GameDetails }) {
+function Stage({ initial, onHold }: { initial: GameDetails; onHold: OnHold }) {
   const game = useGame(initial);
   const { plies } = game;
   const [bottom, top] = sidesOf(initial);
@@ -52,7 +60,13 @@ function Stage({ initial }: { initial: GameDetails }) {
         }
       >
         <SealNotice game={game} />
-        <Conversation game={game} ply={plies} onSelect={(ply) => navigate(`${href}?ply=${ply}`)} />
+        <Standstill game={game} />
+        <Conversation
+          game={game}
+          choice={LATEST}
+          onHold={onHold}
+          onSelect={(ply) => navigate(`${href}?ply=${ply}`)}
+        />
       </Card>
     </>
   );

@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { isExported } from "../../address";
 import { api } from "../../api";
 import type { Game } from "../../api/schema";
@@ -22,9 +23,12 @@ const MOST_RESULTS = 7;
 async function loadGames() {
   const [live, recent] = await Promise.all([
     api.games({ status: "running", limit: MOST_BOARDS }),
-    api.games({ status: "over", limit: MOST_RESULTS }),
+    api.games({ status: "over", puzzles: false, limit: MOST_RESULTS }),
   ]);
-  return { live: live.games, recent: recent.games };
+  // A database of nothing but puzzles still has something to feature.
+  const attempts =
+    recent.games.length > 0 ? undefined : await api.games({ status: "over", limit: 1 });
+  return { live: live.games, recent: recent.games, attempts: attempts?.games ?? [] };
 }
 
 export function LobbyPage() {
@@ -32,7 +36,7 @@ export function LobbyPage() {
   const games = useResource("lobby", loadGames, isExported ? undefined : POLL_MS);
   const session = useSession().data;
   return (
-    <div class="page">
+    <div class="page lobby">
       <div class="page-heading">
         <div>
           <h1>Watch language models think about chess</h1>
@@ -49,12 +53,13 @@ export function LobbyPage() {
   );
 }
 
-function Lobby({ live, recent }: { live: Game[]; recent: Game[] }) {
-  const featured = useFeaturedId(live, recent);
+function Lobby({ live, recent, attempts }: Record<"live" | "recent" | "attempts", Game[]>) {
+  const [isRead, setRead] = useState(false);
+  const featured = useFeaturedId(live, recent.length > 0 ? recent : attempts, isRead);
   if (featured === undefined) return <FirstSteps />;
   return (
     <>
-      <Featured id={featured} />
+      <Featured id={featured} onHold={setRead} />
       <LiveBoards games={live.filter(({ id }) => id !== featured)} />
       <div class="halves">
         <RecentResults games={recent} />
