@@ -2,25 +2,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { announcementOf, fenOf, movesOf } from "./support/board.js";
 import { assertAccessible, becomes, eventually, shows, useBrowser } from "./support/browser.js";
-import { Workspace } from "./support/plyground.js";
-import { cable, puppetModel } from "./support/servers.js";
+import { startGame } from "./support/puppets.js";
+import { cable } from "./support/servers.js";
 
 const open = useBrowser();
 const draftOf = (page) => page.locator(".streaming .reasoning");
 const stateOf = (page) => page.getByRole("status", { name: "State of the game" });
 
-/** A game of four plies between two puppets, played by another process than the server. */
-async function startGame(t) {
-  const [workspace, model] = [await Workspace.create(), await puppetModel()];
-  t.after(() => workspace.close());
-  const site = await workspace.serve("--no-worker");
-  workspace.start(
-    `play --white alpha --black beta --protocol board --max-plies 4 --price 10,20 --base-url ${model.url}`,
-  );
-  return { site, model, firstCall: await model.nextCall() };
-}
-
-test("reasoning streams word by word, to a late viewer too, and folds after the move", async (t) => {
+test("reasoning streams word by word, to a late viewer too, and folds after the next thought", async (t) => {
   const { site, model, firstCall } = await startGame(t);
   const page = await open(`${site.url}games/1`);
   firstCall.think("The centre ");

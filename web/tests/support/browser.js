@@ -28,6 +28,8 @@ function findChromium() {
   return found;
 }
 
+export const launch = () => chromium.launch({ executablePath: findChromium(), args: FLAGS });
+
 /**
  * Gives a file's tests one Chromium, and returns a way to open a page as a new visitor. A test fails
  * if any of its pages throws or logs an error, as a breach of the content policy does.
@@ -36,7 +38,7 @@ export function useBrowser() {
   let browser;
   const errors = [];
   before(async () => {
-    browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+    browser = await launch();
   });
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));

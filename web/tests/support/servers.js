@@ -5,6 +5,7 @@ import { readFile } from "node:fs/promises";
 import http from "node:http";
 import net from "node:net";
 import { extname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "./browser.js";
 
 const MEDIA_TYPES = {
@@ -34,13 +35,23 @@ export async function puppetModel() {
     const response = await eventually(
       () => waiting.shift() ?? Promise.reject(new Error("no call came")),
     );
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    const send = (choice, rest) =>
+    const send = (choice, rest) => {
+      if (!response.headersSent) response.writeHead(200, { "content-type": "text/event-stream" });
       response.write(
         `data: ${JSON.stringify({ choices: [{ index: 0, ...choice }], ...rest })}\n\n`,
       );
+    };
+    const think = (words) => send({ delta: { reasoning_content: words } });
     return {
-      think: (words) => send({ delta: { reasoning_content: words } }),
+      think,
+      /** Thinks a long text slowly: so many characters at a time, with a rest after each. */
+      async ramble(text, { characters = 200, restMs = 15 } = {}) {
+        for (let at = 0; at < text.length; at += characters) {
+          think(text.slice(at, at + characters));
+          await sleep(restMs);
+        }
+      },
+      fail: (status) => response.writeHead(status).end(),
       answer(content) {
         const usage = { prompt_tokens: 1_000, completion_tokens: 500 };
         send({ delta: { content }, finish_reason: "stop" }, { usage });
