@@ -21,7 +21,8 @@ interface Fetched {
 export function useWholeTurn(game: LiveGame, turn: Turn, isOpen: boolean) {
   const [fetched, setFetched] = useState<Fetched>({});
   const { failedCalls } = game;
-  const lacksEntries = !fetched.whole && turn.startsAfter < game.wholeAfter;
+  // A turn that had no entry when the page was opened may yet have had calls that failed.
+  const lacksEntries = !fetched.whole && turn.startsAfter <= game.wholeAfter;
   const lacksCalls = failedCalls > (fetched.failedCalls ?? 0);
   const isNeeded = isOpen && !game.details.is_withheld && (lacksEntries || lacksCalls);
 
