@@ -3,5 +3,5 @@ import { defineConfig } from "vite";
 export default defineConfig({
   // An exported copy may live under any path.
   base: "./",
-  build: { modulePreload: false },
+  build: { modulePreload: false, cssCodeSplit: false },
 });

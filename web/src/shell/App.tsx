@@ -1,38 +1,15 @@
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { api } from "../api";
 import { useResource } from "../hooks/useResource";
-import { AccountPage } from "../pages/account/AccountPage";
-import { AdminPage } from "../pages/admin/AdminPage";
 import { GamePage } from "../pages/game/GamePage";
-import { GamesPage } from "../pages/games/GamesPage";
-import { LeaderboardPage } from "../pages/leaderboard/LeaderboardPage";
 import { LobbyPage } from "../pages/lobby/LobbyPage";
-import { MethodologyPage } from "../pages/methodology/MethodologyPage";
-import { ModelsPage } from "../pages/models/ModelsPage";
-import { NotFoundPage } from "../pages/NotFoundPage";
-import { PlayPage } from "../pages/play/PlayPage";
-import { PlayerPage } from "../pages/player/PlayerPage";
-import { RunPage } from "../pages/runs/RunPage";
-import { RunsPage } from "../pages/runs/RunsPage";
 import { Failure } from "../ui/Loaded";
 import { Footer } from "./Footer";
 import { Header } from "./Header";
+import { LaterPage } from "./LaterPage";
 import { useRoute } from "./router";
 import { SessionContext } from "./session";
 import "./shell.css";
-
-const PAGES = new Map([
-  ["", LobbyPage],
-  ["games", GamesPage],
-  ["leaderboard", LeaderboardPage],
-  ["player", PlayerPage],
-  ["runs", RunsPage],
-  ["models", ModelsPage],
-  ["methodology", MethodologyPage],
-  ["play", PlayPage],
-  ["account", AccountPage],
-  ["admin", AdminPage],
-]);
 
 export function App() {
   const { path } = useRoute();
@@ -67,8 +44,7 @@ function Page({ path }: { path: string }) {
   const [error, retry] = useErrorBoundary();
   if (error) return <Failure error={error} retry={retry} />;
 
-  const [, kind, id] = path.match(/^(games|runs)\/(\d+)$/) ?? [];
-  if (id) return kind === "games" ? <GamePage id={id} /> : <RunPage id={id} />;
-  const Chosen = PAGES.get(path) ?? NotFoundPage;
-  return <Chosen />;
+  const game = path.match(/^games\/(\d+)$/)?.[1];
+  if (game) return <GamePage id={game} />;
+  return path === "" ? <LobbyPage /> : <LaterPage path={path} />;
 }

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFile, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
+import { cp, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { extname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { staticHost } from "./servers.js";
 
@@ -12,12 +12,17 @@ assert.ok(PLYGROUND_BIN, "set PLYGROUND_BIN to the plyground binary to test");
 
 const siteDir = PLYGROUND_SITE_DIR && resolve(PLYGROUND_SITE_DIR);
 
-/** A copy is of the site that the binary embeds. This gives it the script and style of `siteDir`. */
+const ASSET = /assets\/[\w-]+(\.js|\.css)/g;
+
+/** A copy is of the site that the binary embeds. This gives it the scripts and style of `siteDir`. */
 async function replaceAssets(copy) {
-  const built = await readdir(join(siteDir, "assets"));
-  for (const name of await readdir(join(copy, "assets"))) {
-    const fresh = built.find((each) => extname(each) === extname(name));
-    await copyFile(join(siteDir, "assets", fresh), join(copy, "assets", name));
+  await cp(join(siteDir, "assets"), join(copy, "assets"), { recursive: true });
+  const built = (await readFile(join(siteDir, "index.html"), "utf8")).match(ASSET);
+  const fresh = (_, extension) => built.find((name) => name.endsWith(extension));
+  for (const name of await readdir(copy, { recursive: true })) {
+    if (!name.endsWith(".html")) continue;
+    const page = await readFile(join(copy, name), "utf8");
+    await writeFile(join(copy, name), page.replace(ASSET, fresh));
   }
 }
 
