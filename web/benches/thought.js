@@ -16,6 +16,7 @@ const CHARACTERS = 240_000;
 /** 4,000 tokens a second, which is far more than a provider sends. */
 const PACE = { characters: 160, restMs: 10 };
 const PLIES_BEFORE = 80;
+const TRACED = ["devtools.timeline", "disabled-by-default-devtools.timeline"];
 const LAST_WORDS = "That is all.";
 
 const markdown = essay("", 60_000).slice(0, CHARACTERS);
@@ -35,7 +36,16 @@ function recordFrames() {
   });
 }
 
+/** The CPU time of the page's longest task. Unlike a frame, it is not stretched by a busy machine. */
+function longestTaskMs(trace) {
+  const events = JSON.parse(trace).traceEvents;
+  const { pid, tid } = events.find(({ name }) => name === "FireAnimationFrame");
+  const own = events.filter((event) => event.pid === pid && event.tid === tid && event.tdur);
+  return Math.round(own.reduce((most, { tdur }) => Math.max(most, tdur), 0) / 1_000);
+}
+
 async function measure(page, name, work) {
+  await browser.startTracing(page, { categories: TRACED });
   await page.evaluate(() => window.frames_ms.splice(0));
   await work();
   // A locator would search the whole page, in the frames that are measured.
@@ -47,9 +57,10 @@ async function measure(page, name, work) {
   );
   const frames = (await page.evaluate(() => window.frames_ms)).sort((a, b) => a - b);
   const [p99, longest] = [frames[Math.floor(0.99 * frames.length)], frames.at(-1)].map(Math.round);
+  const taskMs = longestTaskMs(await browser.stopTracing());
   const slow = frames.filter((ms) => Math.round(ms) > 50).length;
   console.log(
-    `${name}: ${frames.length} frames, p99 ${p99} ms, longest ${longest} ms, ${slow} over 50 ms`,
+    `${name}: ${frames.length} frames, p99 ${p99} ms, longest ${longest} ms, ${slow} over 50 ms; longest task ${taskMs} ms of CPU`,
   );
 }
 

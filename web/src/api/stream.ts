@@ -4,14 +4,14 @@ import { takePlace } from "./streamPlaces";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 8_000;
-/** Words are passed on in batches, since a late viewer gets thousands at once. */
+/** News is passed on in batches, each drawn once: a late viewer gets thousands of words at once. */
 const BATCH_MS = 40;
 /** A tab without a place listens for so long, and then leaves its connection to others as long. */
 const VISIT_MS = 700;
 
 interface Listener {
   onEntry(entry: Entry): void;
-  onDeltas(deltas: Delta[]): void;
+  onDelta(delta: Delta): void;
   onConnection(isConnected: boolean): void;
 }
 
@@ -27,10 +27,13 @@ export function followGame(id: string, after: number, listener: Listener): () =>
   let retryMs = FIRST_RETRY_MS;
   let timer: number | undefined;
   let connection: AbortController | undefined;
-  const deltas: Delta[] = [];
+  const batch: (() => void)[] = [];
 
-  function passDeltas() {
-    if (deltas.length > 0) listener.onDeltas(deltas.splice(0));
+  function passOn(tell: () => void) {
+    if (batch.push(tell) > 1) return;
+    setTimeout(() => {
+      for (const each of batch.splice(0)) each();
+    }, BATCH_MS);
   }
 
   function disconnect() {
@@ -65,12 +68,12 @@ export function followGame(id: string, after: number, listener: Listener): () =>
     source.onmessage = ({ data }) => {
       const entry: Entry = JSON.parse(data);
       seen = entry.seq;
-      passDeltas();
       if (entry.type === "end") stop();
-      listener.onEntry(entry);
+      passOn(() => listener.onEntry(entry));
     };
     source.addEventListener("delta", ({ data }) => {
-      if (deltas.push(JSON.parse(data)) === 1) setTimeout(passDeltas, BATCH_MS);
+      const delta: Delta = JSON.parse(data);
+      passOn(() => listener.onDelta(delta));
     });
     source.onerror = () => {
       listener.onConnection(false);

@@ -50,7 +50,7 @@ export function TurnView({ game, turn, isCurrent, isOpen, onSelect, onShowCalls 
   // Every word that streams in comes past each of hundreds of turns.
   const heading = useMemo(
     () => <TurnHeading game={game} turn={turn} />,
-    [turn, game.details, game.status],
+    turn.move ? [turn.move, turn.entries.length, analysed] : [game],
   );
   return (
     <li class={classes("turn", isCurrent && "current", isOpen && "open")} data-ply={turn.ply}>

@@ -23,6 +23,9 @@ const CAN_TRAIL_A_MOVE = new Set<Entry["type"]>([
   "blocked_chat",
 ]);
 
+/** The turns are split anew with every entry, but no move is played twice. */
+const reached = new WeakMap<Entry, Position>();
+
 /** One turn for each ply and one more, split exactly as the server splits them. */
 export function turnsOf(startFen: string | null, entries: Entry[]): Turn[] {
   const begin = (ply: number, before: Position, startsAfter: number): Turn => ({
@@ -43,7 +46,9 @@ export function turnsOf(startFen: string | null, entries: Entry[]): Turn[] {
     const played = entry.type === "move" && readUci(entry.uci);
     if (played) {
       current.move = entry;
-      current = begin(current.ply + 1, after(current.before, played), entry.seq);
+      const position = reached.get(entry) ?? after(current.before, played);
+      reached.set(entry, position);
+      current = begin(current.ply + 1, position, entry.seq);
       turns.push(current);
     }
   }

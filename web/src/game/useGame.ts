@@ -51,7 +51,7 @@ export function useGame(initial: GameDetails): LiveGame {
     if (!isStreaming) return;
     return followGame(initial.id, initial.last_seq, {
       onEntry: (entry) => setLog((old) => withEntry(old, entry)),
-      onDeltas: (deltas) => setLog((old) => deltas.reduce(withDelta, old)),
+      onDelta: (delta) => setLog((old) => withDelta(old, delta)),
       onConnection: setConnected,
     });
   }, [isStreaming]);
@@ -72,7 +72,9 @@ export function useGame(initial: GameDetails): LiveGame {
   // A call that fails and is tried again at once leaves no silence, only a draft that starts anew.
   const draftCall = useRef<number>(undefined);
   useEffect(() => {
-    if (log.draft && (draftCall.current || statusOf(log) === "paused")) refresh();
+    const before = draftCall.current;
+    const wasAnswered = entries.some((entry) => entry.type === "reply" && entry.call === before);
+    if (log.draft && ((before && !wasAnswered) || statusOf(log) === "paused")) refresh();
     draftCall.current = log.draft?.call;
   }, [log.draft?.call]);
 

@@ -5,7 +5,7 @@ import { piecesOf } from "./pieces";
 import "./markdown.css";
 
 /** A long text that comes all at once is drawn over several frames. */
-const FIRST_PIECES = 6;
+const FIRST_PIECES = 3;
 
 export function Markdown({ text, class: className }: { text: string; class?: string }) {
   const pieces = useMemo(() => piecesOf(text), [text]);
