@@ -10,6 +10,7 @@ import { isAttempt } from "../../puzzles/lines";
 import { PuzzleVerdict } from "../../puzzles/Marks";
 import { Card } from "../../ui/Card";
 import { When } from "../../ui/When";
+import { boardTitle } from "../leaderboard/names";
 import { isChallenge } from "../runs/Progress";
 
 export function Summary({ game }: { game: LiveGame }) {
@@ -18,8 +19,9 @@ export function Summary({ game }: { game: LiveGame }) {
   const isOfRun = useIsOfRun(details);
   const unranked = whyUnranked(details);
   const counts = details.ranked || (puzzle && details.scored && !unranked);
+  const format = puzzle ? board : boardTitle(board);
   const facts = [
-    ["Board", counts ? <a href={to.leaderboard(board, era)}>{board}</a> : board],
+    ["Format", counts ? <a href={to.leaderboard(board, era)}>{format}</a> : format],
     ["Variant", details.variant === "chess960" && "Chess960"],
     ["Run", isOfRun && <a href={to.run(run)}>{run}</a>],
     ["Round", isOfRun && round],
