@@ -84,14 +84,15 @@ test("a run gives each solver's result, in all and by group, and no crosstable",
   assert.equal(await page.getByText("puzzle", { exact: true }).count(), 0);
   await assertSound(page);
 
-  await page.setViewportSize({ width: 1440, height: 900 });
-  await results.getByRole("link", { name: " / " }).first().click();
-  await becomes(() => page.locator(".game-list li").count(), solvers[0].attempted);
-  assert.equal(await page.locator(".game-list .good").count(), solvers[0].solved);
-
   await page.goto(`${site.url}runs/2`);
   await shows(results.locator("th:nth-child(2)"), "Puzzle rating");
   await page.getByText("the rating is the result and not the solve rate").waitFor();
+
+  const [{ attempted, solved }] = (await site.get("api/runs/2")).puzzles.solvers;
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await results.getByRole("link", { name: " / " }).first().click();
+  await becomes(() => page.locator(".game-list li").count(), attempted);
+  assert.equal(await page.locator(".game-list .good").count(), solved);
 });
 
 test("the puzzles come in pages, each mirror image after its original", async () => {

@@ -99,10 +99,14 @@ export function scoreColumns(scores: Score[], wantsRating: boolean, run?: string
     {
       title: "Solved",
       class: "number minor",
-      cell: ({ solved, attempted, contestant }) => {
+      cell: ({ solved, attempted, contestant, mirror }) => {
         const text = `${whole(solved)} / ${whole(attempted)}`;
-        // A leaderboard counts only first results, which no filter of games can choose.
-        return run ? <a href={to.games({ run, contestant, outcome: "scored" })}>{text}</a> : text;
+        // No filter of games leaves out mirror images, or the repeats that a leaderboard drops.
+        return run && !mirror ? (
+          <a href={to.games({ run, contestant, outcome: "scored" })}>{text}</a>
+        ) : (
+          text
+        );
       },
     },
     ...tally("Illegal", "Failed by an illegal move", (score) => score.illegal),
