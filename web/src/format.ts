@@ -78,12 +78,3 @@ export const label = (identifier: string) =>
 export const result = (pgn: string) => pgn.replaceAll("1/2", "½").replace("-", "–");
 
 export const sideName = (side: Side) => capitalised(side);
-
-/** Indents JSON, and leaves any other text as it is. */
-export function indented(text: string): string {
-  try {
-    return JSON.stringify(JSON.parse(text), null, 2);
-  } catch {
-    return text;
-  }
-}

@@ -8,7 +8,7 @@ import { announcementOf, fenOf } from "./support/board.js";
 import { assertAccessible, becomes, loaded, shows, useBrowser } from "./support/browser.js";
 import { cable } from "./support/servers.js";
 
-const FIRST_LOAD_BUDGET = 200_000;
+const FIRST_LOAD_BUDGET = 150_000;
 const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
 const open = useBrowser();

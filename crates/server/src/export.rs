@@ -1,7 +1,7 @@
 //! A copy of the site for any static host. It asks the router as a visitor would, so it can hold
 //! nothing that a visitor may not see.
 
-use std::{fs, io, path::Path, sync::Arc};
+use std::{collections::HashSet, fs, io, path::Path, sync::Arc};
 
 use axum::{Router, body::Body, http::Request};
 use bytes::Bytes;
@@ -73,7 +73,7 @@ pub(crate) async fn export_site(
         copy.json(&format!("api/{page}"), None).await?;
         copy.page(&page, None)?;
     }
-    copy.leaderboards().await?;
+    copy.leaderboards(&games.iter().map(|game| game.id.0).collect()).await?;
     for game in &games {
         copy.game(game, with_calls).await?;
     }
@@ -81,7 +81,7 @@ pub(crate) async fn export_site(
 }
 
 impl Copy<'_> {
-    async fn leaderboards(&self) -> io::Result<()> {
+    async fn leaderboards(&self, games: &HashSet<i64>) -> io::Result<()> {
         for latest in items(&self.json("api/leaderboard", None).await?["boards"]) {
             for era in items(&latest["eras"]) {
                 let (query, name) = (
@@ -98,15 +98,26 @@ impl Copy<'_> {
                     let contestant: String =
                         url::form_urlencoded::byte_serialize(text(&row["contestant"]).as_bytes())
                             .collect();
-                    self.json(
-                        &format!("api/player?{query}&contestant={contestant}"),
-                        Some(format!("api/player/{name}-{place}")),
-                    )
-                    .await?;
+                    let route = format!("api/player?{query}&contestant={contestant}");
+                    self.player(&route, &format!("api/player/{name}-{place}.json"), games).await?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// A player's page, with examples from `games` alone, since the others are not to be published.
+    async fn player(&self, route: &str, name: &str, games: &HashSet<i64>) -> io::Result<()> {
+        let Some(bytes) = self.get(route).await? else { return Ok(()) };
+        let mut profile: Value = serde_json::from_slice(&bytes)?;
+        for list in ["worst_moves", "invalid_examples"] {
+            if let Some(Value::Array(examples)) = profile.get_mut(list) {
+                examples.retain(|example| {
+                    example["game"].as_i64().is_some_and(|id| games.contains(&id))
+                });
+            }
+        }
+        self.write(name, profile.to_string().as_bytes())
     }
 
     async fn game(&self, game: &GameRecord, with_calls: bool) -> io::Result<()> {
@@ -147,6 +158,12 @@ impl Copy<'_> {
 
     /// What a visitor is refused is left out.
     async fn file(&self, route: &str, name: &str) -> io::Result<Bytes> {
+        let Some(bytes) = self.get(route).await? else { return Ok(Bytes::new()) };
+        self.write(name, &bytes)?;
+        Ok(bytes)
+    }
+
+    async fn get(&self, route: &str) -> io::Result<Option<Bytes>> {
         let request =
             Request::get(format!("/{route}")).body(Body::empty()).map_err(io::Error::other)?;
         let Ok(response) = self.router.clone().oneshot(request).await;
@@ -156,10 +173,8 @@ impl Copy<'_> {
             .map_err(io::Error::other)?;
         if status.is_server_error() {
             return Err(io::Error::other(format!("{route} could not be read")));
-        } else if status.is_success() {
-            self.write(name, &bytes)?;
         }
-        Ok(bytes)
+        Ok(status.is_success().then_some(bytes))
     }
 
     fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {

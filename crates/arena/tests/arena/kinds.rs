@@ -65,9 +65,10 @@ async fn only_a_rating_goes_on_to_a_later_stop() {
     assert_eq!((report.games.len(), report.ratings[0].stopped), (2, Some("max_games")));
 
     let run = bench.stored(id).await;
-    let plan = kinds::of(run.kind()).resumed(&run, extension(5)).unwrap();
-    let longer = kinds::of(RunKind::of("rate", &plan.purpose));
-    assert_eq!(longer.games_to_choose(&bench.store, id, &plan).await.unwrap().len(), 3);
+    let longer = kinds::of(run.kind()).resumed(&run, extension(5)).unwrap();
+    let plan = longer.require_plan().unwrap();
+    let chosen = kinds::of(longer.kind()).games_to_choose(&bench.store, id, plan).await;
+    assert_eq!(chosen.unwrap().len(), 3);
 
     let (id, _) = bench.play(RunKind::Play, seeded(RunKind::Play), &RUNGS, 1).await;
     let run = bench.stored(id).await;

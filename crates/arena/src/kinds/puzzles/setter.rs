@@ -109,7 +109,7 @@ pub(super) fn keeps_going_unscored<'a>(
 impl Matchmaker for Setter {
     async fn next_games(&mut self, context: &Context, _: usize) -> Result<Vec<GameId>, ArenaError> {
         self.is_done = false;
-        let posed = self.examiner.is_some().then(|| self.posed()).unwrap_or_default();
+        let posed = if self.examiner.is_some() { self.posed() } else { Default::default() };
         let next = self.examiner.as_mut().map(|examiner| examiner.next(&posed));
         let is_full = self.attempts.len() >= self.rules.count * self.rules.games_each();
         let puzzle = match next {
