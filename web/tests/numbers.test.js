@@ -1,7 +1,7 @@
 /** Every number opens exactly the games behind it, and equals the command line's. */
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -208,9 +208,18 @@ test("so does every link of an exported copy, and a narrower export leaves nothi
   const copy = join(workspace.folder, "copy");
   const files = ["games/1/index.html", "api/games/1.json", "api/games/1/turns.json"];
   const present = () => files.filter((file) => existsSync(join(copy, file)));
+  const read = (...path) => JSON.parse(readFileSync(join(copy, "api", ...path), "utf8"));
+  const gamesOfExamples = () =>
+    readdirSync(join(copy, "api/player"))
+      .map((name) => read("player", name))
+      .flatMap((profile) => [...profile.worst_moves, ...profile.invalid_examples])
+      .map(({ game }) => game);
   assert.deepEqual(present(), files);
+  const before = gamesOfExamples();
   await workspace.run("export --format site --run 4 --output", copy);
   assert.deepEqual(present(), []);
+  const isLeftOut = (game) => !read("games.json").games.some(({ id }) => id === game);
+  assert.deepEqual([before.some(isLeftOut), gamesOfExamples().some(isLeftOut)], [true, false]);
 });
 
 test("a model's link opens its own games, and no namesake's", async () => {

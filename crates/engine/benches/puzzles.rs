@@ -1,4 +1,5 @@
 //! Fresh puzzles before Stockfish and the ladder: `cargo bench -p plyground-engine -- COUNT SEED NODES`.
+#![allow(clippy::unwrap_used, reason = "a failure here is a failed benchmark")]
 
 use std::{
     collections::BTreeMap,

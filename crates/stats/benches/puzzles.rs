@@ -1,4 +1,5 @@
 //! Simulated solvers, rated to ±100 on puzzles: `cargo bench -p plyground-stats -- RUNS SEED`.
+#![allow(clippy::unwrap_used, reason = "a failure here is a failed benchmark")]
 
 use std::f64::consts::LN_10;
 
