@@ -52,6 +52,7 @@ pub mod import;
 pub mod keys;
 pub mod leaderboards;
 pub mod models;
+mod observer;
 pub mod openings;
 pub mod protocols;
 pub mod puzzles;

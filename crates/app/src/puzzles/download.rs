@@ -11,7 +11,7 @@ use plyground_arena::{problem::setting, words};
 use url::Url;
 
 use super::{rows::Rows, short_hash};
-use crate::{App, Error, Result, files::draft_in, runs::Observer};
+use crate::{App, Error, Result, files::draft_in, observer::Observer};
 
 const USUAL_URL: &str = "https://database.lichess.org/lichess_db_puzzle.csv.zst";
 const URL_VARIABLE: &str = "PLYGROUND_PUZZLES_URL";

@@ -21,7 +21,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     App, Error, Result, Work,
-    runs::Observer,
+    observer::Observer,
     text::{count, plural},
 };
 

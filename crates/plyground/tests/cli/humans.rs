@@ -179,7 +179,7 @@ fn a_model_that_cannot_play_is_not_offered_or_says_why_in_plain_words() {
 
     let game = owner.start_game(against_m.clone());
     let paused = owner.once(&game, |now| now["status"] == "paused");
-    assert_eq!(paused["detail"], "its server refused the API key (HTTP 401: wrong key)");
+    assert_eq!(paused["detail"], "the model's provider refused our key");
     assert!(!paused.to_string().contains("127.0.0.1"));
     is_mended.store(true, Ordering::Relaxed);
     owner.post("/api/admin/games/1/resume", Value::Null).is(200);
