@@ -211,7 +211,7 @@ test("so does every link of an exported copy, and a narrower export leaves nothi
   const read = (...path) => JSON.parse(readFileSync(join(copy, "api", ...path), "utf8"));
   const gamesOfExamples = () =>
     readdirSync(join(copy, "api/player"))
-      .map((name) => read("player", name))
+      .map((name) => read("player", name).profile)
       .flatMap((profile) => [...profile.worst_moves, ...profile.invalid_examples])
       .map(({ game }) => game);
   assert.deepEqual(present(), files);

@@ -120,7 +120,7 @@ mod tests {
             "f u c k off",
             "go kill yourself",
             "you b1tch",
-            "you negro",
+            "stupid negro",
             "visit my CASINO",
         ] {
             assert!(moderator.objection_to(text).is_some(), "{text}");

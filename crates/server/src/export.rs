@@ -109,15 +109,15 @@ impl Copy<'_> {
     /// A player's page, with examples from `games` alone, since the others are not to be published.
     async fn player(&self, route: &str, name: &str, games: &HashSet<i64>) -> io::Result<()> {
         let Some(bytes) = self.get(route).await? else { return Ok(()) };
-        let mut profile: Value = serde_json::from_slice(&bytes)?;
+        let mut player: Value = serde_json::from_slice(&bytes)?;
         for list in ["worst_moves", "invalid_examples"] {
-            if let Some(Value::Array(examples)) = profile.get_mut(list) {
+            if let Some(Value::Array(examples)) = player["profile"].get_mut(list) {
                 examples.retain(|example| {
                     example["game"].as_i64().is_some_and(|id| games.contains(&id))
                 });
             }
         }
-        self.write(name, profile.to_string().as_bytes())
+        self.write(name, player.to_string().as_bytes())
     }
 
     async fn game(&self, game: &GameRecord, with_calls: bool) -> io::Result<()> {
