@@ -70,7 +70,11 @@ async fn the_api_serialises_the_librarys_reports() {
     assert_eq!(leaderboards["boards"][0]["rows"][1]["games"], 2);
     assert_eq!(get(&app, folder, "leaderboard").await["boards"], leaderboards["boards"]);
     let status = app.status().await.unwrap();
-    assert_eq!(get(&app, folder, "runs").await["runs"], json!([status.runs[0].run]));
+    let mut run = json!(status.runs[0].run);
+    run["lineup"] = json!("ann v bob");
+    run["pause"] = json!(null);
+    run["failed"] = json!(false);
+    assert_eq!(get(&app, folder, "runs").await["runs"], json!([run]));
     let mut games = app.games(Default::default()).await.unwrap();
     games.games.reverse();
     assert_eq!(get(&app, folder, "games").await["games"], json!(games)["games"]);
