@@ -73,7 +73,7 @@ pub(crate) async fn export_site(
         copy.json(&format!("api/{page}"), None).await?;
         copy.page(&page, None)?;
     }
-    copy.leaderboards(&games.iter().map(|game| game.id.0).collect()).await?;
+    copy.leaderboards(&games.iter().map(|game| game.id.to_string()).collect()).await?;
     for game in &games {
         copy.game(game, with_calls).await?;
     }
@@ -81,7 +81,7 @@ pub(crate) async fn export_site(
 }
 
 impl Copy<'_> {
-    async fn leaderboards(&self, games: &HashSet<i64>) -> io::Result<()> {
+    async fn leaderboards(&self, games: &HashSet<String>) -> io::Result<()> {
         for latest in items(&self.json("api/leaderboard", None).await?["boards"]) {
             for era in items(&latest["eras"]) {
                 let (query, name) = (
@@ -107,14 +107,12 @@ impl Copy<'_> {
     }
 
     /// A player's page, with examples from `games` alone, since the others are not to be published.
-    async fn player(&self, route: &str, name: &str, games: &HashSet<i64>) -> io::Result<()> {
+    async fn player(&self, route: &str, name: &str, games: &HashSet<String>) -> io::Result<()> {
         let Some(bytes) = self.get(route).await? else { return Ok(()) };
         let mut player: Value = serde_json::from_slice(&bytes)?;
         for list in ["worst_moves", "invalid_examples"] {
             if let Some(Value::Array(examples)) = player["profile"].get_mut(list) {
-                examples.retain(|example| {
-                    example["game"].as_i64().is_some_and(|id| games.contains(&id))
-                });
+                examples.retain(|example| games.contains(text(&example["game"])));
             }
         }
         self.write(name, player.to_string().as_bytes())
