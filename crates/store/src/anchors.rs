@@ -72,5 +72,5 @@ fn place_of(path: &Path) -> String {
         .chain_update(rustix::system::uname().nodename().to_bytes_with_nul())
         .chain_update(path.as_os_str().as_encoded_bytes())
         .finalize();
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(digest)
 }

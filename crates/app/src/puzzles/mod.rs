@@ -192,5 +192,5 @@ fn keep_a_choice(puzzles: &mut Vec<Puzzle>) {
 
 /// The first bytes of a hash, in hexadecimal.
 fn short_hash(text: &str, bytes: usize) -> String {
-    Sha256::digest(text)[..bytes].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(text)[..bytes])
 }

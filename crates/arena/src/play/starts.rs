@@ -48,7 +48,7 @@ impl Starts {
         let starts: Vec<_> =
             openings.iter().map(|opening| (&opening.fen, &opening.moves)).collect();
         let digest = Sha256::digest(serde_json::to_vec(&starts)?);
-        let hash: String = digest[..HASH_BYTES].iter().map(|byte| format!("{byte:02x}")).collect();
+        let hash = hex::encode(&digest[..HASH_BYTES]);
         openings.iter_mut().for_each(|opening| opening.source += &format!("{BEFORE_HASH}{hash}"));
         let name = format!("{file}{BEFORE_HASH}{hash}");
         store.keep_book(&name, &openings).await?;

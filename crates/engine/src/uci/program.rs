@@ -58,7 +58,7 @@ impl Program {
                 let length = chunk.len();
                 reader.consume(length);
             }
-            Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+            Ok(hex::encode(hasher.finalize()))
         };
         tokio::task::spawn_blocking(hash).await?
     }

@@ -220,7 +220,7 @@ impl Definition {
 
     fn hash(&self) -> String {
         let digest = Sha256::digest(serde_json::json!(self).to_string());
-        digest[..HASH_BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
+        hex::encode(&digest[..HASH_BYTES])
     }
 }
 

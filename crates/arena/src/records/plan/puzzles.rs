@@ -65,7 +65,7 @@ impl PuzzlePlan {
 impl PuzzleSet {
     pub fn new(name: String, source: String, puzzles: &[Puzzle]) -> PuzzleSet {
         let digest = Sha256::digest(serde_json::to_vec(puzzles).unwrap_or_default());
-        let hash: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        let hash = hex::encode(&digest[..8]);
         let mut known: Vec<_> = puzzles.iter().filter_map(Puzzle::known_rating).collect();
         known.sort_unstable();
         let usual = &known[known.len() / 50..known.len() - known.len() / 50];
