@@ -1,12 +1,19 @@
+use std::fmt::Write;
+
 use crate::{Event, Game, GameResult, PlayedMove, Side, Variant, view};
 
 /// The tags that [`pgn`] writes from the game itself.
 pub const DERIVED_TAGS: &[&str] = &["Result", "SetUp", "FEN", "Termination", "PlyCount"];
 const LINE_WIDTH: usize = 79;
+/// Room for a ply and its number, so that a text seldom has to grow.
+const BYTES_A_PLY: usize = 8;
 
 /// The moves so far on one line, as in `1. e4 e5 2. Nf3`.
 pub fn movetext(game: &Game) -> String {
-    numbered_moves(game, &[]).join(" ")
+    let mut text = String::with_capacity(BYTES_A_PLY * game.moves().len());
+    each_piece(game, &[], |piece| text.extend([piece, " "]));
+    text.pop();
+    text
 }
 
 /// The game in PGN export format. `roster` is Event, Site, Date, Round, White and Black; the
@@ -31,12 +38,12 @@ pub fn pgn(
     let ending = original_termination(game).unwrap_or(ending);
     own.extend([("Termination", ending.to_owned()), ("PlyCount", game.plies().to_string())]);
 
-    let mut text = String::new();
+    let mut text = String::with_capacity(BYTES_A_PLY * game.moves().len());
     for (name, value) in roster.iter().chain(&own).chain(more) {
         text += &format!("[{name} \"{}\"]\n", tag_value(value));
     }
     let mut line_length = LINE_WIDTH;
-    for word in numbered_moves(game, notes).iter().chain([&result]) {
+    let mut add = |word: &str| {
         if line_length + 1 + word.len() > LINE_WIDTH {
             text.push('\n');
             line_length = word.len();
@@ -45,7 +52,9 @@ pub fn pgn(
             line_length += 1 + word.len();
         }
         text += word;
-    }
+    };
+    each_piece(game, notes, &mut add);
+    add(&result);
     text + "\n\n"
 }
 
@@ -56,23 +65,24 @@ fn original_termination(game: &Game) -> Option<&str> {
     Some(value)
 }
 
-/// The pieces between which a line may break.
-fn numbered_moves(game: &Game, notes: &[String]) -> Vec<String> {
+/// Goes through the numbered moves and their notes, in the pieces between which a line may break.
+fn each_piece(game: &Game, notes: &[String], mut take: impl FnMut(&str)) {
     let mut number = game.setup().first_move_number();
-    let mut pieces = Vec::new();
+    let mut piece = String::new();
     let mut needs_number = true;
     for (ply, PlayedMove { side, san, .. }) in game.moves().iter().enumerate() {
-        pieces.push(match side {
-            Side::White => format!("{number}. {san}"),
-            Side::Black if needs_number => format!("{number}... {san}"),
-            Side::Black => san.to_string(),
-        });
+        piece.clear();
+        if needs_number || *side == Side::White {
+            let _ = write!(piece, "{number}");
+            piece += if *side == Side::White { ". " } else { "... " };
+        }
+        san.append_to_string(&mut piece);
+        take(&piece);
         number += u64::from(*side == Side::Black);
         let note = notes.get(ply).filter(|note| !note.is_empty());
         needs_number = note.is_some();
-        pieces.extend(note.cloned());
+        note.into_iter().for_each(|note| take(note));
     }
-    pieces
 }
 
 fn tag_value(value: &str) -> String {

@@ -34,9 +34,13 @@ pub fn diagram(position: &Chess) -> String {
 /// Every legal move in SAN, sorted, without the `+` or `#` that would give away a mate.
 pub fn legal_moves(position: &Chess) -> Vec<String> {
     let moves = position.legal_moves();
-    let mut names: Vec<_> =
-        moves.iter().map(|m| San::disambiguate(*m, &moves).to_string()).collect();
-    names.sort();
+    let name_of = |legal: &Move| {
+        let mut name = String::new();
+        San::disambiguate(*legal, &moves).append_to_string(&mut name);
+        name
+    };
+    let mut names: Vec<_> = moves.iter().map(name_of).collect();
+    names.sort_unstable();
     names
 }
 
