@@ -66,6 +66,11 @@ pub(super) struct Rules {
 enum Source {
     /// Games, from some starts or from the usual one.
     Games(Option<Starts>),
+    Puzzles(Puzzles),
+}
+
+enum Puzzles {
+    /// With any of these themes.
     Fresh(Vec<String>),
     /// The puzzles of a file, and the same in the order of the seed that was last asked for.
     Listed(Vec<Puzzle>, RefCell<(Option<u64>, Vec<Puzzle>)>),
@@ -112,11 +117,13 @@ impl Rules {
             Some(_) if variant != Variant::Standard => {
                 return Err(Error::bad_input("puzzles have no variant", "drop it"));
             }
-            Some(PuzzlePlan::FRESH) => Source::Fresh(fresh(0, &settings.themes)?.themes().to_vec()),
-            Some(file) => Source::Listed(
+            Some(PuzzlePlan::FRESH) => {
+                Source::Puzzles(Puzzles::Fresh(fresh(0, &settings.themes)?.themes().to_vec()))
+            }
+            Some(file) => Source::Puzzles(Puzzles::Listed(
                 app.sample_puzzles(file, &settings.themes, None, &Unwatched).await?.1,
                 RefCell::default(),
-            ),
+            )),
         };
         Ok(Rules {
             prompter: protocol.map_err(|problem| Error::in_setting("protocol", problem))?,
@@ -142,7 +149,7 @@ impl Rules {
             Source::Games(_) => {
                 [rungs[0].elo, Ladder::shipped().nearest_bot(i32::MAX / 2).elo].map(f64::from)
             }
-            _ => [400.0, 3_000.0],
+            Source::Puzzles(_) => [400.0, 3_000.0],
         }
     }
 
@@ -150,15 +157,15 @@ impl Rules {
     pub(super) fn game(&self, mut choice: Choice<'_>) -> Result<(Setup, Side, Entrant)> {
         let starts = match &self.source {
             Source::Games(starts) => starts,
-            _ if choice.fen.is_some() => {
+            Source::Puzzles(_) if choice.fen.is_some() => {
                 return Err(Error::bad_input("a puzzle has its own position", "drop fen"));
             }
-            _ => {
-                let puzzle = self.puzzle(&mut choice)?;
+            Source::Puzzles(puzzles) => {
+                let puzzle = self.puzzle(puzzles, &mut choice)?;
                 return Ok((
                     puzzle.setup().map_err(Error::broke)?,
                     puzzle.solver(),
-                    bot(PuzzlePlan::opponent()),
+                    seated(PuzzlePlan::opponent()).expect("it is a bot"),
                 ));
             }
         };
@@ -182,18 +189,23 @@ impl Rules {
         };
         let side = self.side.unwrap_or_else(|| Side::BOTH[choice.dice.random_range(0..2)]);
         let rung = || {
-            PlayerConfig::of_rung(Ladder::shipped().nearest_bot(choice.level as i32), None).map(bot)
+            PlayerConfig::of_rung(Ladder::shipped().nearest_bot(choice.level as i32), None)
+                .and_then(seated)
         };
         Ok((setup, side, self.opponent.clone().or_else(rung).expect("a bot needs no Stockfish")))
     }
 
-    fn puzzle(&self, Choice { seed, index, level, dice, .. }: &mut Choice<'_>) -> Result<Puzzle> {
+    fn puzzle(
+        &self,
+        puzzles: &Puzzles,
+        Choice { seed, index, level, dice, .. }: &mut Choice<'_>,
+    ) -> Result<Puzzle> {
         let distance = |rating: Option<u32>| {
             rating.map_or(0, |rating| (f64::from(rating) - *level).abs() as u32)
         };
-        match (&self.source, *index) {
-            (Source::Fresh(themes), Some(index)) => Ok(fresh(*seed, themes)?.nth(index)),
-            (Source::Fresh(themes), None) => {
+        match (puzzles, *index) {
+            (Puzzles::Fresh(themes), Some(index)) => Ok(fresh(*seed, themes)?.nth(index)),
+            (Puzzles::Fresh(themes), None) => {
                 let places = 0..FreshPuzzles::CYCLE.len();
                 let nearest = places
                     .clone()
@@ -203,7 +215,7 @@ impl Rules {
                     .unwrap_or_else(|| dice.random_range(places));
                 Ok(fresh(dice.random(), themes)?.nth(place))
             }
-            (Source::Listed(all, ordered), Some(index)) => {
+            (Puzzles::Listed(all, ordered), Some(index)) => {
                 let (ordered_by, puzzles) = &mut *ordered.borrow_mut();
                 if ordered_by.replace(*seed) != Some(*seed) {
                     puzzles.clone_from(all);
@@ -217,7 +229,7 @@ impl Rules {
                 };
                 puzzles.get(index).cloned().ok_or_else(too_few)
             }
-            (Source::Listed(all, _), None) => {
+            (Puzzles::Listed(all, _), None) => {
                 let drawn = std::iter::repeat_with(|| &all[dice.random_range(0..all.len())]);
                 let choice =
                     drawn.take(if self.is_adaptive() { PUZZLES_TO_CHOOSE_FROM } else { 1 });
@@ -226,7 +238,6 @@ impl Rules {
                     .expect("one is drawn")
                     .clone())
             }
-            (Source::Games(_), _) => unreachable!("its caller has puzzles"),
         }
     }
 }
@@ -236,23 +247,22 @@ async fn opponent(app: &App, settings: &Settings, variant: Variant) -> Result<Op
         return Ok(None);
     }
     let resolver = app.settings.resolver(ModelDefaults::default(), settings.stockfish.clone())?;
-    let entrant = match resolver.resolve(&settings.opponent.parse()?)? {
-        PlayerConfig::Bot { name, bot } => Entrant::bot(name, bot),
-        PlayerConfig::Engine(seat) => Entrant::engine(seat, &Identities::default(), 1),
-        _ => {
-            let cause = format!("the opponent '{}' is no bot or engine", settings.opponent);
-            return Err(Error::bad_input(
-                cause,
-                "give one like bot:600, stockfish,elo=1500 or adaptive",
-            ));
-        }
-    };
+    let entrant = seated(resolver.resolve(&settings.opponent.parse()?)?).ok_or_else(|| {
+        Error::bad_input(
+            format!("the opponent '{}' is no bot or engine", settings.opponent),
+            "give one like bot:600, stockfish,elo=1500 or adaptive",
+        )
+    })?;
     entrant.introduce().await.map_err(Error::refused)?;
     entrant.check_variant(variant).await.map_err(Error::refused)?;
     Ok(Some(entrant))
 }
 
-fn bot(config: PlayerConfig) -> Entrant {
-    let PlayerConfig::Bot { name, bot } = config else { unreachable!("only bots are given") };
-    Entrant::bot(name, bot)
+/// `None` unless it is a bot or an engine.
+fn seated(config: PlayerConfig) -> Option<Entrant> {
+    match config {
+        PlayerConfig::Bot { name, bot } => Some(Entrant::bot(name, bot)),
+        PlayerConfig::Engine(seat) => Some(Entrant::engine(seat, &Identities::default(), 1)),
+        _ => None,
+    }
 }

@@ -11,7 +11,12 @@ use std::{
 };
 
 use futures_util::StreamExt;
-use plyground_arena::{kinds::fresh_puzzles, problem::setting, records::PuzzleSet, words};
+use plyground_arena::{
+    kinds::fresh_puzzles,
+    problem::setting,
+    records::{Plan, PuzzleSet},
+    words,
+};
 use plyground_engine::FreshPuzzles;
 use plyground_game::Puzzle;
 use plyground_players::did_you_mean;
@@ -69,7 +74,7 @@ impl App {
         out: &'a mut dyn Write,
     ) -> Work<'a, MadePuzzles> {
         Box::pin(async move {
-            let seed = seed.unwrap_or_else(|| rand::random::<u32>().into());
+            let seed = seed.unwrap_or_else(Plan::new_seed);
             let mut found = fresh_puzzles(fresh(seed, themes)?, 0..count);
             let mut puzzles = Vec::new();
             writeln!(out, "{}", rows::HEADER)?;

@@ -3,6 +3,7 @@
 use plyground_arena::records::{
     Attempt, Mark, Paired, PuzzleGroup, PuzzleLeaderboard, PuzzleRow, PuzzleScore,
 };
+use plyground_game::Ending;
 use plyground_stats::PuzzleRating;
 use plyground_store::GameRecord;
 
@@ -99,8 +100,9 @@ pub fn points_text(difference: f64, low: f64, high: f64) -> String {
 /// `scripted, puzzle 7-3: wrong (Nf3, not Qxd5)`, for a game that is a puzzle.
 pub fn attempt_text(game: &GameRecord) -> Option<String> {
     let Attempt { puzzle, mark, .. } = Attempt::of(game)?;
-    let why =
-        game.detail.as_ref().filter(|_| mark != Mark::Solved).map(|detail| format!(" ({detail})"));
+    let cause = game.ending.filter(|_| mark == Mark::Unscored).map(Ending::describe);
+    let why: Vec<_> = cause.into_iter().chain(game.detail.as_deref()).collect();
+    let why = (mark != Mark::Solved && !why.is_empty()).then(|| format!(" ({})", why.join(": ")));
     let mirrored = if puzzle.is_mirrored { " mirrored" } else { "" };
     Some(format!(
         "{}, puzzle {}{mirrored}: {mark}{}",

@@ -96,11 +96,15 @@ impl GenerationPlan {
 }
 
 impl Plan {
+    /// A random seed that is small enough to retype, and for any JSON reader.
+    pub fn new_seed() -> u64 {
+        rand::random::<u32>().into()
+    }
+
     /// With a new seed, one game at a time, ten minutes of patience and no budget.
     pub fn new(purpose: Purpose) -> Plan {
         Plan {
-            // Small enough to retype, and for any JSON reader.
-            seed: rand::random::<u32>().into(),
+            seed: Plan::new_seed(),
             concurrency: 1,
             patience: USUAL_PATIENCE,
             own_caps: Caps::default(),
