@@ -218,19 +218,31 @@ impl Extension {
     }
 }
 
+/// One player against the rest.
 fn versus(names: &[String]) -> String {
     match names {
-        [] => String::new(),
-        [only] => only.clone(),
-        [first, second] => format!("{first} v {second}"),
-        [first, others @ ..] => format!("{first} v {} others", others.len()),
+        [first, others @ ..] if !others.is_empty() => format!("{first} v {}", together(others)),
+        _ => together(names),
     }
 }
 
-/// Players who each do the same work.
+/// Players who each do the same work. Of many, only the first are named.
 fn together(names: &[String]) -> String {
     match names {
-        [first, others @ ..] if others.len() > 2 => format!("{first} and {} others", others.len()),
+        [a, b, others @ ..] if others.len() > 1 => format!("{a}, {b} and {} others", others.len()),
+        [a, b, c] => format!("{a}, {b} and {c}"),
         _ => names.join(" and "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_lineup_names_the_first_players() {
+        let names = ["a", "b", "c", "d", "e"].map(String::from);
+        assert_eq!(
+            [1, 2, 3, 4, 5].map(|players| super::versus(&names[..players])),
+            ["a", "a v b", "a v b and c", "a v b, c and d", "a v b, c and 2 others"]
+        );
     }
 }

@@ -50,10 +50,7 @@ impl Kind for TournamentPlan {
     }
 
     fn lineup(&self, run: &StoredRun, names: &[String]) -> String {
-        match &run.record.name {
-            Some(name) if !run.kind().is_challenge() => format!("the field of {name}"),
-            _ => super::versus(names),
-        }
+        if run.kind().is_challenge() { super::versus(names) } else { super::together(names) }
     }
 
     async fn recipe(

@@ -11,6 +11,7 @@ use axum::{
 use plyground_store::{Quota, User};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use unicode_security::skeleton;
 
 use super::Done;
 use crate::{
@@ -218,13 +219,34 @@ impl Site {
     }
 }
 
-/// Whether a name would pass for the site's own, however it is spaced or adorned.
+/// Whether a name would pass for the site's own, however it is spaced, adorned or spelt with look-alikes.
 fn is_reserved(name: &str) -> bool {
-    let letters = name.chars().filter(|c| c.is_alphabetic()).collect::<String>().to_lowercase();
-    RESERVED_NAMES.contains(&letters.trim_start_matches("the").trim_start_matches("site"))
+    let looks = |text: &str| -> String {
+        let lower = skeleton(text).collect::<String>().to_lowercase();
+        skeleton(&lower).filter(|c| c.is_alphabetic()).collect()
+    };
+    // A digit may adorn a name, or stand for a letter.
+    [name.to_lowercase().replace(char::is_numeric, ""), name.to_owned()].iter().any(|name| {
+        let name = looks(name);
+        let name = name.trim_start_matches("the").trim_start_matches("site");
+        RESERVED_NAMES.iter().any(|reserved| looks(reserved) == name)
+    })
 }
 
 fn failed(problem: String) -> ApiError {
     tracing::warn!("a sign-in failed: {problem}");
     ApiError::new(StatusCode::UNAUTHORIZED, format!("signing in failed: {problem}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_reserved;
+
+    #[test]
+    fn no_look_alike_passes_for_the_owner() {
+        for name in ["The Owner!", "0wner", "\u{41e}wn\u{435}r", "Ówner", "ADMIN 1", "adrnin"] {
+            assert!(is_reserved(name), "{name}");
+        }
+        assert!(!["Owen", "Downer", "Zoë"].into_iter().any(is_reserved));
+    }
 }
