@@ -1,12 +1,17 @@
 //! Reading stored games.
 
-use plyground_arena::records::{Analysis, CallView, GameView, load_game, pgn_of};
+use std::{cell::RefCell, io::Write};
+
+use plyground_arena::records::{Analysis, CallView, GameView, bare_game, load_game, pgn_of};
 use plyground_game::{Entry, Game};
 use plyground_players::nearest;
-use plyground_store::{CallRecord, GameFilter, GameId, GameRecord, Store};
-use serde::{Serialize, Serializer};
+use plyground_store::{CallRecord, GameFilter, GameId, GameRecord, PackedLog, Store};
+use serde::{
+    Serialize, Serializer,
+    ser::{Error as _, SerializeSeq},
+};
 
-use crate::{App, Result, Work};
+use crate::{App, Error, Result, Work, text::write_pretty};
 
 /// Some games, oldest first.
 #[derive(Debug)]
@@ -23,8 +28,19 @@ pub struct GameReport {
     /// The game that its events replay to.
     pub game: Game,
     pub analysis: Option<Analysis>,
-    /// Each call's exact request and response, if they were asked for.
-    pub calls: Option<Vec<CallView>>,
+}
+
+/// One game as JSON. Its events and calls are unpacked one at a time as it is written, which can be done once.
+#[derive(Serialize)]
+struct GameDocument<'a, C: Iterator<Item = Result<CallView>>> {
+    #[serde(flatten)]
+    game: GameView<'a>,
+    pgn: String,
+    #[serde(serialize_with = "each_event")]
+    events: &'a PackedLog,
+    analysis: Option<Analysis>,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "each_call", bound = "")]
+    calls: Option<RefCell<C>>,
 }
 
 impl App {
@@ -34,12 +50,32 @@ impl App {
         })
     }
 
-    pub async fn game(&self, id: GameId, with_calls: bool) -> Result<GameReport> {
+    pub async fn game(&self, id: GameId) -> Result<GameReport> {
         let store = self.store().await?;
         let record = self.find_game(id).await?;
         let (events, game) = load_game(store, &record).await?;
-        let calls = if with_calls { Some(call_views(store, id).await?) } else { None };
-        Ok(GameReport { record, events, game, analysis: store.analysis(id).await?, calls })
+        Ok(GameReport { record, events, game, analysis: store.analysis(id).await? })
+    }
+
+    /// Writes a game as JSON, with each call's exact request and response if they are asked for.
+    pub fn write_game<'a>(
+        &'a self,
+        id: GameId,
+        with_calls: bool,
+        out: &'a mut dyn Write,
+    ) -> Work<'a, ()> {
+        Box::pin(async move {
+            let store = self.store().await?;
+            let record = self.find_game(id).await?;
+            let events = &store.packed_log(id).await?;
+            let analysis = store.analysis(id).await?;
+            let pgn = pgn_of(&record, &bare_game(&record, events)?, analysis.as_ref());
+            let calls = if with_calls { Some(call_views(store, id).await?.into()) } else { None };
+            write_pretty(
+                &GameDocument { game: (&record).into(), pgn, events, analysis, calls },
+                out,
+            )
+        })
     }
 
     /// A game's calls, each unpacked only as it is reached.
@@ -63,9 +99,12 @@ impl App {
     }
 }
 
-pub(crate) async fn call_views(store: &Store, game: GameId) -> Result<Vec<CallView>> {
+pub(crate) async fn call_views(
+    store: &Store,
+    game: GameId,
+) -> Result<impl Iterator<Item = Result<CallView>>> {
     let served = store.served(game).await?;
-    store.calls(game).await?.map(|call| Ok(CallView::new(call?, &served))).collect()
+    Ok(store.calls(game).await?.map(move |call| Ok(CallView::new(call?, &served))))
 }
 
 impl Serialize for Games {
@@ -75,20 +114,23 @@ impl Serialize for Games {
     }
 }
 
-impl Serialize for GameReport {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct View<'a> {
-            #[serde(flatten)]
-            game: GameView<'a>,
-            pgn: String,
-            events: &'a [Entry],
-            analysis: &'a Option<Analysis>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            calls: &'a Option<Vec<CallView>>,
-        }
-        let GameReport { record, events, game, analysis, calls } = self;
-        let pgn = pgn_of(record, game, analysis.as_ref());
-        View { game: record.into(), pgn, events, analysis, calls }.serialize(serializer)
+fn each_event<S: Serializer>(log: &&PackedLog, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut events = serializer.serialize_seq(None)?;
+    let mut unwritten = None;
+    let read = log.each(|entry| {
+        events.serialize_element(&entry).map_err(|error| Error::broke(unwritten.insert(error)))
+    });
+    read.map_err(|error| unwritten.unwrap_or_else(|| S::Error::custom(error)))?;
+    events.end()
+}
+
+fn each_call<S: Serializer>(
+    calls: &Option<RefCell<impl Iterator<Item = Result<CallView>>>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut list = serializer.serialize_seq(None)?;
+    for call in calls.iter().flat_map(|calls| std::iter::from_fn(|| calls.borrow_mut().next())) {
+        list.serialize_element(&call.map_err(S::Error::custom)?)?;
     }
+    list.end()
 }

@@ -36,7 +36,7 @@ pub use ending::{Ending, EndingClass, Fate, GameResult, Outcome};
 pub use event::{Entry, Event, PauseCause, Reply, ToolCall};
 pub use invalid::{InvalidCause, InvalidMove};
 pub use pgn::{DERIVED_TAGS, movetext, pgn};
-pub use pgn_reader::{PgnGame, PgnReader};
+pub use pgn_reader::{PgnDraft, PgnGame, PgnReader};
 pub use phase::Phase;
 pub use picture::Picture;
 pub use puzzle::{Difficulty, Puzzle};

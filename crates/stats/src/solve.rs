@@ -1,5 +1,7 @@
 //! The maximum of a Bradley-Terry likelihood under a Gaussian prior, in natural units (logits).
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 
 const MOST_STEPS: usize = 200;
@@ -8,6 +10,7 @@ const CONVERGED: f64 = 1e-9;
 const LONGEST_STEP: f64 = 1.0;
 /// Inverting takes cubic time. In a field this large the diagonal alone is nearly as good.
 const LARGEST_INVERTED: usize = 1_500;
+const LARGEST_DECOMPOSED: usize = 64;
 
 pub(crate) fn logistic(lead: f64) -> f64 {
     1.0 / (1.0 + (-lead).exp())
@@ -154,6 +157,47 @@ impl Curvature {
         for &(row, column, weight) in &self.couplings {
             matrix[(row, column)] -= weight;
         }
-        Some(matrix.cholesky()?.inverse())
+        inverse_by_halves(matrix)
+    }
+}
+
+/// The inverse of a positive definite matrix. Nearly all of the work is then in products of matrices,
+/// which the library does twenty times as fast as a decomposition.
+fn inverse_by_halves(matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
+    let size = matrix.nrows();
+    if size <= LARGEST_DECOMPOSED {
+        return Some(matrix.cholesky()?.inverse());
+    }
+    let (first, second) = (0..size / 2, size / 2..size);
+    let block = |rows: &Range<usize>, columns: &Range<usize>| {
+        matrix.view_range(rows.clone(), columns.clone())
+    };
+    let of_first = inverse_by_halves(block(&first, &first).into())?;
+    let pull = block(&second, &first) * &of_first;
+    let of_second = inverse_by_halves(block(&second, &second) - &pull * block(&first, &second))?;
+    let between = -(&of_second * &pull);
+
+    let mut inverse = matrix;
+    let corner = of_first - pull.transpose() * &between;
+    inverse.view_range_mut(first.clone(), first.clone()).copy_from(&corner);
+    inverse.view_range_mut(first.clone(), second.clone()).tr_copy_from(&between);
+    inverse.view_range_mut(second.clone(), first).copy_from(&between);
+    inverse.view_range_mut(second.clone(), second).copy_from(&of_second);
+    Some(inverse)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_chain_is_inverted_by_halves_as_by_decomposition() {
+        let chain = DMatrix::from_fn(301, 301, |row, column| match row.abs_diff(column) {
+            0 => 10.03,
+            1 => -5.0,
+            _ => 0.0,
+        });
+        let expected = chain.clone().cholesky().unwrap().inverse();
+        assert!((inverse_by_halves(chain).unwrap() - expected).amax() < 1e-9);
     }
 }

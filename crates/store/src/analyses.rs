@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use plyground_game::BySide;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{GameId, Result, Store, StoreError, row::sql_list};
+use crate::{GameId, Result, Store, StoreError, packing::unpack, row::sql_list};
 
 impl Store {
     /// Those of some games that have an analysis.
@@ -44,11 +44,6 @@ impl Store {
     pub async fn analysis<T: DeserializeOwned>(&self, game: GameId) -> Result<Option<T>> {
         let select = sqlx::query_scalar("SELECT analysis FROM analyses WHERE game_id = $1");
         let packed: Option<Vec<u8>> = select.bind(game.0).fetch_optional(self.db.pool()).await?;
-        let unpack = |packed: Vec<u8>| {
-            Ok(serde_json::from_slice(
-                &zstd::decode_all(&packed[..]).map_err(StoreError::damaged)?,
-            )?)
-        };
-        packed.map(unpack).transpose()
+        packed.map(|packed| Ok(serde_json::from_slice(&unpack(&packed)?)?)).transpose()
     }
 }

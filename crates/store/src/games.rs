@@ -1,14 +1,14 @@
 //! Reading games: their summaries, and their logs.
 
 use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
-use plyground_game::{BySide, Ending, Entry, GameResult, Setup, Side};
+use plyground_game::{BySide, Ending, GameResult, Setup, Side};
 use plyground_meter::Totals;
 use serde::Serialize;
-use sqlx::{Any, AnyConnection, AssertSqlSafe, Executor, Row, any::AnyRow};
+use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
-    EntrantId, GameFilter, GameId, Result, RunId, Store, StoreError, blocks, imports, now_ms,
-    owners, row::Columns,
+    EntrantId, GameFilter, GameId, Result, RunId, Store, StoreError, imports, now_ms, owners,
+    row::Columns,
 };
 
 const GAMES_PER_PAGE: u32 = 500;
@@ -248,10 +248,6 @@ impl Store {
         }
         Ok(())
     }
-
-    pub async fn events(&self, game: GameId) -> Result<Vec<Entry>> {
-        read_events(self.db.pool(), game).await
-    }
 }
 
 pub(crate) async fn insert(
@@ -278,24 +274,6 @@ pub(crate) async fn insert(
     .bind(game.round.map(i64::from))
 .bind(game.person.map(|side| side.to_string()));
     Ok(GameId(insert.fetch_one(db).await?))
-}
-
-pub(crate) async fn read_events(
-    db: impl Executor<'_, Database = Any>,
-    game: GameId,
-) -> Result<Vec<Entry>> {
-    let select = "SELECT first_seq, events FROM event_blocks WHERE game_id = $1 ORDER BY first_seq";
-    let blocks: Vec<(i64, Vec<u8>)> = sqlx::query_as(select).bind(game.0).fetch_all(db).await?;
-    let mut entries = Vec::new();
-    for (first_seq, block) in blocks {
-        if first_seq != entries.len() as i64 + 1 {
-            return Err(StoreError::damaged(format!(
-                "game {game} lacks events before {first_seq}"
-            )));
-        }
-        blocks::unpack(&block, &mut entries)?;
-    }
-    Ok(entries)
 }
 
 fn game_record(row: &AnyRow) -> Result<GameRecord> {

@@ -59,6 +59,11 @@ impl ImportedGame {
             played_at,
         })
     }
+
+    /// The same game, under another fingerprint.
+    pub fn with_fingerprint(self, fingerprint: Vec<u8>) -> ImportedGame {
+        ImportedGame { fingerprint, ..self }
+    }
 }
 
 impl Import {

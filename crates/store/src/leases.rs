@@ -4,7 +4,7 @@ use plyground_game::{BySide, Event, Game, GameResult, Side};
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use crate::{
-    EntrantId, GameId, GameStatus, Owner, Result, RunId, Store, StoreError, blocks, games, now_ms,
+    EntrantId, GameId, GameStatus, Owner, Result, RunId, Store, StoreError, blocks, now_ms,
     oversight, replays,
     row::{Columns, sql_list, storable},
 };
@@ -79,11 +79,7 @@ impl Store {
         let id = GameId(row.try_get("id")?);
         let fence = row.try_get("fence")?;
         let is_first_claim = fence == 1;
-        let entries = if is_first_claim {
-            Vec::new()
-        } else {
-            games::read_events(self.db.pool(), id).await?
-        };
+        let entries = if is_first_claim { Vec::new() } else { self.events(id).await? };
         let (times, events): (Vec<_>, Vec<_>) =
             entries.into_iter().map(|e| (e.at, e.event)).unzip();
         Ok(Some(LeasedGame {

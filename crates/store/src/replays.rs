@@ -3,7 +3,7 @@
 use plyground_game::Event;
 use sqlx::{AnyConnection, AssertSqlSafe};
 
-use crate::{GameId, Result, games::read_events};
+use crate::{GameId, Result, logs::read_events};
 
 const REASON: &str = "the players, seed and moves are those of game";
 

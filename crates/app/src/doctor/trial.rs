@@ -96,7 +96,7 @@ impl App {
         let outlook = rating_outlook(store, &plan, &cast).await?;
         let trial = Trial::of(store, config, &game, end, outlook).await?;
         if let Some(mut file) = output {
-            let calls = call_views(store, game.id).await?;
+            let calls = call_views(store, game.id).await?.collect::<Result<Vec<_>>>()?;
             let report = json!({"version": env!("CARGO_PKG_VERSION"), "settings": config, "trial": trial, "calls": calls});
             writeln!(file, "{report:#}")?;
         }

@@ -3,6 +3,7 @@
 mod chat;
 mod inspect;
 mod moves;
+mod pgn;
 
 use std::{
     io,
@@ -11,9 +12,9 @@ use std::{
 };
 
 use futures_util::TryStreamExt;
-use plyground_arena::records::{GameView, Tally, Veil, load_game, pgn_of};
+use plyground_arena::records::{GameView, Tally, Veil};
 use plyground_game::{Entry, Side};
-use plyground_store::{GameFilter, GameRecord, GameStatus, Store};
+use plyground_store::{GameFilter, GameRecord, Store};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -101,11 +102,7 @@ impl App {
             let store = self.store_to_search(&filter).await?;
             let mut out = BufWriter::new(out);
             write_header(format, &mut out)?;
-            let mut games = store.stream_games(filter);
-            let mut exported = 0;
-            while let Some(game) = games.try_next().await? {
-                exported += usize::from(write_game(store, format, &game, &mut out).await?);
-            }
+            let exported = write_games(store, format, filter, &mut out).await?;
             out.flush()?;
             Ok(exported)
         })
@@ -157,36 +154,48 @@ fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     writeln!(out)
 }
 
-/// Returns whether the game had anything for this format.
-async fn write_game(
+/// Returns how many games had anything for this format.
+async fn write_games<W: Write>(
     store: &Store,
     format: FileFormat,
-    record: &GameRecord,
-    out: &mut impl Write,
-) -> Result<bool> {
+    filter: GameFilter,
+    out: &mut W,
+) -> Result<usize> {
     match format {
-        FileFormat::Moves => return moves::write_csv(store, record, out).await,
-        FileFormat::MovesJsonl => return moves::write_lines(store, record, out).await,
-        FileFormat::Chat => return chat::write(store, record, out).await,
-        FileFormat::Pgn if record.status == GameStatus::Queued => return Ok(false),
-        FileFormat::Pgn => {
-            let (_, game) = load_game(store, record).await?;
-            let analysis = store.analysis(record.id).await?;
-            out.write_all(pgn_of(record, &game, analysis.as_ref()).as_bytes())?;
-        }
-        FileFormat::Jsonl => {
-            let game = GameWithEvents {
-                game: record.into(),
-                events: Veil::of(record).over(store.events(record.id).await?),
-            };
-            json_line(out, &game)?;
-        }
-        FileFormat::Csv => {
-            let game = json!(GameView::from(record));
-            let value = |column| game.pointer(&format!("/{column}")).unwrap_or(&Value::Null);
-            csv_row(out, CSV_COLUMNS.iter().map(value))?;
-        }
+        FileFormat::Pgn => pgn::write(store, filter, out).await,
+        FileFormat::Jsonl => write_each(store, filter, out, write_line).await,
+        FileFormat::Csv => write_each(store, filter, out, write_row).await,
+        FileFormat::Moves => write_each(store, filter, out, moves::write_csv).await,
+        FileFormat::MovesJsonl => write_each(store, filter, out, moves::write_lines).await,
+        FileFormat::Chat => write_each(store, filter, out, chat::write).await,
     }
+}
+
+/// `write` returns whether a game had anything for it.
+async fn write_each<W: Write>(
+    store: &Store,
+    filter: GameFilter,
+    out: &mut W,
+    write: impl AsyncFn(&Store, &GameRecord, &mut W) -> Result<bool>,
+) -> Result<usize> {
+    let mut games = store.stream_games(filter);
+    let mut written = 0;
+    while let Some(game) = games.try_next().await? {
+        written += usize::from(write(store, &game, out).await?);
+    }
+    Ok(written)
+}
+
+async fn write_line(store: &Store, record: &GameRecord, out: &mut impl Write) -> Result<bool> {
+    let events = Veil::of(record).over(store.events(record.id).await?);
+    json_line(out, &GameWithEvents { game: record.into(), events })?;
+    Ok(true)
+}
+
+async fn write_row(_: &Store, record: &GameRecord, out: &mut impl Write) -> Result<bool> {
+    let game = json!(GameView::from(record));
+    let value = |column| game.pointer(&format!("/{column}")).unwrap_or(&Value::Null);
+    csv_row(out, CSV_COLUMNS.iter().map(value))?;
     Ok(true)
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod chessbench;
 mod database;
 mod files;
+mod judged;
 mod pgn;
 
 use std::{collections::HashMap, num::NonZero, path::PathBuf};

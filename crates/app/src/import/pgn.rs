@@ -1,30 +1,54 @@
+//! Importing PGN. One thread finds the games, and their moves are played on every core.
+
 use std::{
+    collections::VecDeque,
     fs::File,
     io::{self, Read},
     path::Path,
 };
 
-use jiff::{civil::Date, tz::TimeZone};
-use plyground_game::{BySide, DERIVED_TAGS, Game, PgnGame, PgnReader};
-use plyground_store::{ImportedGame, now_ms};
-use sha2::{Digest, Sha256};
+use plyground_arena::play::cores;
+use plyground_game::{PgnDraft, PgnReader};
+use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::{
     Importer, Skipped,
     files::{STANDARD_INPUT, is_pgn},
+    judged::{Judged, judge},
 };
 use crate::{
-    Result,
+    Error, Result,
     files::{decode_lines, unpack},
     text::plural,
 };
 
 const GAMES_PER_TRANSACTION: usize = 2_000;
+const GAMES_PER_JOB: usize = 100;
+/// Enough to keep a core busy while a transaction is written.
+const JOBS_PER_CORE: usize = 8;
+/// A file is read no further once so many of its games are bad, if they are also the most.
+const MOST_SKIPPED: u64 = 100_000;
 
 /// Where in a file the import is.
+#[derive(Default)]
 struct Source {
     name: String,
     games: u64,
+    skipped: u64,
+    /// The games that follow: first those that are being played, and then those that wait.
+    jobs: VecDeque<JoinHandle<Vec<Judged>>>,
+    drafts: Vec<PgnDraft>,
+}
+
+impl Source {
+    fn start_a_job(&mut self) {
+        let drafts = std::mem::take(&mut self.drafts);
+        self.jobs.push_back(spawn_blocking(|| drafts.into_iter().filter_map(judge).collect()));
+    }
+
+    fn is_hopeless(&self) -> bool {
+        self.skipped > MOST_SKIPPED.max(self.games / 2)
+    }
 }
 
 impl Importer<'_> {
@@ -53,7 +77,7 @@ impl Importer<'_> {
                 .unwrap_or_default()
                 .into_owned();
             if is_pgn(Path::new(&name)) {
-                let member = archive.by_index(index).map_err(io::Error::from);
+                let member = unpack::member(&mut archive, index);
                 self.read_pgn(format!("{}/{name}", path.display()), member).await?;
             } else if !name.ends_with('/') {
                 self.passed_over.push(format!("{}/{name}", path.display()));
@@ -63,101 +87,85 @@ impl Importer<'_> {
     }
 
     async fn read_pgn(&mut self, name: String, bytes: io::Result<impl Read>) -> Result {
-        let mut source = Source { name, games: 0 };
-        let lines = match bytes.and_then(unpack::stream).and_then(decode_lines) {
-            Ok(lines) => lines,
-            Err(error) => {
-                self.skip_rest(source, &error);
-                return Ok(());
-            }
-        };
+        let mut source = Source { name, ..Source::default() };
         let mut reader = PgnReader::default();
-        for line in lines {
-            match line {
-                Ok(line) => reader
-                    .push_line(&line)
-                    .into_iter()
-                    .for_each(|game| self.take(game, &mut source)),
-                Err(error) => {
-                    self.skip_rest(source, &error);
-                    return Ok(());
-                }
-            }
-            self.flush_if_full(GAMES_PER_TRANSACTION).await?;
-        }
+        let failure = match bytes.and_then(unpack::stream).and_then(decode_lines) {
+            Ok(lines) => self.scan(lines, &mut reader, &mut source).await?,
+            Err(error) => Some(error),
+        };
         let dropped_tags = reader.dropped_tags();
-        reader.finish().into_iter().for_each(|game| self.take(game, &mut source));
-        if let Some((count, line)) = dropped_tags.filter(|_| self.found_any_game) {
+        if failure.is_none() {
+            source.drafts.extend(reader.finish_scanning());
+        }
+        source.start_a_job();
+        self.finish_jobs(&mut source, 0).await?;
+
+        let Source { name, games, .. } = source;
+        if let Some(error) = failure {
+            let read = if games > 0 { format!(" after game {games}") } else { String::new() };
+            self.skip_file(name, format!("it cannot be read{read}: {error}"));
+        } else if let Some((count, line)) = dropped_tags.filter(|_| self.found_any_game) {
             let tags = plural(count, "malformed tag");
-            tracing::warn!("{}: dropped {tags}, the first on line {line}", source.name);
+            tracing::warn!("{name}: dropped {tags}, the first on line {line}");
         }
         Ok(())
     }
 
-    fn skip_rest(&mut self, Source { name, games }: Source, error: &io::Error) {
-        let read = if games > 0 { format!(" after game {games}") } else { String::new() };
-        self.skip_file(name, format!("it cannot be read{read}: {error}"));
+    /// Returns why the lines could not all be read, if they could not.
+    async fn scan(
+        &mut self,
+        lines: impl Iterator<Item = io::Result<String>>,
+        reader: &mut PgnReader,
+        source: &mut Source,
+    ) -> Result<Option<io::Error>> {
+        let most_jobs = JOBS_PER_CORE * cores();
+        for line in lines {
+            match line {
+                Ok(line) => source.drafts.extend(reader.scan_line(&line)),
+                Err(error) => return Ok(Some(error)),
+            }
+            if source.drafts.len() >= GAMES_PER_JOB {
+                source.start_a_job();
+                self.finish_jobs(source, most_jobs).await?;
+            }
+            if source.is_hopeless() {
+                return Ok(Some(io::Error::other("over 100,000 of its games are bad")));
+            }
+        }
+        Ok(None)
     }
 
-    fn take(&mut self, read: PgnGame, source: &mut Source) {
+    /// Takes in the oldest jobs' games, until no more than `left` jobs are under way.
+    async fn finish_jobs(&mut self, source: &mut Source, left: usize) -> Result {
+        while source.jobs.len() > left
+            && let Some(job) = source.jobs.pop_front()
+        {
+            job.await.map_err(Error::broke)?.into_iter().for_each(|game| self.take(game, source));
+            self.flush_if_full(GAMES_PER_TRANSACTION).await?;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, judged: Judged, source: &mut Source) {
         source.games += 1;
-        self.found_any_game |=
-            !read.tags.is_empty() || read.game.as_ref().is_ok_and(|game| game.plies() > 0);
-        let name = |side: plyground_game::Side| {
-            read.tag(side.title()).filter(|name| !name.is_empty()).unwrap_or("?")
-        };
-        let names = BySide::from_fn(|side| name(side).to_owned());
-        match &read.game {
-            Ok(game) if read.tags.is_empty() && game.plies() == 0 => source.games -= 1,
-            Ok(game) => {
-                if read.is_unterminated {
-                    let Source { name, games, .. } = source;
+        let Source { name, games, skipped, .. } = source;
+        match judged {
+            Judged::Sound { game, content, is_unterminated } => {
+                self.found_any_game = true;
+                if is_unterminated {
                     tracing::warn!(
                         "{name}, game {games}: its moves end without a result, so it may be cut short"
                     );
                 }
-                let content = fingerprint(&read, game);
                 let times = self.seen.entry(content).and_modify(|times| *times += 1).or_default();
-                let fingerprint = [&content[..], &times.to_le_bytes()].concat();
-                self.batch.extend(ImportedGame::new(
-                    fingerprint,
-                    names,
-                    played_at(&read).unwrap_or_else(now_ms),
-                    game,
-                ));
+                self.batch
+                    .push(game.with_fingerprint([&content[..], &times.to_le_bytes()].concat()));
             }
-            Err(problem) => self.skipped.push(Skipped {
-                file: source.name.clone(),
-                game: Some(source.games),
-                reason: format!(
-                    "{problem} ({} v {}, from line {})",
-                    names.white, names.black, read.line
-                ),
-            }),
+            Judged::Unsound { reason, has_tags } => {
+                self.found_any_game |= has_tags;
+                *skipped += 1;
+                self.skipped.push(Skipped { file: name.clone(), game: Some(*games), reason });
+            }
         }
     }
-}
-
-/// A hash of what a game is, and not of how it was written: an export of it has the same.
-fn fingerprint(read: &PgnGame, game: &Game) -> [u8; 16] {
-    let says_something = |(name, value): &&(String, String)| {
-        let is_derived = DERIVED_TAGS.iter().any(|derived| derived.eq_ignore_ascii_case(name));
-        !is_derived && value.contains(|c| c != '?' && c != '.')
-    };
-    let tags = read
-        .tags
-        .iter()
-        .filter(says_something)
-        .map(|(name, value)| format!("{}={value}\n", name.to_lowercase()));
-    let mut tags: Vec<_> = tags.chain(game.setup().fen.clone().map(String::from)).collect();
-    tags.sort();
-    let moves = game.moves().iter().map(|played| played.uci.to_string());
-    let result = game.outcome().map(|outcome| outcome.result.to_string());
-    let digest = Sha256::digest(tags.into_iter().chain(moves).chain(result).collect::<String>());
-    std::array::from_fn(|at| digest[at])
-}
-
-fn played_at(read: &PgnGame) -> Option<i64> {
-    let date = Date::strptime("%Y.%m.%d", read.tag("Date")?).ok()?;
-    Some(TimeZone::UTC.to_timestamp(date.at(0, 0, 0, 0)).ok()?.as_millisecond())
 }

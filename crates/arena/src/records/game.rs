@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use plyground_game::{BySide, Ending, Entry, Game, GameResult, Side, TimeControl, Variant};
+use plyground_game::{BySide, Ending, Entry, Event, Game, GameResult, Side, TimeControl, Variant};
 use plyground_meter::{Served, Totals, Usage, Usd};
 use plyground_store::{
-    CallId, CallRecord, CallState, GameId, GameRecord, GameStatus, RunId, Store, StoreError,
+    CallId, CallRecord, CallState, GameId, GameRecord, GameStatus, PackedLog, RunId, Store,
+    StoreError,
 };
 use serde::Serialize;
 
@@ -194,9 +195,25 @@ pub async fn load_game(
     record: &GameRecord,
 ) -> Result<(Vec<Entry>, Game), StoreError> {
     let entries = store.events(record.id).await?;
-    let game = Game::replay(record.setup.clone(), entries.iter().map(|entry| entry.event.clone()));
-    Ok((
-        entries,
-        game.map_err(|error| StoreError::Damaged(format!("game {}: {error}", record.id)))?,
-    ))
+    let game = replayed(record, entries.iter().map(|entry| entry.event.clone()))?;
+    Ok((entries, game))
+}
+
+/// The game of a log, without what its players were told and said, which may be thousands of times as large.
+pub fn bare_game(record: &GameRecord, log: &PackedLog) -> Result<Game, StoreError> {
+    let mut events = Vec::new();
+    log.each(|Entry { event, .. }| {
+        let is_needed = matches!(event, Event::Move { .. } | Event::Source { .. } | Event::End(_));
+        events.extend(is_needed.then_some(event));
+        Ok::<_, StoreError>(())
+    })?;
+    replayed(record, events)
+}
+
+fn replayed(
+    record: &GameRecord,
+    events: impl IntoIterator<Item = Event>,
+) -> Result<Game, StoreError> {
+    Game::replay(record.setup.clone(), events)
+        .map_err(|error| StoreError::Damaged(format!("game {}: {error}", record.id)))
 }

@@ -20,7 +20,7 @@ mod verify;
 
 pub use analysis::{Analysis, ByPhase, MoveAnalysis};
 pub use crosstable::{Crosstable, Pairing};
-pub use game::{CallView, GameView, TotalsView, load_game, timestamp};
+pub use game::{CallView, GameView, TotalsView, bare_game, load_game, timestamp};
 pub(crate) use leaderboard::as_margin;
 pub use leaderboard::{
     Anchors, ENGINES_LEADERBOARD, Leaderboard, Ranked, Row, is_provisional, load_leaderboards,

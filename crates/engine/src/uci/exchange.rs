@@ -26,6 +26,8 @@ pub(super) struct Exchange {
     /// The time spent waiting for the engine.
     pub(super) charged: Duration,
     reading: Duration,
+    /// It has, at some time, sent a `bestmove` that nobody asked for.
+    has_strayed: bool,
 }
 
 pub(super) enum Ended {
@@ -38,7 +40,16 @@ pub(super) enum Ended {
 impl Exchange {
     pub(super) fn new(process: Process) -> Exchange {
         let (transcript, identity, allowed, charged, reading) = Default::default();
-        Exchange { process, transcript, identity, awaited: &[], allowed, charged, reading }
+        Exchange {
+            process,
+            transcript,
+            identity,
+            awaited: &[],
+            allowed,
+            charged,
+            reading,
+            has_strayed: false,
+        }
     }
 
     /// `commands` ends with a line break.
@@ -54,9 +65,15 @@ impl Exchange {
         self.process.write(commands);
     }
 
-    /// Awaits more in the time that is left.
-    pub(super) fn go_on(&mut self, awaited: &'static [&'static str]) {
-        self.awaited = awaited;
+    /// Takes the last `bestmove` for a stale one, and awaits the true one in the time that is left.
+    pub(super) fn await_another_move(&mut self) {
+        self.has_strayed = true;
+        self.awaited = &["bestmove"];
+    }
+
+    /// Whether its next `bestmove` can be taken for the answer to the next `go`.
+    pub(super) fn is_in_step(&self) -> bool {
+        !self.has_strayed && !self.process.has_unread_words()
     }
 
     /// The word that has yet to come.
@@ -96,11 +113,14 @@ impl Exchange {
             self.transcript.record('<', line);
             let (expected, later) = self.awaited.split_first()?;
             let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-            if words.find(|word| COMMANDS.contains(word)) == Some(expected.as_bytes()) {
+            let command = words.find(|word| COMMANDS.contains(word));
+            if command == Some(expected.as_bytes()) {
                 self.awaited = later;
                 if later.is_empty() {
                     return Some(String::from_utf8_lossy(words.next().unwrap_or_default()).into());
                 }
+            } else if command == Some(b"bestmove") {
+                self.has_strayed = true;
             } else if *expected == "uciok" {
                 self.identity.read(&String::from_utf8_lossy(line));
             }

@@ -61,6 +61,11 @@ impl Process {
         Some(unread[..length.min(LINE_MAX_BYTES)].trim_ascii())
     }
 
+    /// Whether anything has arrived that [`Process::next_line`] has not given.
+    pub(super) fn has_unread_words(&self) -> bool {
+        !self.buffer[self.unread.clone()].trim_ascii().is_empty()
+    }
+
     /// Blocks until there is something to read, or for `longest`.
     pub(super) fn wait(&self, longest: Duration) -> bool {
         let mut pipes = [PollFd::new(&self.stdout, PollFlags::IN)];

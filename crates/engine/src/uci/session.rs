@@ -16,6 +16,9 @@ use super::{
 /// An answer is awaited on the runtime's own thread for this long, and then on another.
 const BRIEF_WAIT: Duration = Duration::from_millis(1);
 const MATE_CP: i32 = 30_000;
+/// `isready` costs a fast engine a third of its time, so it is dropped once a process has made this many
+/// searches and never sent a `bestmove` too many.
+const SEARCHES_TO_TRUST: u32 = 32;
 
 /// One search, whether or not it brought a move.
 #[derive(Debug)]
@@ -35,6 +38,7 @@ pub(super) struct Session {
     last_lines: Vec<String>,
     handshake_timeout: Duration,
     last_move: String,
+    searches: u32,
     /// What it was last told to play.
     variant: Variant,
 }
@@ -107,6 +111,7 @@ impl Session {
             exchange: Some(Exchange::new(process)),
             last_lines: Vec::new(),
             last_move: String::new(),
+            searches: 0,
             variant: Variant::Standard,
             handshake_timeout: program.handshake_timeout,
         })
@@ -125,14 +130,22 @@ impl Session {
                 let commands = [&self.switch_to(game.setup().variant()), preamble, "isready\n"];
                 self.ask(&commands.concat(), &["readyok"], self.handshake_timeout).await?;
             }
+            self.searches = self.searches.saturating_add(1);
+            let is_trusted = self.searches > SEARCHES_TO_TRUST
+                && self.exchange.as_ref().is_some_and(Exchange::is_in_step);
             // Whatever comes before `readyok`, such as a second `bestmove`, is of the last search.
-            let commands = ["isready\n", position, "\ngo ", &go.arguments, "\n"].concat();
-            let answer = self.ask(&commands, &["readyok", "bestmove"], go.allowed).await?;
-            if answer != self.last_move || read_uci(&answer, game.position()).is_ok() {
+            let (first, awaited): (_, &[_]) = match is_trusted {
+                true => ("", &["bestmove"]),
+                false => ("isready\n", &["readyok", "bestmove"]),
+            };
+            let commands = [first, position, "\ngo ", &go.arguments, "\n"].concat();
+            let answer = self.ask(&commands, awaited, go.allowed).await?;
+            let may_be_stale = is_trusted || answer == self.last_move;
+            if !may_be_stale || read_uci(&answer, game.position()).is_ok() {
                 return Ok(answer);
             }
-            // Another thread of the engine has said its last move again, unless no other follows.
-            match self.wait(|exchange| exchange.go_on(&["bestmove"])).await {
+            // It was of the last search, unless no other follows.
+            match self.wait(Exchange::await_another_move).await {
                 Err(EngineError::TimedOut { .. }) => Ok(answer),
                 later => later,
             }

@@ -67,6 +67,11 @@ pub(crate) fn read_word(word: &str, position: &Chess) -> Result<Move, InvalidMov
 
 /// Reads an engine's move: UCI, also with a capital promotion or castling as king takes rook.
 pub fn read_uci(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
+    let exact = text.parse().ok().and_then(|uci: UciMove| uci.to_move(position).ok());
+    exact.map_or_else(|| read_loose_uci(text, position), Ok)
+}
+
+fn read_loose_uci(text: &str, position: &Chess) -> Result<Move, InvalidMove> {
     let lowercase = text.trim().to_ascii_lowercase();
     match lowercase.parse::<UciMove>() {
         Ok(uci) if uci.is_normal() => {

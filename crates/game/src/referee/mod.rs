@@ -295,7 +295,11 @@ impl Game {
     fn record(&mut self, chosen: Move, ms: u64) {
         let PlayedMove { side, uci, san } = self.advance(chosen);
         let clock_ms = self.clock_ms(side).map(|left| (left - self.charge(ms)).max(0) as u64);
-        self.push(Event::Move { side, uci: uci.to_string(), san: san.to_string(), ms, clock_ms });
+        let mut written = [String::new(), String::new()];
+        uci.append_to_string(&mut written[0]);
+        san.append_to_string(&mut written[1]);
+        let [uci, san] = written;
+        self.push(Event::Move { side, uci, san, ms, clock_ms });
     }
 
     /// What the last move, which took `ms`, costs on the clock. The book's moves are free.
@@ -312,11 +316,13 @@ impl Game {
 
     fn advance(&mut self, chosen: Move) -> PlayedMove {
         let side = self.turn();
+        let update = |hash| self.position.update_zobrist_hash(hash, chosen, EnPassantMode::Legal);
+        let hash = self.recent.last().copied().and_then(update);
         let san = SanPlus::from_move_and_play_unchecked(&mut self.position, chosen);
         if chosen.is_zeroing() {
             self.recent.clear();
         }
-        self.recent.push(self.position.zobrist_hash(EnPassantMode::Legal));
+        self.recent.push(hash.unwrap_or_else(|| self.position.zobrist_hash(EnPassantMode::Legal)));
         let played = PlayedMove { side, uci: self.setup.variant().uci(chosen), san };
         self.moves.push(played);
         played

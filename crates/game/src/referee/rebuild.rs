@@ -79,29 +79,32 @@ impl Game {
         }
     }
 
-    /// A game that was played elsewhere, where a draw may have gone unclaimed. Its moves are legal.
-    /// It has the `stated` ending unless the board shows one.
-    pub(crate) fn imported(
-        setup: Setup,
-        source: Event,
-        moves: &[Move],
-        result: GameResult,
-        stated: Ending,
-    ) -> Game {
+    /// The start of a game that was played elsewhere, with room for its `plies`.
+    pub(crate) fn imported(setup: Setup, source: Event, plies: usize) -> Game {
         let mut game = Game::before_any_move(setup);
+        game.moves.reserve(plies);
+        game.events.reserve(plies + 2);
         game.push(source);
-        moves.iter().for_each(|played| game.record(*played, 0));
-        let shown = game.ending_on_the_board().map(|ending| (game.result_of(ending), ending));
-        match shown.filter(|(shown, _)| {
-            result == *shown || result == GameResult::Open && game.position.is_game_over()
-        }) {
-            Some((result, ending)) => game.end(result, ending, None),
-            None if result == GameResult::Open => {
-                game.abandon(Ending::Cancelled, "imported with no result".to_owned())
-            }
-            None => game.end(result, stated, None),
-        }
         game
+    }
+
+    /// Plays a legal move, which ends nothing: elsewhere a draw may have gone unclaimed.
+    pub(crate) fn play_as_imported(&mut self, played: Move) {
+        self.record(played, 0);
+    }
+
+    /// It gets the `stated` ending, unless the board shows one.
+    pub(crate) fn end_as_imported(&mut self, result: GameResult, stated: Ending) {
+        let shown = self.ending_on_the_board().map(|ending| (self.result_of(ending), ending));
+        match shown.filter(|(shown, _)| {
+            result == *shown || result == GameResult::Open && self.position.is_game_over()
+        }) {
+            Some((result, ending)) => self.end(result, ending, None),
+            None if result == GameResult::Open => {
+                self.abandon(Ending::Cancelled, "imported with no result".to_owned())
+            }
+            None => self.end(result, stated, None),
+        }
     }
 
     /// Whether a game that the board has not ended could end in this way.

@@ -1,4 +1,7 @@
-use std::time::Duration;
+use std::{
+    io::{self, BufWriter, Write},
+    time::Duration,
+};
 
 use plyground_app::{Error, Result, games::GameReport};
 use plyground_store::GameId;
@@ -41,17 +44,21 @@ pub(crate) async fn run(Shell { app, output, .. }: &Shell, command: Command) -> 
             })
         }
         Command::Show { id, step: true, .. } => {
-            let GameReport { record, game, analysis, .. } = app.game(id, false).await?;
+            let GameReport { record, game, analysis, .. } = app.game(id).await?;
             let shutdown = interrupt::listen_with_grace(Duration::ZERO)?;
             let screen = Screen::take()
                 .ok_or_else(|| Error::bad_input("--step needs a terminal", "drop it"))?;
             tui::step_through(screen, &record, &game, analysis.as_ref(), &shutdown.drain).await;
             Ok(())
         }
+        Command::Show { id, calls, .. } if output.json => {
+            let mut out = BufWriter::new(io::stdout());
+            app.write_game(id, calls, &mut out).await?;
+            Ok(out.flush()?)
+        }
         Command::Show { id, calls, transcript, .. } => {
-            let report = app.game(id, calls && output.json).await?;
-            output.show(&report, |report| show::game_details(report, transcript))?;
-            if calls && !output.json {
+            show::game_details(&app.game(id).await?, transcript)?;
+            if calls {
                 app.calls(id).await?.try_for_each(|call| show::call(&call?))?;
             }
             Ok(())

@@ -270,8 +270,7 @@ fn with_calls_renumbered(block: Record, calls: &Ids) -> Result<Record> {
 
 /// A step that is a reply names its call.
 fn with_call_renumbered(step: Record, calls: &Ids) -> Result<Record> {
-    let json =
-        zstd::decode_all(step.bytes("step").unwrap_or_default()).map_err(StoreError::damaged)?;
+    let json = crate::packing::unpack(step.bytes("step").unwrap_or_default())?;
     let mut fields: Value = serde_json::from_slice(&json)?;
     if let Some(call) = fields.get_mut("call") {
         *call = renumbered(calls, call.as_i64())?.into();

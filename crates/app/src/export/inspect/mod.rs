@@ -10,13 +10,12 @@ use std::{
 };
 
 use futures_util::TryStreamExt;
-use plyground_arena::records::{GameView, StoredEntrant, Tally, load_game, pgn_of, timestamp};
+use plyground_arena::records::{GameView, StoredEntrant, Tally, bare_game, pgn_of, timestamp};
 use plyground_game::Side;
 use plyground_meter::Totals;
 use plyground_players::Strength;
 use plyground_store::{GameFilter, GameId, GameRecord, RunRecord, Store};
 use serde_json::{Value, json};
-use transcript::Transcript;
 
 use super::{chat::shown_log, points_of};
 use crate::{Result, files::draft_in};
@@ -30,7 +29,7 @@ struct Log<'a> {
     subject: &'a StoredEntrant,
     entrants: &'a [StoredEntrant],
     /// JSON with commas between. They wait in a file, since the sums go before them.
-    samples: File,
+    samples: BufWriter<File>,
     epochs: HashMap<String, u32>,
     tally: Tally,
     ended_at: i64,
@@ -86,7 +85,7 @@ async fn write_run(
             run,
             subject: &entrants[*at],
             entrants: &entrants,
-            samples: tempfile::tempfile_in(folder)?,
+            samples: BufWriter::new(tempfile::tempfile_in(folder)?),
             epochs: HashMap::new(),
             tally: Tally::default(),
             ended_at: 0,
@@ -99,6 +98,13 @@ async fn write_run(
         log.finish(folder, *at)?;
     }
     Ok(written)
+}
+
+/// The JSON of an object without its last brace, so that more fields can follow.
+fn left_open(object: &Value) -> String {
+    let mut text = object.to_string();
+    text.pop();
+    text
 }
 
 fn slug(name: &str) -> String {
@@ -116,9 +122,7 @@ impl Log<'_> {
         };
         let separator = if self.epochs.is_empty() { "" } else { "," };
         let epoch = *self.epochs.entry(id.clone()).and_modify(|epoch| *epoch += 1).or_insert(1);
-        let (_, game) = load_game(store, record).await?;
-        let Transcript { messages, events } =
-            Transcript::of(self.subject, side, &shown_log(store, record).await?);
+        let game = bare_game(record, &store.packed_log(record.id).await?)?;
         let ending = game.outcome().map(|outcome| outcome.describe());
         let scores = points_of(record, side).map(|value| {
             let metadata = json!({"game_length": record.plies.div_ceil(2), "invalid_moves": seat.invalid_moves});
@@ -131,15 +135,15 @@ impl Log<'_> {
             "epoch": epoch,
             "input": format!("Play {} against {}.", side.title(), opponent.name),
             "target": "",
-            "events": events,
             "total_time": record.ended_at.zip(record.started_at).map(|(end, start)| (end - start) as f64 / 1e3),
-            "messages": messages,
             "scores": scores,
             "error": ending.filter(|_| !record.is_scored()).map(|why| json!({"message": why, "traceback": "", "traceback_ansi": ""})),
             "metadata": {"game": GameView::from(record), "pgn": pgn_of(record, &game, None)},
             "model_usage": self.usage(seat.totals),
         });
-        Ok(self.samples.write_all(format!("{separator}{sample}").as_bytes())?)
+        write!(self.samples, "{separator}{},", left_open(&sample))?;
+        transcript::write(self.subject, side, &shown_log(store, record).await?, &mut self.samples)?;
+        Ok(self.samples.write_all(b"}")?)
     }
 
     /// `place` is the subject's among the run's entrants. The first one's log is named by the run alone.
@@ -149,11 +153,11 @@ impl Log<'_> {
         let suffix = if place == 0 { String::new() } else { format!("-{}-{own}", place + 1) };
         let name = format!("{began}_{}_run-{}{suffix}.json", slug(&self.run.command), self.run.id);
 
-        let head = self.head(&suffix).to_string();
+        let head = left_open(&self.head(&suffix));
         let mut out = BufWriter::new(draft_in(folder)?);
-        write!(out, r#"{},"samples":["#, head.strip_suffix('}').expect("the head is an object"))?;
+        write!(out, r#"{head},"samples":["#)?;
         self.samples.rewind()?;
-        io::copy(&mut self.samples, &mut out)?;
+        io::copy(self.samples.get_mut(), &mut out)?;
         out.write_all(b"]}")?;
         out.into_inner()?.persist(folder.join(name)).map(drop).map_err(|failure| failure.error)
     }

@@ -1,6 +1,6 @@
 //! One seat's part in a game, as Inspect's messages and events.
 
-use std::{collections::HashMap, convert::Infallible};
+use std::io::{self, Write};
 
 use plyground_arena::records::{StoredEntrant, timestamp};
 use plyground_game::{Entry, Event, Side};
@@ -10,35 +10,38 @@ use serde_json::{Value, json};
 
 use crate::{export::chat::conversation, text::remark};
 
-pub(super) struct Transcript {
-    /// The model's last conversation, which under most protocols is only its last turn.
-    pub(super) messages: Vec<Value>,
-    /// The referee's remarks. If the model had several conversations, also each of its calls.
-    pub(super) events: Vec<Value>,
-}
-
-impl Transcript {
-    pub(super) fn of(subject: &StoredEntrant, own: Side, log: &[Entry]) -> Transcript {
-        let prompts = log.iter().filter_map(|entry| match entry.event {
-            Event::Prompt { side, fresh, .. } if side == own => Some(fresh),
-            _ => None,
-        });
-        let has_several = prompts.skip(1).any(|fresh| fresh);
-        let mut messages: Vec<Value> = Vec::new();
-        let mut calls = HashMap::new();
-        if let Some(config) = subject.as_model() {
-            let Ok(()) = each_exchange(config, own, log, |exchange| {
-                extend(&mut messages, &exchange);
-                if has_several {
-                    calls.insert(exchange.entry.seq, call(&subject.name, &exchange, &messages));
-                }
-                Ok::<_, Infallible>(())
-            });
-        }
-        let events =
-            log.iter().filter_map(|entry| calls.remove(&entry.seq).or_else(|| info(entry)));
-        Transcript { events: events.collect(), messages }
+/// Writes a sample's `events` and `messages` as fields of JSON, a call at a time.
+///
+/// The events are the referee's remarks and, if the model had several conversations, each of its calls.
+/// The messages are its last conversation, which under most protocols is only its last turn.
+pub(super) fn write(
+    subject: &StoredEntrant,
+    own: Side,
+    log: &[Entry],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let prompts = log.iter().filter_map(|entry| match entry.event {
+        Event::Prompt { side, fresh, .. } if side == own => Some(fresh),
+        _ => None,
+    });
+    let has_several = prompts.skip(1).any(|fresh| fresh);
+    let mut messages: Vec<Value> = Vec::new();
+    let mut unwritten = log;
+    let mut separator = "";
+    write!(out, r#""events":["#)?;
+    let mut add = |event: Value| write!(out, "{}{event}", std::mem::replace(&mut separator, ","));
+    if let Some(config) = subject.as_model() {
+        each_exchange(config, own, log, |exchange| {
+            extend(&mut messages, &exchange);
+            let earlier;
+            (earlier, unwritten) = unwritten
+                .split_at(unwritten.partition_point(|entry| entry.seq < exchange.entry.seq));
+            let call = has_several.then(|| call(&subject.name, &exchange, &messages));
+            earlier.iter().filter_map(info).chain(call).try_for_each(&mut add)
+        })?;
     }
+    unwritten.iter().filter_map(info).try_for_each(add)?;
+    write!(out, r#"],"messages":{}"#, Value::from(messages))
 }
 
 /// Brings `messages` up to the reply of `exchange`. Earlier replies of its conversation keep their reasoning.

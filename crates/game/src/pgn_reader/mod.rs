@@ -3,13 +3,12 @@
 //! It is our own because the libraries pass over a word that they cannot read, which would turn a
 //! damaged game into a shorter or different one without a sound.
 
-use shakmaty::{Chess, Move, Position};
+mod draft;
 
-use crate::{
-    Event, Game, GameResult, Setup, StartPosition, Variant, reader::read_word, termination,
-};
+pub use draft::PgnDraft;
 
-const MOST_PLIES: usize = 10_000;
+use crate::{Game, GameResult};
+
 const MOST_NESTING: usize = 1_000;
 const MOST_TAGS: usize = 200;
 /// Of a comment, only this much is searched for a clock.
@@ -37,30 +36,12 @@ pub struct PgnGame {
 #[derive(Default)]
 pub struct PgnReader {
     lines_read: usize,
-    draft: Draft,
+    draft: PgnDraft,
     /// The text so far of a `{` comment that is open.
     comment: Option<String>,
-    done: Vec<PgnGame>,
+    done: Vec<PgnDraft>,
     /// How many tags were dropped as malformed, and the line of the first.
     dropped_tags: Option<(u64, usize)>,
-}
-
-#[derive(Default)]
-struct Draft {
-    /// 0 until the game has begun.
-    line: usize,
-    tags: Vec<(String, String)>,
-    /// Set by the first word of the moves.
-    board: Option<(Setup, Chess)>,
-    moves: Vec<Move>,
-    clocks: Vec<Option<u64>>,
-    variation_depth: usize,
-    problem: Option<String>,
-    /// Its last word was a move number, with no move after it.
-    awaits_move: bool,
-    has_dropped_tag: bool,
-    /// These moves belong to the game before, whose result came too early.
-    is_leftover: bool,
 }
 
 impl PgnGame {
@@ -73,6 +54,12 @@ impl PgnGame {
 impl PgnReader {
     /// Returns the games that are now known to be complete.
     pub fn push_line(&mut self, line: &str) -> Vec<PgnGame> {
+        self.scan_line(line).into_iter().map(PgnDraft::play).collect()
+    }
+
+    /// [`PgnReader::push_line`], less the playing of the moves. That is most of the work, and can then be
+    /// done on other threads.
+    pub fn scan_line(&mut self, line: &str) -> Vec<PgnDraft> {
         self.lines_read += 1;
         let mut rest = line.trim_start_matches(is_space);
         if self.comment.is_some() && rest.starts_with("[Event \"") {
@@ -97,13 +84,18 @@ impl PgnReader {
         self.dropped_tags
     }
 
-    pub fn finish(mut self) -> Vec<PgnGame> {
+    pub fn finish(self) -> Vec<PgnGame> {
+        self.finish_scanning().into_iter().map(PgnDraft::play).collect()
+    }
+
+    /// [`PgnReader::finish`], less the playing of the moves.
+    pub fn finish_scanning(mut self) -> Vec<PgnDraft> {
         self.end_game(None);
         self.done
     }
 
     fn is_among_tags(&self) -> bool {
-        self.comment.is_none() && self.draft.board.is_none()
+        self.comment.is_none() && self.draft.setup.is_none()
     }
 
     /// Reads one thing, and returns what follows it.
@@ -126,7 +118,7 @@ impl PgnReader {
         let depth = &mut self.draft.variation_depth;
         match text.as_bytes()[0] {
             b';' => return "",
-            b'[' if self.draft.board.is_none() => return self.drop_tag(&text[1..]),
+            b'[' if self.draft.setup.is_none() => return self.drop_tag(&text[1..]),
             b'{' => self.comment = Some(String::new()),
             b'(' if *depth == MOST_NESTING => {
                 self.draft.fail(format!("its variations are nested over {MOST_NESTING} deep"))
@@ -134,10 +126,9 @@ impl PgnReader {
             b'(' => *depth += 1,
             b')' if *depth > 0 => *depth -= 1,
             _ => {
-                let end = text
-                    .char_indices()
-                    .skip(1)
-                    .find(|(_, c)| is_space(*c) || "{};()[$".contains(*c));
+                let end = text.char_indices().skip(1).find(|(_, c)| {
+                    is_space(*c) || matches!(c, '{' | '}' | ';' | '(' | ')' | '[' | '$')
+                });
                 let (word, rest) = text.split_at(end.map_or(text.len(), |(at, _)| at));
                 if *depth == 0 {
                     self.add_word(word);
@@ -155,8 +146,8 @@ impl PgnReader {
             .as_deref()
             .and_then(clock_ms)
             .filter(|_| self.draft.variation_depth == 0);
-        if let Some(last) = self.draft.clocks.last_mut() {
-            *last = clock.or(*last);
+        if let Some(last) = self.draft.moves.last_mut() {
+            last.clock_ms = clock.or(last.clock_ms);
         }
     }
 
@@ -164,7 +155,7 @@ impl PgnReader {
     fn add_tag(&mut self, name: &str, value: String) {
         let is_roster =
             ["Event", "White", "Black", "Result"].iter().any(|tag| tag.eq_ignore_ascii_case(name));
-        if self.draft.board.is_some() || is_roster && tag(&self.draft.tags, name).is_some() {
+        if self.draft.setup.is_some() || is_roster && tag(&self.draft.tags, name).is_some() {
             self.end_game(None);
         }
         self.begin();
@@ -191,22 +182,18 @@ impl PgnReader {
     }
 
     fn add_word(&mut self, word: &str) {
-        let number = word.split_once('.').and_then(|(digits, _)| digits.parse::<u32>().ok());
-        let is_past_move_1 =
-            self.draft.board.as_ref().is_some_and(|(_, position)| position.fullmoves().get() > 1);
-        if number == Some(1)
-            && is_past_move_1
-            && !self.draft.moves.is_empty()
-            && !word.contains("..")
-        {
+        let is_numbered = word.starts_with(|c: char| c.is_ascii_digit());
+        let digits = is_numbered.then(|| word.split_once('.')).flatten();
+        let number = digits.and_then(|(digits, _)| digits.parse::<u32>().ok());
+        if number == Some(1) && self.draft.is_past_move_1() && !word.contains("..") {
             self.end_game(None);
         } else if let Some(last) = self
             .done
             .last_mut()
             .filter(|_| self.draft.line == 0 && number > Some(1) && result(word).is_none())
         {
-            last.game =
-                Err(format!("its moves go on after its result, on line {}", self.lines_read));
+            last.problem =
+                Some(format!("its moves go on after its result, on line {}", self.lines_read));
             self.draft.is_leftover = true;
         }
         self.begin();
@@ -229,117 +216,9 @@ impl PgnReader {
             draft.fail("a comment is never closed".to_owned());
         }
         if draft.line > 0 && !draft.is_leftover {
-            let is_unterminated = marker.is_none() && !draft.moves.is_empty();
-            let game = draft.build(marker);
-            self.done.push(PgnGame { line: draft.line, tags: draft.tags, game, is_unterminated });
+            draft.close(marker);
+            self.done.push(draft);
         }
-    }
-}
-
-impl Draft {
-    fn fail(&mut self, problem: String) {
-        self.problem.get_or_insert(problem);
-    }
-
-    fn set_up(&mut self) {
-        if self.board.is_some() {
-            return;
-        }
-        let given = |name| tag(&self.tags, name).filter(|value| !matches!(*value, "" | "?"));
-        let start = || {
-            let named = |name| Variant::named(name).ok_or(format!("it is another variant: {name}"));
-            let variant = given("Variant").map(named).transpose()?.unwrap_or_default();
-            let fen = given("FEN").map(|fen| StartPosition::read(fen, variant)).transpose();
-            let fen = fen.map_err(|error| format!("its FEN tag is wrong: {error}"))?;
-            Ok(fen.or_else(|| StartPosition::classical(variant)))
-        };
-        let fen = start().map_err(|problem| self.fail(problem)).unwrap_or_default();
-        let setup = Setup { fen, max_plies: u32::MAX, ..Setup::default() };
-        self.board = Some((setup.clone(), setup.position()));
-    }
-
-    fn add_move(&mut self, word: &str, line: usize) {
-        let Some((_, position)) = self.board.as_mut().filter(|_| self.problem.is_none()) else {
-            return;
-        };
-        let unnumbered = word.trim_start_matches(|c: char| c.is_ascii_digit());
-        let is_numbered = unnumbered.is_empty() || unnumbered.starts_with(['.', '…']);
-        let written = if is_numbered { unnumbered.trim_start_matches(['.', '…']) } else { word };
-        self.awaits_move = is_numbered && written.is_empty();
-        let is_null = matches!(written, "--" | "Z0") || word == "0000";
-        let is_remark = written.starts_with('$')
-            || matches!(written, "e.p." | "ep" | "N")
-            || !written.contains(char::is_alphanumeric);
-        if is_null {
-            return self.fail(format!("line {line} has a null move"));
-        } else if is_remark {
-            return;
-        }
-        match read_word(written, position) {
-            Ok(_) if self.moves.len() == MOST_PLIES => {
-                self.fail(format!("it is longer than {MOST_PLIES} plies"))
-            }
-            Ok(played) => {
-                position.play_unchecked(played);
-                self.moves.push(played);
-                self.clocks.push(None);
-            }
-            Err(invalid) if invalid.cause == crate::InvalidCause::Unreadable => {
-                self.fail(format!("line {line} has '{}', which is no move", invalid.attempt));
-            }
-            Err(invalid) => {
-                let number = position.fullmoves();
-                self.fail(format!(
-                    "at move {number} on line {line}, {}",
-                    invalid.reason.trim_end_matches('.')
-                ));
-            }
-        }
-    }
-
-    fn build(&mut self, marker: Option<GameResult>) -> Result<Game, String> {
-        self.set_up();
-        if marker.is_none() && self.awaits_move {
-            self.fail("it is cut short after a move number".to_owned());
-        }
-        if marker.is_none() && self.moves.is_empty() && self.has_dropped_tag {
-            self.fail("it is cut short in its tags".to_owned());
-        }
-        if self.variation_depth > 0 {
-            self.fail("a variation is never closed".to_owned());
-        }
-        let (None, Some((setup, position))) = (&self.problem, self.board.take()) else {
-            return Err(self.problem.clone().unwrap_or_default());
-        };
-        let decided =
-            |result: Option<GameResult>| result.filter(|result| *result != GameResult::Open);
-        let result = match (decided(tag(&self.tags, "Result").and_then(result)), decided(marker)) {
-            (Some(tagged), Some(marked)) if tagged != marked => {
-                return Err(format!("its Result tag says {tagged}, but its moves end in {marked}"));
-            }
-            (tagged, marked) => tagged.or(marked).unwrap_or_default(),
-        };
-        let mate = position.is_checkmate().then(|| GameResult::won_by((!position.turn()).into()));
-        if mate.is_some_and(|mate| result != mate && result != GameResult::Open) {
-            return Err(format!("its result is {result}, but the other side gives checkmate"));
-        }
-        let stated = tag(&self.tags, "PlyCount").and_then(|plies| plies.parse::<usize>().ok());
-        if let Some(stated) = stated.filter(|stated| marker.is_none() && *stated > self.moves.len())
-        {
-            return Err(format!("it is cut short after {} of {stated} plies", self.moves.len()));
-        }
-        let clocks = if self.clocks.iter().any(Option::is_some) {
-            std::mem::take(&mut self.clocks)
-        } else {
-            Vec::new()
-        };
-        Ok(Game::imported(
-            setup,
-            Event::Source { tags: self.tags.clone(), clocks },
-            &self.moves,
-            result,
-            termination::ending(tag(&self.tags, "Termination").unwrap_or_default(), result),
-        ))
     }
 }
 
@@ -377,7 +256,7 @@ fn split_tag(text: &str) -> Option<(&str, String, &str)> {
 }
 
 fn result(word: &str) -> Option<GameResult> {
-    if !word.starts_with(['0', '1', '½', '*']) {
+    if !word.starts_with(['0', '1', '½', '*']) || word.ends_with('.') {
         return None;
     }
     match word.replace(['–', '—', '−', ':'], "-").replace('½', "1/2").replace(' ', "").as_str()
