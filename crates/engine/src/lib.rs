@@ -22,5 +22,6 @@ pub use openings::{
 };
 pub use puzzles::FreshPuzzles;
 pub use uci::{
-    EngineConfig, EngineError, Home, Identity, Limit, OptionKind, Pool, Program, Search, identify,
+    EngineConfig, EngineError, Home, Identity, Launch, Limit, OptionKind, Pool, Program, Search,
+    identify, identify_with,
 };

@@ -6,7 +6,7 @@ use crate::{Event, GameResult, Side};
 
 const PLIES_TO_WIN: usize = 8;
 const PLIES_TO_DRAW: usize = 16;
-const EARLIEST_DRAW_PLY: u32 = 80;
+pub(crate) const EARLIEST_DRAW_PLY: u32 = 80;
 
 /// Thresholds in centipawns. An engine that reports no score is never adjudicated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,7 @@ pub struct Adjudication {
 }
 
 impl Adjudication {
+    /// `plies` counts from the usual start, so it includes those that a FEN's move number tells of.
     pub(crate) fn verdict(self, events: &[Event], plies: u32) -> Option<(GameResult, String)> {
         let Adjudication { win_cp, draw_cp } = self;
         let agree = |plies, holds: &dyn Fn(i32) -> bool| {

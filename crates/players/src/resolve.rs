@@ -6,7 +6,9 @@ use std::{
     str::FromStr,
 };
 
-use plyground_engine::{Home, Ladder, Limit, Program, find_program, find_stockfish, generation_of};
+use plyground_engine::{
+    Home, Ladder, Launch, Limit, Program, find_program, find_stockfish, generation_of,
+};
 use plyground_llm::{CallOptions, Effort, Model, Provider, ServiceTier, Wire, parse_base_url};
 use plyground_meter::Price;
 use plyground_sandbox::Sandbox;
@@ -25,7 +27,7 @@ const STOCKFISH_LIMIT: Limit = Limit { nodes: Some(100_000), depth: None, moveti
 const ENGINE_LIMIT: Limit = Limit { nodes: None, depth: None, movetime_ms: Some(100) };
 
 const ENGINE_KEYS: &[&str] =
-    &["elo", "skill", "nodes", "depth", "movetime", "name", "sandbox", "option.NAME"];
+    &["elo", "skill", "nodes", "depth", "movetime", "name", "sandbox", "arg", "dir", "option.NAME"];
 const MODEL_KEYS: &[&str] = &[
     "effort",
     "protocol",
@@ -109,6 +111,9 @@ impl Resolver {
             if let Some((folder, name)) =
                 generation_of(&seat.program.path, self.generations_root.as_deref())
             {
+                if seat.launch() != Launch::default() {
+                    return Err(spec.error("a generated engine takes no arg= or dir=; drop them"));
+                }
                 let sandbox =
                     if is_confined == Some(false) { Sandbox::Off } else { self.sandbox.clone() };
                 seat.program.home = Some(Home { folder, sandbox });
@@ -344,6 +349,8 @@ fn engine(
         depth: spec.read("depth", positive)?,
         movetime_ms: spec.read("movetime", positive)?,
     };
+    let arguments = spec.all("arg").map(str::to_owned).collect();
+    let launch = Launch::new(arguments, spec.read("dir", command::folder)?);
     Ok(EngineSeat {
         is_stockfish,
         label: spec.get("name").map(str::to_owned),
@@ -351,6 +358,7 @@ fn engine(
         options: spec
             .prefixed("option.")
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .chain(launch.as_options())
             .collect(),
         limit: if limit.is_unset() { default_limit } else { limit },
         ..EngineSeat::new(Program::at(path))

@@ -1,5 +1,6 @@
 //! From a player's configuration back to a spec that gives it.
 
+use plyground_engine::Launch;
 use plyground_llm::Provider;
 
 use crate::{EngineSeat, ModelConfig, PlayerConfig, Strength, persona::PERSONAS};
@@ -73,8 +74,9 @@ fn of_an_engine(seat: &EngineSeat) -> String {
         // A name with a comma is a spec, which was given to tell two engines apart.
         ("name", seat.label.clone().filter(|label| !label.contains(','))),
     ];
-    let options = seat.options.iter().map(|(name, value)| format!(",option.{name}={value}"));
-    name + &joined(settings) + &options.collect::<String>()
+    let options =
+        Launch::apart_from(&seat.options).map(|(name, value)| format!(",option.{name}={value}"));
+    name + &joined(settings) + &options.collect::<String>() + &seat.launch().settings()
 }
 
 fn joined(settings: impl IntoIterator<Item = Setting>) -> String {

@@ -4,6 +4,7 @@ mod dialect;
 mod exchange;
 mod go;
 mod identity;
+mod launch;
 mod pool;
 mod process;
 mod program;
@@ -14,15 +15,16 @@ use std::time::Duration;
 
 pub use go::Limit;
 pub use identity::{Identity, OptionKind};
+pub use launch::Launch;
 pub use pool::Pool;
 pub use program::{Home, Program};
-pub use session::{Search, identify};
+pub use session::{Search, identify, identify_with};
 
 /// How to start an engine and how long it may think.
 #[derive(Clone, Debug)]
 pub struct EngineConfig {
     pub program: Program,
-    /// Set in this order.
+    /// Set in this order. A [`Launch`] may lie among them.
     pub options: Vec<(String, String)>,
     /// With no limit it follows the game's time control.
     pub limit: Limit,

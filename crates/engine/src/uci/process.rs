@@ -14,7 +14,7 @@ use plyground_sandbox::{Group, SETUP_FAILED};
 use rustix::event::{PollFd, PollFlags, poll};
 use tokio::{io::AsyncReadExt, process::Child};
 
-use super::{EngineError, Program};
+use super::{EngineError, Launch, Program};
 
 /// The rest of a longer line is dropped.
 const LINE_MAX_BYTES: usize = 4_096;
@@ -38,10 +38,10 @@ pub(super) enum Arrival {
 
 impl Process {
     /// The engine and its children live for as long as the group is held.
-    pub(super) fn spawn(program: &Program) -> io::Result<(Group, Process)> {
+    pub(super) fn spawn(program: &Program, launch: &Launch) -> io::Result<(Group, Process)> {
         let ((its_stdin, stdin), (stdout, its_stdout)) = (io::pipe()?, io::pipe()?);
         rustix::io::ioctl_fionbio(&stdin, true)?;
-        let mut command = program.command();
+        let mut command = program.command(launch);
         command.stdin(its_stdin).stdout(its_stdout);
         let (group, child) = Group::spawn(command)?;
         let buffer = vec![0; BUFFER_BYTES].into();

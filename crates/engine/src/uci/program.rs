@@ -10,6 +10,7 @@ use plyground_sandbox::Sandbox;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::Launch;
 use crate::RECORD_FILES;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -63,7 +64,7 @@ impl Program {
         tokio::task::spawn_blocking(hash).await?
     }
 
-    pub(super) fn command(&self) -> Command {
+    pub(super) fn command(&self, launch: &Launch) -> Command {
         if let Some(Home { folder, sandbox }) = &self.home {
             return sandbox.command(folder, &self.path, RECORD_FILES);
         }
@@ -71,6 +72,8 @@ impl Program {
             INHERITED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         let mut command = Command::new(&self.path);
         command.env_clear().envs(inherited).stderr(Stdio::null());
+        command.args(&launch.arguments);
+        launch.folder.iter().for_each(|folder| _ = command.current_dir(folder));
         command
     }
 }

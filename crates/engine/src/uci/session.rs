@@ -6,7 +6,7 @@ use plyground_game::{Game, Variant, read_uci};
 use plyground_sandbox::Group;
 
 use super::{
-    EngineConfig, EngineError, Identity, Program,
+    EngineConfig, EngineError, Identity, Launch, Program,
     exchange::{Ended, Exchange},
     go::Go,
     identity::CHESS960_OPTION,
@@ -45,7 +45,12 @@ pub(super) struct Session {
 
 /// Starts the program just to learn what it is.
 pub async fn identify(program: &Program) -> Result<Identity, EngineError> {
-    let mut session = Session::spawn(program)?;
+    identify_with(program, &Launch::default()).await
+}
+
+/// [`identify`], for a program that needs arguments or a folder.
+pub async fn identify_with(program: &Program, launch: &Launch) -> Result<Identity, EngineError> {
+    let mut session = Session::spawn(program, launch)?;
     session.ask("uci\n", &["uciok"], program.handshake_timeout).await?;
     Ok(session.exchange.map(|exchange| exchange.identity).unwrap_or_default())
 }
@@ -88,7 +93,8 @@ fn score_in(info: &str) -> Option<((&str, i32), bool)> {
 impl Session {
     /// If it fails, the search that it failed to make.
     pub(super) async fn start(config: &EngineConfig) -> Result<Session, Search> {
-        let mut session = Session::spawn(&config.program).map_err(Search::failed)?;
+        let launch = Launch::among(&config.options);
+        let mut session = Session::spawn(&config.program, &launch).map_err(Search::failed)?;
         if let Err(error) = session.ask("uci\n", &["uciok"], session.handshake_timeout).await {
             return Err(session.close_search(Err(error)));
         }
@@ -97,8 +103,8 @@ impl Session {
         Ok(session)
     }
 
-    fn spawn(program: &Program) -> Result<Session, EngineError> {
-        let (group, process) = Process::spawn(program).map_err(|error| {
+    fn spawn(program: &Program, launch: &Launch) -> Result<Session, EngineError> {
+        let (group, process) = Process::spawn(program, launch).map_err(|error| {
             let is_its_fault = program.home.is_some()
                 && error.raw_os_error() == Some(rustix::io::Errno::NOEXEC.raw_os_error());
             match is_its_fault {
@@ -209,7 +215,7 @@ impl Session {
 impl EngineConfig {
     /// What a process is told before its first search of a game.
     pub(super) fn preamble(&self, is_new_process: bool) -> String {
-        let options = self.options.iter().filter(|_| is_new_process);
+        let options = Launch::apart_from(&self.options).filter(|_| is_new_process);
         let options = options.map(|(name, value)| match value.as_str() {
             "" => format!("setoption name {name}\n"),
             value => format!("setoption name {name} value {value}\n"),

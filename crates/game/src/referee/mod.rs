@@ -179,8 +179,10 @@ impl Game {
             self.mark_the_move();
         } else if let Some(ending) = self.ending_on_the_board() {
             self.end(self.result_of(ending), ending, None);
-        } else if let Some((result, detail)) =
-            self.setup.adjudication.and_then(|rule| rule.verdict(&self.events, self.plies()))
+        } else if let Some((result, detail)) = self
+            .setup
+            .adjudication
+            .and_then(|rule| rule.verdict(&self.events, self.plies_by_number()))
         {
             self.end(result, Ending::Adjudication, Some(detail));
         }
@@ -269,6 +271,12 @@ impl Game {
         if self.outcome.is_none() {
             self.push(Event::End(Outcome { result, ending, detail }));
         }
+    }
+
+    /// How many plies the move number says have been played.
+    fn plies_by_number(&self) -> u32 {
+        let moves = self.position.fullmoves().get() - 1;
+        moves.saturating_mul(2).saturating_add((self.turn() == Side::Black).into())
     }
 
     fn ending_on_the_board(&self) -> Option<Ending> {

@@ -4,7 +4,8 @@ use shakmaty::{Move, Position};
 
 use super::Game;
 use crate::{
-    Ending, EndingClass, Event, GameResult, InvalidMove, Outcome, Setup, StartPosition, read_uci,
+    Ending, EndingClass, Event, GameResult, InvalidMove, Outcome, Setup, StartPosition,
+    adjudication::EARLIEST_DRAW_PLY, read_uci,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -55,7 +56,12 @@ impl Game {
                     let played = read_uci(uci, &game.position)
                         .map_err(|invalid| format!("event {seq}: {invalid}"))?;
                     // Elsewhere a draw may have gone unclaimed.
-                    if is_imported { game.record(played, *ms) } else { game.play(played, *ms) }
+                    if is_imported {
+                        game.record(played, *ms)
+                    } else {
+                        game.play(played, *ms)
+                    }
+                    game.forgo_an_early_draw(events.get(seq));
                 }
                 Event::End(outcome) if !is_imported && !game.could_end_so(outcome) => {
                     return Err(format!(
@@ -104,6 +110,21 @@ impl Game {
                 self.abandon(Ending::Cancelled, "imported with no result".to_owned())
             }
             None => self.end(result, stated, None),
+        }
+    }
+
+    /// The first release took no note of a FEN's move number, so its games go on where one is now
+    /// adjudicated a draw. `next` is what the log has after the last move.
+    fn forgo_an_early_draw(&mut self, next: Option<&Event>) {
+        let is_drawn = |outcome: &Outcome| {
+            (outcome.result, outcome.ending) == (GameResult::Draw, Ending::Adjudication)
+        };
+        if self.outcome.as_ref().is_some_and(is_drawn)
+            && self.plies() < EARLIEST_DRAW_PLY
+            && next != self.events.last()
+        {
+            self.outcome = None;
+            self.events.pop();
         }
     }
 

@@ -6,15 +6,17 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use plyground_engine::{EngineConfig, EngineError, Identity, Pool, Program, identify};
+use plyground_engine::{EngineConfig, EngineError, Identity, Launch, Pool, Program, identify_with};
 use tokio::sync::OnceCell;
 
 use super::EngineSeat;
 
 /// Starts and hashes each program once, however many seats use it.
 #[derive(Clone, Default)]
-pub struct Identities(Arc<Mutex<HashMap<PathBuf, Arc<OnceCell<Identified>>>>>);
+pub struct Identities(Arc<Mutex<HashMap<Command, Arc<OnceCell<Identified>>>>>);
 
+/// A file, and how it is started.
+type Command = (PathBuf, Launch);
 /// What it said, and the hash of its file.
 type Identified = (Result<Identity, EngineError>, Option<String>);
 
@@ -37,15 +39,15 @@ pub(crate) struct Started {
 impl Identities {
     /// The error is a whole message.
     pub async fn of(&self, program: &Program) -> Result<Identity, String> {
-        self.look_up(program).await.0.map_err(|error| no_engine(program, &error))
+        self.look_up(program, Launch::default()).await.0.map_err(|error| no_engine(program, &error))
     }
 
-    async fn look_up(&self, program: &Program) -> Identified {
+    async fn look_up(&self, program: &Program, launch: Launch) -> Identified {
         let cell = {
             let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            known.entry(program.path.clone()).or_default().clone()
+            known.entry((program.path.clone(), launch.clone())).or_default().clone()
         };
-        let start = async || (identify(program).await, program.sha256().await.ok());
+        let start = async || (identify_with(program, &launch).await, program.sha256().await.ok());
         cell.get_or_init(start).await.clone()
     }
 }
@@ -65,7 +67,7 @@ impl EngineEntrant {
 
     async fn examine(&self) -> Result<Started, String> {
         let mut seat = self.seat.clone();
-        let (identity, sha256) = self.identities.look_up(&seat.program).await;
+        let (identity, sha256) = self.identities.look_up(&seat.program, seat.launch()).await;
         let is_gone = seat.program.home.is_some() && sha256.is_none();
         let declared = identity.clone().unwrap_or_default();
         let warning = match identity {

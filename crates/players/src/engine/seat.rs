@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use plyground_engine::{Identity, Limit, OptionKind, Program};
+use plyground_engine::{Identity, Launch, Limit, OptionKind, Program};
 use serde::{Deserialize, Serialize};
 
 use crate::did_you_mean;
@@ -12,6 +12,7 @@ pub struct EngineSeat {
     /// The name that the user gave it.
     pub label: Option<String>,
     pub strength: Strength,
+    /// Its [`Launch`] lies among them.
     pub options: Vec<(String, String)>,
     /// With no limit it follows each game's time control.
     pub limit: Limit,
@@ -78,7 +79,11 @@ impl EngineSeat {
         let author = self.program.home.as_ref().and(self.label.as_ref());
         let parts = [Some(format!("uci:{binary}")), author.cloned(), Some(self.limit.arguments())];
         let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
-        parts.join(",") + &options.concat()
+        parts.join(",") + &options.concat() + &self.launch().settings()
+    }
+
+    pub(crate) fn launch(&self) -> Launch {
+        Launch::among(&self.options)
     }
 
     pub(super) fn options_to_send(&self, identity: &Identity) -> Vec<(String, String)> {
@@ -92,6 +97,7 @@ impl EngineSeat {
             .iter_mut()
             .filter(|(name, _)| identity.option(name) == Some(&OptionKind::Button));
         buttons.for_each(|(_, value)| value.clear());
+        options.extend(self.launch().as_options());
         options
     }
 
@@ -106,7 +112,7 @@ impl EngineSeat {
         strength
             .into_iter()
             .map(|(name, value)| (name.to_owned(), value))
-            .chain(self.options.clone())
+            .chain(Launch::apart_from(&self.options).cloned())
             .collect()
     }
 
