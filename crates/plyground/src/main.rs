@@ -22,6 +22,9 @@ use crate::show::Output;
 
 fn main() -> ExitCode {
     plyground_sandbox::serve_if_helper();
+    plyground_players::try_protocol_if_asked();
+    // Each call, engine and spectator takes open files, and macOS starts us with 256.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
     let mut output = Output::default();
     let outcome = cli::parse().and_then(|cli| {
         let runtime = tokio::runtime::Runtime::new().map_err(Error::broke)?;

@@ -4,6 +4,7 @@
 mod api;
 mod auth;
 mod cache;
+mod connections;
 mod error;
 mod export;
 mod guard;
@@ -13,31 +14,27 @@ mod openapi;
 mod pages;
 mod server;
 
-use std::{
-    io,
-    net::{IpAddr, SocketAddr},
-    path::PathBuf,
-    sync::Arc,
-};
+use std::{io, net::IpAddr, path::PathBuf, sync::Arc};
 
 pub use auth::{Accounts, OpenIdProvider, new_token};
-use axum::{
-    Router, extract::DefaultBodyLimit, http::StatusCode, middleware::from_fn_with_state,
-    serve::ListenerExt,
-};
+use axum::{Router, extract::DefaultBodyLimit, http::StatusCode, middleware::from_fn_with_state};
+use connections::Connections;
 use error::ApiError;
 pub use export::export;
 use futures_util::future::BoxFuture;
 use plyground_arena::{
-    play::Arena,
+    play::{Arena, spare_files},
     queue::Lobby,
     records::{Anchors, Leaderboard},
 };
 use plyground_store::Store;
 pub use server::{Server, ServerOptions};
 use tokio::net::TcpListener;
-use tokio_util::sync::CancellationToken;
-use tower_http::compression::{CompressionLayer, CompressionLevel};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+use tower_http::{
+    compression::{CompressionLayer, CompressionLevel},
+    timeout::RequestBodyTimeoutLayer,
+};
 use url::Url;
 
 /// Anchors for a leaderboard, besides those of the database.
@@ -95,10 +92,13 @@ fn serve_site(
             stop.clone(),
         );
         site.hub.start(&site.store);
-        let service = site.router().into_make_service_with_connect_info::<SocketAddr>();
-        // An event must not wait for more to fill its packet.
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        axum::serve(listener, service).with_graceful_shutdown(stop.cancelled_owned()).await
+        // The rest of the files are for its worker's games.
+        let most = spare_files() * 3 / 4;
+        let connections =
+            Connections { router: site.router(), most, patience: connections::PATIENCE };
+        // A task of its own, so that nothing else that its caller does can hold it up.
+        let task = AbortOnDropHandle::new(tokio::spawn(connections.serve(listener, stop)));
+        task.await.map_err(io::Error::other)
     })
 }
 
@@ -132,6 +132,7 @@ impl Site {
             .fallback(pages::serve)
             .method_not_allowed_fallback(wrong_method)
             .layer(DefaultBodyLimit::max(error::LARGEST_BODY))
+            .layer(RequestBodyTimeoutLayer::new(connections::PATIENCE))
             .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
             .layer(from_fn_with_state(self.clone(), guard::guard))
             .with_state(self.clone())

@@ -11,7 +11,7 @@ use std::{
 
 use axum::{
     extract::{ConnectInfo, FromRequestParts},
-    http::{StatusCode, request::Parts},
+    http::{HeaderMap, StatusCode, request::Parts},
 };
 use governor::{DefaultKeyedRateLimiter, Quota};
 use plyground_store::UserId;
@@ -115,16 +115,23 @@ impl FromRequestParts<Arc<Site>> for Sender {
     ) -> std::result::Result<Sender, Infallible> {
         let peer =
             parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip().to_canonical());
-        let forwarded = parts.headers.get("x-forwarded-for").and_then(|list| list.to_str().ok());
-        // Each proxy appends whom it heard from, so only the end of the list is known to be true.
-        let hops = forwarded
+        let sender = peer
             .into_iter()
-            .flat_map(|list| list.rsplit(','))
-            .map_while(|hop| hop.trim().parse().ok());
-        let sender =
-            peer.into_iter().chain(hops).find(|hop| !site.config.trusted_proxies.contains(hop));
+            .chain(hops(&parts.headers))
+            .find(|hop| !site.config.trusted_proxies.contains(hop));
         Ok(Sender(sender.or(peer).unwrap_or(Ipv4Addr::LOCALHOST.into())))
     }
+}
+
+/// The addresses of `X-Forwarded-For`, the last first. Each proxy appends whom it heard from, to the
+/// last line or in a new one, so only the end is known to be true.
+fn hops(headers: &HeaderMap) -> impl Iterator<Item = IpAddr> {
+    let lines = headers.get_all("x-forwarded-for").iter().rev();
+    let words = lines.flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b','));
+    words.map_while(|word| {
+        let word = str::from_utf8(word).ok()?.trim();
+        word.parse().or_else(|_| word.parse().map(|with_port: SocketAddr| with_port.ip())).ok()
+    })
 }
 
 #[cfg(test)]
@@ -140,6 +147,16 @@ mod tests {
         assert!(open("192.0.2.2").is_some());
         permits.pop();
         assert!(open("192.0.2.1").is_some());
+    }
+
+    #[test]
+    fn a_line_that_a_proxy_adds_goes_before_the_visitors_own() {
+        let mut headers = HeaderMap::new();
+        for line in ["192.0.2.1, made up, 192.0.2.2", "192.0.2.3, 192.0.2.4:5000"] {
+            headers.append("x-forwarded-for", line.parse().unwrap());
+        }
+        let found: Vec<_> = hops(&headers).map(|hop| hop.to_string()).collect();
+        assert_eq!(found, ["192.0.2.4", "192.0.2.3", "192.0.2.2"]);
     }
 
     #[test]

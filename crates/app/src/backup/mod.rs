@@ -120,7 +120,8 @@ async fn take(store: &Store, path: &Path, verifies: bool, scrubs: bool) -> Resul
         }
     }
     fs::set_permissions(&draft, fs::Permissions::from_mode(0o600))?;
-    File::open(&draft)?.sync_all()?;
+    let file = File::open(&draft)?;
+    tokio::task::spawn_blocking(move || file.sync_all()).await.map_err(Error::broke)??;
     tempfile::TempPath::try_from_path(&draft)?.persist_noclobber(path).map_err(|failure| {
         match failure.error.kind() {
             std::io::ErrorKind::AlreadyExists => exists(),

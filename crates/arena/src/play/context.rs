@@ -1,6 +1,9 @@
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use async_trait::async_trait;
@@ -9,7 +12,10 @@ use plyground_store::{EntrantId, LeasedGame, Owner, RunId, Store, StoreError};
 use tokio::sync::{OnceCell, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use super::{Arena, Cast, Consequence, broadcast::Broadcast, purse::Purse, stored_form};
+use super::{
+    Arena, Cast, Consequence, broadcast::Broadcast, open_files::games_that_fit, purse::Purse,
+    stored_form,
+};
 use crate::{ArenaError, records::Plan};
 
 /// What all the games of a run share.
@@ -23,6 +29,8 @@ pub(crate) struct Context {
     pub(crate) broadcast: Arc<Broadcast>,
     /// A slot for each game at once. A game holds one only while its players move.
     pub(crate) slots: Semaphore,
+    /// How many slots have been given up for want of open files.
+    slots_given_up: AtomicUsize,
     /// Once cancelled, each game is paused as soon as its call is answered.
     pub(crate) drain: CancellationToken,
     /// With a policy, calls also keep to the cooldowns that all processes share.
@@ -60,6 +68,7 @@ impl Context {
             purse: Purse::new(store.clone(), id, plan.caps()),
             broadcast: Broadcast::start(store),
             slots: Semaphore::new(plan.concurrency),
+            slots_given_up: AtomicUsize::new(0),
             plan,
             drain,
             policy: None,
@@ -72,6 +81,7 @@ impl Context {
 
     /// Seats a whole cast, whose stored ids are in the same order.
     pub(crate) fn with_cast(self, cast: Cast, ids: Vec<EntrantId>, is_introduced: bool) -> Context {
+        self.fit_slots_to(cast.entrants().iter());
         Context {
             entrants: Mutex::new(ids.iter().copied().zip(cast.entrants().to_vec()).collect()),
             introduced: OnceCell::new_with(is_introduced.then_some(Ok(()))),
@@ -86,7 +96,21 @@ impl Context {
     }
 
     pub(crate) fn seat(&self, id: EntrantId, entrant: Entrant) {
-        self.entrants.lock().unwrap_or_else(PoisonError::into_inner).insert(id, entrant);
+        let mut entrants = self.entrants.lock().unwrap_or_else(PoisonError::into_inner);
+        entrants.insert(id, entrant);
+        self.fit_slots_to(entrants.values());
+    }
+
+    /// Fewer games at once are better than some that fail to start an engine or a call.
+    fn fit_slots_to<'a>(&self, players: impl Iterator<Item = &'a Entrant>) {
+        let most = games_that_fit(players);
+        let slots = self.plan.concurrency - self.slots_given_up.load(Ordering::Relaxed);
+        let given_up = self.slots.forget_permits(slots.saturating_sub(most));
+        if self.slots_given_up.fetch_add(given_up, Ordering::Relaxed) == 0 && given_up > 0 {
+            tracing::warn!(
+                "the limit on open files allows at most {most} games at once, not {slots}; raise it with ulimit -n"
+            );
+        }
     }
 
     pub(crate) fn entrant(&self, id: EntrantId) -> Entrant {

@@ -2,7 +2,6 @@ use std::{io, net::SocketAddr, path::PathBuf};
 
 use plyground_app::{Error, Result};
 use plyground_server::{Server, ServerOptions};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::json;
 use tokio::net::{TcpListener, TcpSocket};
 use url::Url;
@@ -63,9 +62,6 @@ pub(crate) async fn run(Shell { app, output, .. }: &Shell, args: Args) -> Result
             "choose another --host or --port",
         )
     })?;
-    // Each spectator is an open file, and the usual soft limit is 1,024.
-    let files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
     let shutdown = interrupt::listen_with_grace(args.worker.grace)?;
     let work = (!args.no_worker).then(|| args.worker.options());
     let mut options = ServerOptions::default();

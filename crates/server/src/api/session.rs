@@ -57,6 +57,7 @@ pub(super) struct Callback {
     code: Option<String>,
     state: Option<String>,
     error: Option<String>,
+    error_description: Option<String>,
 }
 
 pub(super) async fn session(
@@ -122,6 +123,9 @@ pub(super) async fn callback(
         return Err(not_ours());
     }
     let code = answer.code.ok_or_else(|| {
+        if let Some(reason) = answer.error_description {
+            tracing::warn!("the provider refused a sign-in: {reason:.300}");
+        }
         failed(format!("the provider says {:.100}", answer.error.unwrap_or_default()))
     })?;
     let claims = provider.redeem(&attempt, &code).await.map_err(failed)?;

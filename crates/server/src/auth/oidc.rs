@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, jwk::Jwk};
 use plyground_app::Result;
+use reqwest::RequestBuilder;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use url::Url;
+use url::{Url, form_urlencoded::byte_serialize};
 
 use super::hash;
 
@@ -26,6 +27,7 @@ struct Discovery {
     authorization_endpoint: Url,
     token_endpoint: Url,
     jwks_uri: Url,
+    token_endpoint_auth_methods_supported: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -97,16 +99,7 @@ impl OpenIdProvider {
     /// Trades a code for who signed in.
     pub(crate) async fn redeem(&self, attempt: &Attempt<'_>, code: &str) -> Result<Claims, String> {
         let discovery = self.discover().await?;
-        let mut request = self.http.post(discovery.token_endpoint.clone()).form(&[
-            ("grant_type", "authorization_code"),
-            ("code", code),
-            ("client_id", &self.client_id),
-            ("redirect_uri", attempt.callback.as_str()),
-            ("code_verifier", attempt.secret),
-        ]);
-        if let Some(secret) = &self.client_secret {
-            request = request.basic_auth(&self.client_id, Some(secret));
-        }
+        let request = self.token_request(&discovery, attempt, code);
         let tokens: Value = fetch("the token", request).await?;
         let keys: Value = fetch("the keys", self.http.get(discovery.jwks_uri.clone())).await?;
         let token = tokens["id_token"].as_str().ok_or("the provider sent no ID token")?;
@@ -116,6 +109,33 @@ impl OpenIdProvider {
         let is_for_us = claims.nonce == Some(attempt.nonce())
             && claims.azp.as_ref().is_none_or(|party| *party == self.client_id);
         is_for_us.then_some(claims).ok_or_else(|| "the ID token is of another sign-in".to_owned())
+    }
+
+    /// We name ourselves in one way only, as RFC 6749 asks and Okta insists.
+    fn token_request(
+        &self,
+        discovery: &Discovery,
+        attempt: &Attempt<'_>,
+        code: &str,
+    ) -> RequestBuilder {
+        let request = self.http.post(discovery.token_endpoint.clone());
+        let mut form = vec![
+            ("grant_type", "authorization_code"),
+            ("code", code),
+            ("redirect_uri", attempt.callback.as_str()),
+            ("code_verifier", attempt.secret),
+        ];
+        let methods =
+            discovery.token_endpoint_auth_methods_supported.as_deref().unwrap_or_default();
+        let takes = |wanted| methods.iter().any(|method| method == wanted);
+        let takes_basic = takes("client_secret_basic") || !takes("client_secret_post");
+        if let Some(secret) = self.client_secret.as_ref().filter(|_| takes_basic) {
+            let encoded = |text: &str| byte_serialize(text.as_bytes()).collect::<String>();
+            return request.basic_auth(encoded(&self.client_id), Some(encoded(secret))).form(&form);
+        }
+        form.push(("client_id", &self.client_id));
+        form.extend(self.client_secret.as_deref().map(|secret| ("client_secret", secret)));
+        request.form(&form)
     }
 
     fn verify(
@@ -157,11 +177,15 @@ impl OpenIdProvider {
     }
 }
 
-async fn fetch<T: DeserializeOwned>(
-    what: &str,
-    request: reqwest::RequestBuilder,
-) -> Result<T, String> {
-    let fetched = async { request.send().await?.error_for_status()?.json().await };
+/// The provider's own reason for a refusal goes into the log, and not to the visitor.
+async fn fetch<T: DeserializeOwned>(what: &str, request: RequestBuilder) -> Result<T, String> {
+    let fetched = async {
+        let response = request.send().await?;
+        let Err(refusal) = response.error_for_status_ref() else { return response.json().await };
+        let reason = response.text().await.unwrap_or_default();
+        tracing::warn!("the provider refused {what}: {:.300}", reason.trim());
+        Err(refusal)
+    };
     fetched
         .await
         .map_err(|error: reqwest::Error| format!("could not fetch {what}: {}", error.without_url()))

@@ -46,7 +46,9 @@ impl<'a> Upkeep<'a> {
         }
         let now = store.now().await?;
         let fetched_at = self.recruiter.catalogue.fetched_at().await?;
-        for run in store.queued_runs().await? {
+        let runs = store.queued_runs().await?;
+        self.seen.retain(|id, _| runs.iter().any(|run| run.id == *id));
+        for run in runs {
             let is_fresh =
                 |(at, of): &(i64, _)| now - at < LOOK_AGAIN_AFTER_MS && *of == fetched_at;
             if self.only.is_none_or(|only| only == run.id)
