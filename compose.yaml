@@ -5,7 +5,9 @@ x-plyground: &plyground
   restart: unless-stopped
   env_file: .env
   environment:
-    PLYGROUND_DB: postgres://plyground:${POSTGRES_PASSWORD:?set it in .env}@database/plyground
+    PLYGROUND_DB: postgres://plyground@database/plyground
+    # Not in the URL, where a / or an @ would have to be escaped.
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
   volumes:
     - ./plyground.toml:/home/plyground/plyground.toml:ro
     - home:/home/plyground

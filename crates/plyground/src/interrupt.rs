@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use futures_util::future::select_all;
 use plyground_app::{Error, Result, worker::Shutdown};
 use rustix::process::{getpid, kill_process};
 use tokio::signal::unix::{Signal, SignalKind, signal};
@@ -19,7 +20,7 @@ const TIME_TO_HAND_OVER: Duration = Duration::from_secs(15);
 
 static IS_SAVED: AtomicBool = AtomicBool::new(false);
 
-struct Signals([Signal; 2]);
+struct Signals(Vec<Signal>);
 
 impl Signals {
     fn new() -> Result<Signals> {
@@ -27,15 +28,13 @@ impl Signals {
             signal(kind)
                 .map_err(|error| Error::broke(format!("cannot listen for signals: {error}")))
         };
-        Ok(Signals([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?]))
+        let hangup = (!plyground_sandbox::ignores_hangup()).then(SignalKind::hangup);
+        let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup);
+        kinds.map(listen).collect::<Result<_>>().map(Signals)
     }
 
     async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
+        select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
     }
 }
 

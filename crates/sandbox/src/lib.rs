@@ -7,6 +7,7 @@
 mod build;
 mod files;
 mod group;
+mod hangup;
 #[cfg(target_os = "linux")]
 mod linux;
 
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use build::Built;
 pub use files::{File, list_files};
 pub use group::Group;
+pub use hangup::ignores_hangup;
 
 /// Of all the processes of one program together.
 pub const MEMORY_MIB: u64 = 2_048;

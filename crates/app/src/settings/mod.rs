@@ -31,7 +31,8 @@ pub struct Settings {
     file: SettingsFile,
 }
 
-const LONGEST_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
+/// What `1y` is read as: 365 days and a quarter.
+const LONGEST_DURATION: Duration = Duration::from_secs(31_557_600);
 
 impl Settings {
     /// Reads `.env` and `plyground.toml` in the current folder.
@@ -161,8 +162,9 @@ impl Settings {
 /// Reads `90s`, `10m`, `1h30m`, or a bare number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let parsed = seconds.or_else(|| humantime::parse_duration(text).ok());
-    parsed
-        .map(|time| time.min(LONGEST_DURATION))
-        .ok_or_else(|| "give a duration, like 30s, 10m or 2h".to_owned())
+    match seconds.or_else(|| humantime::parse_duration(text).ok()) {
+        Some(time) if time <= LONGEST_DURATION => Ok(time),
+        Some(_) => Err("give a duration of at most a year".to_owned()),
+        None => Err("give a duration, like 30s, 10m or 2h".to_owned()),
+    }
 }
