@@ -55,6 +55,10 @@ impl App {
         self.narrowed.is_some()
     }
 
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.location.is_read_only()
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

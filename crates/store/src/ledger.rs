@@ -185,8 +185,8 @@ impl Store {
             let (call, served) = (call.clone(), served.clone());
             match self.db.write_alone(move |db| Box::pin(settle(db, id, base, call, served))).await
             {
-                Err(StoreError::Query(_))
-                    if self.db.may_come_back() && started.elapsed() < SETTLING_PATIENCE =>
+                Err(error)
+                    if self.may_get_over(&error) && started.elapsed() < SETTLING_PATIENCE =>
                 {
                     tokio::time::sleep(Duration::from_millis(250)).await;
                 }

@@ -59,7 +59,7 @@ pub use challenges::{NewChallenge, OverQuota, Quota};
 pub use chessbench::{ChessBench, ForeignGame};
 pub use costs::{Charges, Measured, Unbilled, UnknownCosts};
 pub use curation::{Curation, Exclusion};
-pub use db::Location;
+pub use db::{Location, copy_with_log};
 pub use error::StoreError;
 pub use filter::GameFilter;
 pub use games::{GameRecord, GameStatus, NewGame, Seat};
@@ -109,6 +109,16 @@ impl Store {
 
     fn over(db: db::Database) -> Store {
         Store { db: Arc::new(db), bell: broadcast::Sender::new(256), scope: Default::default() }
+    }
+
+    /// Whether every write is refused, as it is at a [read-only location](Location::is_read_only).
+    pub fn is_read_only(&self) -> bool {
+        self.db.is_read_only()
+    }
+
+    /// Whether a failure may only mean that the database's server is away for a while.
+    pub fn may_get_over(&self, error: &StoreError) -> bool {
+        self.db.may_come_back() && matches!(error, StoreError::Query(_))
     }
 
     /// The time by the database's clock, on which all its users agree.

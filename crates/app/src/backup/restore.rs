@@ -1,7 +1,7 @@
-use std::{fs::File, io, path::Path};
+use std::path::Path;
 
 use plyground_arena::{problem::setting, words};
-use plyground_store::{Location, Store, StoreError};
+use plyground_store::{Location, Store, StoreError, copy_with_log};
 use serde::Serialize;
 
 use crate::{App, Error, Result};
@@ -37,32 +37,18 @@ impl App {
 pub(super) async fn open_copy(path: &Path, scratch: &Path) -> Result<Store> {
     let wrong =
         |problem: String| Error::refused(format!("cannot restore '{}': {problem}", path.display()));
-    let copy = |suffix: &str| {
-        let mut name = path.as_os_str().to_owned();
-        name.push(suffix);
-        io::copy(
-            &mut File::open(name)?,
-            &mut File::create(scratch.join(format!("backup{suffix}")))?,
-        )
-    };
-    if copy("").map_err(|error| wrong(error.to_string()))? == 0 {
+    let copy = scratch.join("backup");
+    copy_with_log(path, &copy).map_err(|error| wrong(error.to_string()))?;
+    if copy.metadata()?.len() == 0 {
         return Err(wrong("it is empty".to_owned()));
     }
-    // It may be a database that was in use, whose last writes are still in its log.
-    copy("-wal").or_else(|error| {
-        if error.kind() == io::ErrorKind::NotFound { Ok(0) } else { Err(error) }
+    let store = Store::open(&Location::Sqlite(copy)).await.map_err(|error| match error {
+        StoreError::Newer { found, supported, .. } => {
+            StoreError::Newer { location: path.display().to_string(), found, supported }.into()
+        }
+        StoreError::Open { cause, .. } => wrong(format!("it is damaged ({cause})")),
+        _ => wrong("it is not a Plyground backup".to_owned()),
     })?;
-    let store =
-        Store::open(&Location::Sqlite(scratch.join("backup"))).await.map_err(
-            |error| match error {
-                StoreError::Newer { found, supported, .. } => {
-                    StoreError::Newer { location: path.display().to_string(), found, supported }
-                        .into()
-                }
-                StoreError::Open { cause, .. } => wrong(format!("it is damaged ({cause})")),
-                _ => wrong("it is not a Plyground backup".to_owned()),
-            },
-        )?;
     match store.check_file().await {
         Ok(faults) if faults.is_empty() => Ok(store),
         faults => Err(wrong(format!(

@@ -85,7 +85,7 @@ impl<'a> EloFiles<'a> {
     }
 
     /// `None` if there is no such file.
-    fn read_anchors(&self) -> Result<Option<Anchors>> {
+    pub(super) fn read_anchors(&self) -> Result<Option<Anchors>> {
         let path = self.anchors_path();
         if !path.exists() {
             return Ok(None);

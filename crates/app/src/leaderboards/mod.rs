@@ -75,7 +75,7 @@ impl App {
         choice: &Choice,
         anchors: &[(String, f64)],
     ) -> Result<Leaderboards> {
-        if let Some(folder) = &choice.folder {
+        if let Some(folder) = choice.folder.as_ref().filter(|_| !self.is_read_only()) {
             writable_folder(folder, choose_another("output-dir"))?;
         }
         let store = self.store().await?;
@@ -95,7 +95,9 @@ impl App {
         }
         let lacks_engines =
             choice.name.is_none() && views.iter().all(|view| view.name != ENGINES_LEADERBOARD);
-        if let Some(folder) = choice.folder.as_ref().filter(|_| lacks_engines) {
+        if let Some(folder) =
+            choice.folder.as_ref().filter(|_| lacks_engines && !self.is_read_only())
+        {
             EloFiles::new(folder, ENGINES_LEADERBOARD).write_if_absent(store).await?;
         }
         Ok(Leaderboards {
@@ -121,16 +123,20 @@ impl App {
         let edits = sheets[at].edits_for(row, elo);
         self.edit(&mut sheets[at], choice, edits).await?;
         views[at] = self.view(&sheets[at], choice).await?;
-        Ok(self.is_whole(choice))
+        Ok(self.is_saved(choice))
     }
 
-    /// Whether a choice is of all the games of the latest era. A look at anything less is not saved.
-    fn is_whole(&self, choice: &Choice) -> bool {
-        choice.era.is_none() && choice.time_control.is_none() && !self.is_narrowed()
+    /// Whether a choice is of all the games of the latest era. A look at anything less is not saved, and
+    /// nor is one at a database that is read-only.
+    fn is_saved(&self, choice: &Choice) -> bool {
+        choice.era.is_none()
+            && choice.time_control.is_none()
+            && !self.is_narrowed()
+            && !self.is_read_only()
     }
 
     async fn edit(&self, sheet: &mut Sheet, choice: &Choice, edits: Vec<Edit>) -> Result {
-        match self.is_whole(choice) {
+        match self.is_saved(choice) {
             true => {
                 sheet.anchors =
                     store_edits(self.store().await?, &sheet.leaderboard.name, edits).await?
@@ -143,7 +149,7 @@ impl App {
     /// Rates a sheet, and writes its files, which have the rungs whatever the choice.
     async fn view(&self, sheet: &Sheet, choice: &Choice) -> Result<LeaderboardView> {
         let mut view = sheet.view();
-        if let Some(folder) = choice.folder.as_ref().filter(|_| self.is_whole(choice)) {
+        if let Some(folder) = choice.folder.as_ref().filter(|_| self.is_saved(choice)) {
             let files = EloFiles::new(folder, &view.name);
             files.write(self.store().await?, &sheet.anchors, &view.rows, &view.notes()).await?;
         }

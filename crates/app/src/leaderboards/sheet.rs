@@ -113,8 +113,14 @@ impl Sheet {
         Ok(sheets)
     }
 
-    /// Takes in what the user has changed in its files of anchors in `folder`.
+    /// Takes in what the user has changed in its files of anchors in `folder`. If the database is
+    /// read-only, they hold for this sheet alone.
     pub async fn take_in_edits(&mut self, store: &Store, folder: &Path) -> Result {
+        if store.is_read_only() {
+            let own = EloFiles::new(folder, &self.leaderboard.name).read_anchors()?;
+            own.iter().flat_map(|own| &own.0).for_each(|(name, elo)| self.anchors.set(name, *elo));
+            return Ok(());
+        }
         for name in self.inherits_from().into_iter().chain([self.leaderboard.name.as_str()]) {
             EloFiles::new(folder, name).take_in_edits(store).await?;
         }

@@ -1,6 +1,14 @@
-use std::{fmt, path::PathBuf, str::FromStr};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
+use rustix::fs::{Access, access};
 use url::Url;
+
+const FORM: &str =
+    "write postgres://USER@HOST/NAME, and put a password with a / ? or # in PGPASSWORD";
 
 /// A SQLite file or a PostgreSQL URL. It prints without its password.
 #[derive(Clone, PartialEq, Eq)]
@@ -10,6 +18,13 @@ pub enum Location {
 }
 
 impl Location {
+    /// Whether it is a file that cannot be written to, or whose folder cannot take its log.
+    pub fn is_read_only(&self) -> bool {
+        let Location::Sqlite(path) = self else { return false };
+        let is_writable = |path: &Path| access(path, Access::WRITE_OK).is_ok();
+        path.canonicalize().is_ok_and(|file| !file.ancestors().take(2).all(is_writable))
+    }
+
     /// Whether it is a server, or a file that is marked as a Plyground database.
     pub fn may_be_a_database(&self) -> bool {
         match self {
@@ -31,9 +46,15 @@ impl FromStr for Location {
             None => Ok(Location::Sqlite(text.into())),
             Some(("sqlite", path)) => Ok(Location::Sqlite(path.into())),
             Some(("postgres" | "postgresql", _)) => {
-                Url::parse(text).map(Location::Postgres).map_err(|error| {
-                    format!("the URL is not valid ({error}); write postgres://USER@HOST/NAME")
-                })
+                let url = Url::parse(text)
+                    .map_err(|error| format!("the URL is not valid ({error}); {FORM}"))?;
+                // Such a one parses, with its password taken for a port and a name.
+                match url.path().contains('@')
+                    || url.fragment().is_some_and(|end| end.contains('@'))
+                {
+                    true => Err(format!("the URL has an @ after its host; {FORM}")),
+                    false => Ok(Location::Postgres(url)),
+                }
             }
             Some((scheme, _)) => Err(format!(
                 "{scheme}:// is not supported; give a file's path or a postgres:// URL"

@@ -14,10 +14,12 @@ use sqlx::{
     any::{AnyArguments, AnyPoolOptions},
     query::Query,
 };
+use tempfile::TempDir;
 
 use crate::{Result, StoreError};
 pub use location::Location;
 use migrations::Dialect;
+pub use sqlite::copy_with_log;
 pub(crate) use sqlite::url_of as sqlite_url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -25,10 +27,22 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) struct Database {
     pool: AnyPool,
     dialect: &'static Dialect,
-    /// SQLite takes one writer at a time, so its writes share a connection and their commits.
-    writer: Option<writer::Writer>,
+    writes: Writes,
     /// A frozen process then blocks the others through one connection, not through each in turn.
     turn_to_lock: tokio::sync::Mutex<()>,
+}
+
+/// How a database is written to.
+enum Writes {
+    /// SQLite takes one writer at a time, so its writes share a connection and their commits.
+    Grouped(writer::Writer),
+    /// Each is a transaction of its own.
+    Pooled,
+    Refused {
+        location: String,
+        /// The folder of the copy that is read in its place, if it could not be read as it lies.
+        _copy: Option<TempDir>,
+    },
 }
 
 /// The body of a write transaction. It may not outlive the connection that it is lent.
@@ -43,6 +57,10 @@ impl<T, F> Work<T> for F where
 }
 
 impl Database {
+    fn new(pool: AnyPool, dialect: &'static Dialect, writes: Writes) -> Database {
+        Database { pool, dialect, writes, turn_to_lock: Default::default() }
+    }
+
     pub(crate) async fn open(location: &Location) -> Result<Database> {
         sqlx::any::install_default_drivers();
         let opened = match location {
@@ -60,14 +78,21 @@ impl Database {
                 Location::Sqlite(path) => (sqlite::url_for_reading(path)?, &sqlite::DIALECT),
                 Location::Postgres(url) => (url.to_string(), &postgres::DIALECT),
             };
-            let mut db = connect(&url).await?;
+            let mut db = match location {
+                Location::Sqlite(_) => connect(&url).await?,
+                Location::Postgres(url) => postgres::connect(url).await?,
+            };
             let format = migrations::version(&mut db, dialect, location).await;
             db.close().await?;
             if format? == 0 {
                 return Err(StoreError::NotOurs(location.to_string()));
             }
             let pool = AnyPoolOptions::new().connect_lazy(&url)?;
-            Ok(Database { pool, dialect, writer: None, turn_to_lock: Default::default() })
+            Ok(Database::new(
+                pool,
+                dialect,
+                Writes::Refused { location: location.to_string(), _copy: None },
+            ))
         };
         open.await.map_err(|error| cannot_open(location, error))
     }
@@ -78,7 +103,11 @@ impl Database {
 
     /// Whether it is a server, which may be restarting when it fails.
     pub(crate) fn may_come_back(&self) -> bool {
-        self.writer.is_none()
+        matches!(self.writes, Writes::Pooled)
+    }
+
+    pub(crate) fn is_read_only(&self) -> bool {
+        matches!(self.writes, Writes::Refused { .. })
     }
 
     /// For queries that only read.
@@ -90,9 +119,13 @@ impl Database {
     ///
     /// An `Err` may roll back other callers' work too, so an expected refusal is an `Ok`.
     pub(crate) async fn write<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
-        match &self.writer {
-            Some(writer) => writer.write(work).await,
-            None => {
+        match &self.writes {
+            Writes::Grouped(writer) => writer.write(work).await,
+            Writes::Refused { location, .. } => Err(StoreError::Open {
+                location: location.clone(),
+                cause: "it or its folder is read-only, and this would change it".to_owned(),
+            }),
+            Writes::Pooled => {
                 let mut transaction = self.pool.begin().await?;
                 let value = work(&mut transaction).await?;
                 transaction.commit().await?;
@@ -103,7 +136,7 @@ impl Database {
 
     /// As [`Database::write`], but one at a time across all processes: for moving money.
     pub(crate) async fn write_alone<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
-        if self.writer.is_some() {
+        if !matches!(self.writes, Writes::Pooled) {
             return self.write(work).await;
         }
         let _turn = self.turn_to_lock.lock().await;
@@ -126,7 +159,7 @@ impl Database {
 
     pub(crate) async fn close(&self) {
         self.pool.close().await;
-        if let Some(writer) = &self.writer {
+        if let Writes::Grouped(writer) = &self.writes {
             writer.close().await;
         }
     }

@@ -1,12 +1,15 @@
-use sqlx::{AnyConnection, Connection, any::AnyPoolOptions};
+use sqlx::{AnyConnection, Connection, Row, any::AnyPoolOptions};
 use url::Url;
 
-use super::{Database, Location, migrations};
-use crate::Result;
+use super::{Database, Location, Writes, migrations};
+use crate::{Result, StoreError};
 
 const CONNECTIONS: u32 = 8;
 /// A process that freezes within a transaction would hold its locks for ever.
 const CONNECT: &str = "SET idle_in_transaction_session_timeout = '5s'";
+/// Prepared statements and that setting belong to a session.
+const POOLER_FIX: &str = "it is behind a pooler; connect to PostgreSQL itself, or give PgBouncer \
+    'pool_mode = session' and 'ignore_startup_parameters = extra_float_digits'";
 
 pub(super) const DIALECT: migrations::Dialect = migrations::Dialect {
     list_tables: "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()",
@@ -38,7 +41,7 @@ pub(super) const DIALECT: migrations::Dialect = migrations::Dialect {
 };
 
 pub(super) async fn open(url: &Url, location: &Location) -> Result<Database> {
-    let mut db = super::connect(url.as_str()).await?;
+    let mut db = connect(url).await?;
     if migrations::are_due(&mut db, &DIALECT, location).await? {
         let mut transaction = db.begin().await?;
         lock(&mut transaction).await?;
@@ -52,7 +55,29 @@ pub(super) async fn open(url: &Url, location: &Location) -> Result<Database> {
             Box::pin(async { sqlx::raw_sql(CONNECT).execute(db).await.map(drop) })
         })
         .connect_lazy(url.as_str())?;
-    Ok(Database { pool, dialect: &DIALECT, writer: None, turn_to_lock: Default::default() })
+    Ok(Database::new(pool, &DIALECT, Writes::Pooled))
+}
+
+/// One connection, unless a pooler in between would break it.
+pub(super) async fn connect(url: &Url) -> Result<AnyConnection> {
+    let pooled = || StoreError::Query(POOLER_FIX.to_owned());
+    let explain = |error: StoreError| {
+        if error.to_string().contains("unsupported startup parameter") { pooled() } else { error }
+    };
+    let (mut first, mut second) =
+        tokio::try_join!(super::connect(url.as_str()), super::connect(url.as_str()))
+            .map_err(explain)?;
+    // Only when pooled by transaction do two connections take turns at one server process.
+    let mut shares_a_process = false;
+    for _ in 0..2 {
+        shares_a_process |= process_of(&mut first).await? == process_of(&mut second).await?;
+    }
+    second.close().await?;
+    if shares_a_process { Err(pooled()) } else { Ok(first) }
+}
+
+async fn process_of(db: &mut AnyConnection) -> Result<i64> {
+    Ok(sqlx::raw_sql("SELECT pg_backend_pid()::bigint").fetch_one(db).await?.try_get(0)?)
 }
 
 /// Held until the transaction ends. The number is "Plyg" in ASCII.

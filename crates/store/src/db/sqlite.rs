@@ -1,14 +1,14 @@
 use std::{
     fs::{self, File},
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sqlx::{AnyConnection, Connection, any::AnyPoolOptions};
 
-use super::{Database, Location, migrations, writer::Writer};
+use super::{Database, Location, Writes, migrations, writer::Writer};
 use crate::{ChessBench, Result, StoreError};
 
 const READERS: u32 = 4;
@@ -41,7 +41,6 @@ pub(super) const DIALECT: migrations::Dialect = migrations::Dialect {
 };
 
 pub(super) async fn open(path: &Path, location: &Location) -> Result<Database> {
-    let io_failure = |error: io::Error| StoreError::Query(error.to_string());
     if !check_header(path).map_err(io_failure)? {
         return Err(match ChessBench::open(path).await {
             Ok(Some(_)) => StoreError::ChessBench(location.to_string()),
@@ -49,8 +48,15 @@ pub(super) async fn open(path: &Path, location: &Location) -> Result<Database> {
         });
     }
     let absolute = std::path::absolute(path).map_err(io_failure)?;
-    absolute.parent().map_or(Ok(()), fs::create_dir_all).map_err(io_failure)?;
-    let url = url_of(&absolute, "mode=rwc");
+    match location.is_read_only() {
+        true => open_read_only(&absolute, location).await,
+        false => open_for_writing(&absolute, location).await,
+    }
+}
+
+async fn open_for_writing(path: &Path, location: &Location) -> Result<Database> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(io_failure)?;
+    let url = url_of(path, "mode=rwc");
 
     let mut db = AnyConnection::connect(&url).await?;
     let is_due = migrations::are_due(&mut db, &DIALECT, location).await?;
@@ -70,20 +76,58 @@ pub(super) async fn open(path: &Path, location: &Location) -> Result<Database> {
             Box::pin(async { sqlx::raw_sql(CONNECT).execute(db).await.map(drop) })
         })
         .connect_lazy(&url)?;
-    Ok(Database {
+    Ok(Database::new(pool, &DIALECT, Writes::Grouped(Writer::spawn(db))))
+}
+
+/// One that needs migrating, or whose log needs recovering, is read from a copy.
+async fn open_read_only(path: &Path, location: &Location) -> Result<Database> {
+    let is_current = async {
+        let mut db = AnyConnection::connect(&url_for_reading(path)?).await?;
+        let is_due = migrations::are_due(&mut db, &DIALECT, location).await;
+        db.close().await?;
+        Ok::<_, StoreError>(!is_due?)
+    };
+    let (url, copy) = match is_current.await {
+        Ok(true) => (url_for_reading(path)?, None),
+        Ok(false) | Err(StoreError::Query(_)) => {
+            let folder = tempfile::tempdir().map_err(io_failure)?;
+            let copy = folder.path().join("copy");
+            copy_with_log(path, &copy).map_err(io_failure)?;
+            open_for_writing(&copy, location).await?.close().await;
+            (url_for_reading(&copy)?, Some(folder))
+        }
+        Err(refusal) => return Err(refusal),
+    };
+    let pool = AnyPoolOptions::new().max_connections(READERS).connect_lazy(&url)?;
+    Ok(Database::new(
         pool,
-        dialect: &DIALECT,
-        writer: Some(Writer::spawn(db)),
-        turn_to_lock: Default::default(),
-    })
+        &DIALECT,
+        Writes::Refused { location: location.to_string(), _copy: copy },
+    ))
+}
+
+/// Copies a database, with any last writes that are still in its log. The copy can be written to.
+pub fn copy_with_log(from: &Path, to: &Path) -> io::Result<()> {
+    let copy =
+        |from: &Path, to: &Path| io::copy(&mut File::open(from)?, &mut File::create(to)?).map(drop);
+    copy(from, to)?;
+    if log_of(from).exists() { copy(&log_of(from), &log_of(to)) } else { Ok(()) }
 }
 
 /// A file with no log is said to be immutable, or SQLite would leave files of its own beside it.
 pub(super) fn url_for_reading(path: &Path) -> Result<String> {
-    let path = path.canonicalize().map_err(|error| StoreError::Query(error.to_string()))?;
-    let mut log = path.clone().into_os_string();
+    let path = path.canonicalize().map_err(io_failure)?;
+    Ok(url_of(&path, if log_of(&path).exists() { "mode=ro" } else { "mode=ro&immutable=1" }))
+}
+
+fn log_of(path: &Path) -> PathBuf {
+    let mut log = path.as_os_str().to_owned();
     log.push("-wal");
-    Ok(url_of(&path, if Path::new(&log).exists() { "mode=ro" } else { "mode=ro&immutable=1" }))
+    log.into()
+}
+
+fn io_failure(error: io::Error) -> StoreError {
+    StoreError::Query(error.to_string())
 }
 
 /// Whether it is a file with one of our databases in it. A pipe is not read.
