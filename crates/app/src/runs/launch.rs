@@ -163,7 +163,7 @@ impl App {
             let has_person = cast.entrants().iter().any(|entrant| entrant.config().is_person());
             let live = Live::new(arena, store, &stored, run.summary(), has_person);
             let stop = observer.stop();
-            let play = async |updates| run.play(updates, &stop).await;
+            let play = async |updates| arena.play_patiently(run, updates, &stop).await;
             let (end, unwritten) = observe(live, &stored, observer, play).await;
 
             let resume = || command(format!("resume {id}"));

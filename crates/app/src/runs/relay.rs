@@ -49,9 +49,13 @@ pub(crate) async fn observe<T>(
 
 impl Relay<'_> {
     async fn pass_on(mut self, mut updates: UnboundedReceiver<Update>) -> Option<Error> {
+        let store = self.store;
         let mut problem = None;
         while let Some(update) = updates.recv().await {
-            problem = problem.or(self.take(update).await.err());
+            // Once the database is back, the run's files are made up.
+            let is_lasting =
+                |error: &Error| !matches!(error, Error::Store(error) if store.may_get_over(error));
+            problem = problem.or(self.take(update).await.err().filter(is_lasting));
         }
         problem
     }
@@ -77,11 +81,13 @@ impl Relay<'_> {
         Ok(())
     }
 
-    /// Opens the log, and writes any PGN that a crash kept from being written.
+    /// Opens the log, and writes any PGN that a crash or an outage kept from being written.
     async fn open_files(&mut self) -> Result {
-        let Some(folders) = self.folders.take() else { return Ok(()) };
-        let files = self.files.insert(RunFiles::load(self.store, self.run, folders).await?);
-        let _ = self.news.send(News::Log(files.open_log()));
+        if let Some(folders) = self.folders.clone().filter(|_| self.files.is_none()) {
+            let files = self.files.insert(RunFiles::load(self.store, self.run, folders).await?);
+            let _ = self.news.send(News::Log(files.open_log()));
+        }
+        let Some(files) = &self.files else { return Ok(()) };
         for game in
             self.store.games(&GameFilter { over: true, ..GameFilter::of_run(self.run) }).await?
         {

@@ -1,6 +1,9 @@
 //! A run that this process holds: making one, taking one up again, and playing it.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use plyground_game::{BySide, Game};
 use plyground_players::PlayerConfig;
@@ -14,7 +17,10 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     ArenaError,
     catalogue::Equipped,
-    play::{Arena, Cast, Context, Matchmaker, RunEnd, Scheduler, Update, new_game, stored_form},
+    play::{
+        Arena, Cast, Context, Matchmaker, RunEnd, Scheduler, Update, new_game, stored_form,
+        wait_before_retry,
+    },
     records::{Fixture, Plan, RunKind, StoredRun},
 };
 
@@ -126,6 +132,52 @@ impl Arena {
         self.store.note_resumed(id).await?;
         self.store.update_plan(id, &run.kind().encode(&plan)?).await?;
         Run::open(self, id, plan, cast, false).await.map(Some)
+    }
+
+    /// [`Run::play`], but a database server that is away is waited for, as a provider is.
+    pub async fn play_patiently(
+        &self,
+        run: Run,
+        updates: mpsc::UnboundedSender<Update>,
+        stop: &CancellationToken,
+    ) -> Result<RunEnd, ArenaError> {
+        let (id, plan, cast) = (run.id(), run.plan().clone(), run.cast().clone());
+        let progress_of = |summary: RunSummary| (summary.over(), summary.totals.calls);
+        let mut progress = progress_of(run.summary);
+        let mut failing_since = None;
+        let mut end = run.play(updates.clone(), stop).await;
+        while let Err(ArenaError::Store(error)) = &end
+            && self.store.may_get_over(error)
+            && let since = *failing_since.get_or_insert_with(Instant::now)
+            && let Some(wait) = wait_before_retry(since.elapsed(), None, plan.patience)
+        {
+            tracing::warn!("{error}; trying again in {wait:.0?}");
+            let again = async {
+                tokio::time::sleep(wait).await;
+                self.take_up_again(id, plan.clone(), cast.clone()).await
+            };
+            end = match stop.run_until_cancelled(again).await {
+                Some(Ok(run)) => {
+                    if std::mem::replace(&mut progress, progress_of(run.summary)) != progress {
+                        failing_since = None;
+                    }
+                    run.play(updates.clone(), stop).await
+                }
+                Some(Err(error)) => Err(error),
+                None => break,
+            };
+        }
+        end
+    }
+
+    /// Our lease may have run out, and the last writes may or may not have been made.
+    async fn take_up_again(&self, id: RunId, plan: Plan, cast: Cast) -> Result<Run, ArenaError> {
+        self.store.renew(self.owner).await?;
+        self.store.release_all_but(self.owner, Vec::new()).await?;
+        if !self.store.claim_run(self.owner, id).await? {
+            return Err(StoreError::RunLost(id).into());
+        }
+        Run::open(self, id, plan, cast, false).await
     }
 }
 

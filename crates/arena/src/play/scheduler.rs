@@ -103,8 +103,9 @@ impl Scheduler {
     }
 
     fn may_start(&self) -> bool {
-        let is_stopping =
-            self.stop.is_cancelled() || self.pause.as_ref().is_some_and(Pause::stops_the_run);
+        let is_stopping = self.stop.is_cancelled()
+            || self.error.is_some()
+            || self.pause.as_ref().is_some_and(Pause::stops_the_run);
         !is_stopping && self.playing.len() < self.most_under_way()
     }
 
@@ -195,10 +196,16 @@ impl Scheduler {
         Some(Instant::now() + wait)
     }
 
-    /// Without its database a run can neither record nor pay, so every game stops.
+    /// Without its database a run can neither record nor pay, so every game stops. If that may come
+    /// back, the calls in flight go on, and their answers wait for it.
     fn fail(&mut self, error: ArenaError) {
+        match &error {
+            ArenaError::Store(error) if self.context.store.may_get_over(error) => {
+                self.context.drain.cancel()
+            }
+            _ => self.stop.cancel(),
+        }
         self.error.get_or_insert(error);
-        self.stop.cancel();
     }
 
     fn end(self) -> Result<RunEnd, ArenaError> {
