@@ -5,6 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+const LONGEST: usize = 64 << 10;
+/// A stored player must stay well within what a reader of JSON takes.
+const DEEPEST: usize = 32;
+const MOST_FIELDS: usize = 2_000;
+
 /// Fields without which a game could not be read, or a budget kept, and what to do instead.
 const RESERVED: &[(&[&str], &str)] = &[
     (&["model"], "name the model in the spec"),
@@ -44,7 +49,14 @@ impl Params {
         if !path.split('.').all(is_name) {
             return Err("a field's name is words joined by dots, like top_p or a.b".to_owned());
         }
-        self.insert(path.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.into()))
+        if path.len() + value.len() > LONGEST {
+            return Err("it is over the limit of 64 KiB".to_owned());
+        }
+        let value = serde_json::from_str(value).unwrap_or_else(|_| value.into());
+        if path.split('.').count() + depth_of(&value) > DEEPEST {
+            return Err(format!("it is nested over {DEEPEST} deep"));
+        }
+        self.insert(path.to_owned(), value)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
@@ -78,10 +90,21 @@ impl Params {
                     return Err(format!("'{path}' is set by Plyground; {fix}"));
                 }
                 self.0.retain(|known, _| !overlap(known, &path));
+                if self.0.len() == MOST_FIELDS {
+                    return Err(format!("there are over {MOST_FIELDS} fields"));
+                }
                 self.0.insert(path, value);
                 Ok(())
             }
         }
+    }
+}
+
+fn depth_of(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth_of).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth_of).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

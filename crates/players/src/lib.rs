@@ -28,7 +28,7 @@ pub use moderator::Moderator;
 pub use offer::Offer;
 pub use persona::persona_names;
 pub use player::{Player, Setback};
-pub use protocol::{Protocol, ProtocolChoice, Version};
+pub use protocol::{Protocol, ProtocolChoice, Version, try_protocol_if_asked};
 pub use resolve::{
     ModelDefaults, Resolver, parse_effort, parse_protocol, parse_provider, parse_temperature,
     parse_tier,

@@ -64,7 +64,8 @@ impl ProtocolChoice {
         }
         let path = Path::new(typed);
         let text = read_text(path)?;
-        let file = ProtocolFile::tried(&text).map_err(|problem| format!("'{typed}', {problem}"))?;
+        let file = super::trial::try_within_limits(&text)
+            .map_err(|problem| format!("'{typed}', {problem}"))?;
         let name = name_of(path, &file.hash);
         Ok(ProtocolChoice { base: file.base, file: Some(NamedText::new(name, text)) })
     }

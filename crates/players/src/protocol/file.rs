@@ -2,8 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::{Arc, LazyLock, OnceLock, mpsc},
-    time::Duration,
+    sync::{Arc, LazyLock, OnceLock},
 };
 
 use plyground_game::{
@@ -22,8 +21,6 @@ use super::{
 use crate::ModelConfig;
 
 const LARGEST_FILE: usize = 256 << 10;
-/// A step of a template can be slow, so counting them does not bound its time.
-const LONGEST_TRIAL: Duration = Duration::from_secs(5);
 const HASH_BYTES: usize = 4;
 /// Some moves of a game that a file is tried on: captures, a check and castling among them.
 const TRIAL_MOVES: &str = "e2e4 d7d5 e4d5 d8d5 g1f3 d5e4 f1e2 c8g4 e1g1";
@@ -121,16 +118,7 @@ impl ProtocolFile {
 
     /// Parses a user's file, and fills in each template at each move of some games.
     pub(super) fn tried(text: &str) -> Result<ProtocolFile, String> {
-        let (sender, verdict) = mpsc::channel();
-        let text = text.to_owned();
-        std::thread::spawn(move || {
-            sender.send(ProtocolFile::parse(&text).and_then(|file| file.try_out().map(|()| file)))
-        });
-        verdict.recv_timeout(LONGEST_TRIAL).unwrap_or_else(|_| {
-            Err(format!(
-                "its templates take over {LONGEST_TRIAL:?} to fill in; shorten their loops"
-            ))
-        })
+        ProtocolFile::parse(text).and_then(|file| file.try_out().map(|()| file))
     }
 
     /// `None` if the file has no such part.

@@ -4,6 +4,7 @@ mod choice;
 mod facts;
 mod file;
 mod template;
+mod trial;
 
 use std::fmt;
 
@@ -11,6 +12,7 @@ pub use choice::ProtocolChoice;
 pub(crate) use facts::Facts;
 pub(crate) use file::{Part, ProtocolFile};
 use serde::{Deserialize, Serialize};
+pub use trial::try_protocol_if_asked;
 
 /// The protocols of the first release. Any other is a [`ProtocolChoice`], which stands on the one of
 /// these that it is most like.
