@@ -1,6 +1,6 @@
 use std::io::{self, IsTerminal};
 
-use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 use plyground_app::{App, Error, Result, settings::Settings};
 use plyground_store::Location;
 
@@ -10,7 +10,7 @@ use crate::{
         generate, halt, import, leaderboard, models, openings, play, players, protocols, puzzles,
         rate, report, restore, resume, runs, serve, status, tournament, verify, worker,
     },
-    interrupt,
+    help, interrupt,
     logging::{self, LogFormat, LogLevel},
     mcp,
     shell::Shell,
@@ -162,11 +162,14 @@ enum Command {
 }
 
 pub(crate) fn parse() -> Result<Cli> {
-    Cli::try_parse().map_err(|error| match error.kind() {
-        ErrorKind::DisplayHelp
-        | ErrorKind::DisplayVersion
-        | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => error.exit(),
-        _ => Error::refused(one_line(&error.to_string())),
+    let matches = help::grouped(Cli::command()).try_get_matches();
+    matches.and_then(|matches| Cli::from_arg_matches(&matches)).map_err(|error| {
+        match error.kind() {
+            ErrorKind::DisplayHelp
+            | ErrorKind::DisplayVersion
+            | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => error.exit(),
+            _ => Error::refused(one_line(&error.to_string())),
+        }
     })
 }
 

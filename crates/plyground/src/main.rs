@@ -4,6 +4,7 @@
 mod cli;
 mod commands;
 mod flags;
+mod help;
 mod interrupt;
 mod logging;
 mod mcp;
