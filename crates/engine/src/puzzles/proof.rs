@@ -1,7 +1,7 @@
 //! Whether a move poses a puzzle, and how hard a one.
 
 use plyground_game::{Difficulty, Game, Move, Puzzle, Setup, fen};
-use shakmaty::Chess;
+use shakmaty::{Chess, Position};
 
 use super::themes;
 use crate::bot::{Weighing, depth_of_only_win, ordered_moves};
@@ -77,10 +77,12 @@ fn difficulty_of(depth: i32, moves: usize) -> Option<Difficulty> {
 fn solve(start: &Game, positions: u32, most_moves: usize) -> Option<Game> {
     let mut game = start.clone();
     let mut solved = None;
+    let mut leads_to_mate = false;
     for moves in 1..=most_moves {
         let weighing =
             game_from(game.position()).and_then(|afresh| Weighing::of(&afresh, positions));
         let Some(only) = weighing.filter(is_the_only_win) else { break };
+        leads_to_mate |= only.is_mate();
         game.play(only.best, 0);
         solved = Some(game.clone());
         if game.outcome().is_some() || moves == most_moves {
@@ -89,7 +91,8 @@ fn solve(start: &Game, positions: u32, most_moves: usize) -> Option<Game> {
         let defence = Weighing::of(&game, positions / 8).map(|reply| reply.best);
         game.play(defence.unwrap_or_else(|| ordered_moves(game.position())[0]), 0);
     }
-    solved
+    // Where a mate can be gone on with in several ways, it can too often be begun in several.
+    solved.filter(|line| !leads_to_mate || line.position().is_checkmate())
 }
 
 /// With no earlier moves, whose repetition would pass for a draw and hide another way to win.
@@ -98,6 +101,5 @@ fn game_from(position: &Chess) -> Option<Game> {
 }
 
 fn is_the_only_win(weighing: &Weighing) -> bool {
-    let rival = if weighing.is_mate() { WINNING / 3 } else { LEVEL };
-    weighing.value >= WINNING.max(weighing.runner_up + GAP) && weighing.runner_up <= rival
+    weighing.value >= WINNING.max(weighing.runner_up + GAP) && weighing.runner_up <= LEVEL
 }

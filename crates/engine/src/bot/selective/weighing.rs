@@ -76,7 +76,9 @@ impl Search<'_> {
         self.positions_left = positions.into();
         let mut value = -INFINITY;
         for depth in 1..MOST_PLIES as i32 {
-            value = Some(self.deepen(moves, depth)).filter(|new| *new > -INFINITY).unwrap_or(value);
+            let deeper = self.deepen(moves, depth);
+            // A search that was cut short may not have reached the best move.
+            value = if self.is_spent() { value.max(deeper) } else { deeper };
             if self.is_spent() || value.abs() > MATE - depth {
                 break;
             }
