@@ -1,4 +1,4 @@
-//! Fresh puzzles before Stockfish and the ladder: `cargo bench -p plyground-engine -- COUNT SEED NODES`.
+//! Fresh puzzles before Stockfish and the ladder: `cargo bench -p plyground-engine --bench puzzles -- COUNT SEED NODES`.
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed benchmark")]
 
 use std::{
@@ -25,7 +25,7 @@ struct Stockfish {
 fn main() {
     let numbers: Vec<u64> = std::env::args().filter_map(|word| word.parse().ok()).collect();
     let count = numbers.first().map_or(500, |count| *count as usize);
-    let fresh = FreshPuzzles::new(numbers.get(1).copied().unwrap_or(2027), &[]).unwrap();
+    let fresh = FreshPuzzles::new(numbers.get(1).copied().unwrap_or(2029), &[]).unwrap();
     let mut stockfish = Stockfish::start(numbers.get(2).copied().unwrap_or(1_000_000));
     let mut puzzles = Vec::new();
     let mut seconds = BTreeMap::new();

@@ -1,7 +1,7 @@
 //! Whether a move poses a puzzle, and how hard a one.
 
 use plyground_game::{Difficulty, Game, Move, Puzzle, Setup, fen};
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Position, Role};
 
 use super::themes;
 use crate::bot::{Weighing, depth_of_only_win, ordered_moves};
@@ -13,6 +13,10 @@ const WINNING: i32 = 300;
 pub(super) const LEVEL: i32 = 30;
 /// And it must be this much better, since a far longer search may think more of the others.
 const GAP: i32 = 380;
+/// Beside a mate, every other move must be this bad. Around a weak king, a short search misses too much.
+const BESIDE_A_MATE: i32 = -150;
+/// A queen that faces none often saves the game by checks, unless she is this far behind.
+const WINNING_AGAINST_A_QUEEN: i32 = 500;
 /// The sizes of the searches that must each agree. The short ones save time.
 const CHECKS: [u32; 3] = [2_000, 20_000, 200_000];
 
@@ -81,7 +85,10 @@ fn solve(start: &Game, positions: u32, most_moves: usize) -> Option<Game> {
     for moves in 1..=most_moves {
         let weighing =
             game_from(game.position()).and_then(|afresh| Weighing::of(&afresh, positions));
-        let Some(only) = weighing.filter(is_the_only_win) else { break };
+        let Some(only) = weighing.filter(|weighing| is_the_only_win(game.position(), weighing))
+        else {
+            break;
+        };
         leads_to_mate |= only.is_mate();
         game.play(only.best, 0);
         solved = Some(game.clone());
@@ -100,6 +107,11 @@ fn game_from(position: &Chess) -> Option<Game> {
     Some(Game::new(Setup { fen: Some(fen(position).parse().ok()?), ..Setup::default() }))
 }
 
-fn is_the_only_win(weighing: &Weighing) -> bool {
-    weighing.value >= WINNING.max(weighing.runner_up + GAP) && weighing.runner_up <= LEVEL
+fn is_the_only_win(position: &Chess, weighing: &Weighing) -> bool {
+    let faces_a_queen = position.our(Role::Queen).is_empty()
+        && position.their(Role::Queen).any()
+        && weighing.best.capture() != Some(Role::Queen);
+    let winning = if faces_a_queen { WINNING_AGAINST_A_QUEEN } else { WINNING };
+    let rival = if weighing.is_mate() { BESIDE_A_MATE } else { LEVEL };
+    weighing.value >= winning.max(weighing.runner_up + GAP) && weighing.runner_up <= rival
 }
