@@ -2,7 +2,7 @@
 # make puzzles [MODEL=SPEC] [ARGS='--count 20']         give it puzzles, which cost far less
 # make serve                                            watch scripted games in a browser
 # make test                                             install what is missing, lint and test
-# make bench [ORDO=PATH] [FASTCHESS=PATH] [TOGA=PATH] [GLAURUNG=PATH]
+# make bench [ORDO=PATH] [FASTCHESS=PATH] [PGN_EXTRACT=PATH] [TOGA=PATH] [GLAURUNG=PATH]
 #                                                       measure the figures of docs/performance.md
 # make dist                                             an archive and a wheel, in dist/
 # make check-packages                                   install each package elsewhere, and try it

@@ -18,19 +18,25 @@ use rand_chacha::{
 use serde_json::Value;
 
 const PLAYERS: u32 = 200;
+const LEADERBOARD: &str = "leaderboard --board imported --json";
 const PLYGROUND: &str = env!("CARGO_BIN_EXE_plyground");
 
 fn main() {
+    for players in [500, 1_000, 1_500, 5_000] {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        fs::write(folder.path().join("games.pgn"), results_of(20 * players, players)).unwrap();
+        timed(folder.path(), PLYGROUND, "import games.pgn");
+        let [leaderboard, compare] =
+            [LEADERBOARD, "compare p1 p2"].map(|line| median(folder.path(), line).0);
+        println!("{players} players: leaderboard {leaderboard:.0?}, compare {compare:.0?}");
+    }
     let mut base = None;
     for games in [100_000, 1_000_000] {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let folder = folder.path();
-        fs::write(folder.join("games.pgn"), results_of(games)).unwrap();
+        fs::write(folder.join("games.pgn"), results_of(games, PLAYERS)).unwrap();
         let (import, _) = timed(folder, PLYGROUND, "import games.pgn");
-        let mut runs =
-            [(); 5].map(|()| timed(folder, PLYGROUND, "leaderboard --board imported --json"));
-        runs.sort();
-        let (ours, document) = &runs[2];
+        let (ours, document) = &median(folder, LEADERBOARD);
         let growth = ours.div_duration_f64(*base.get_or_insert(*ours));
         println!(
             "{games} games: import {import:.1?}, leaderboard {ours:.0?} ({growth:.1} times the first)"
@@ -49,13 +55,14 @@ fn main() {
 }
 
 /// Random pairings of players spread over 1,200 Elo, with draws between near equals.
-fn results_of(games: u32) -> String {
+fn results_of(games: u32, players: u32) -> String {
     let mut dice = ChaCha8Rng::seed_from_u64(1);
     let mut pgn = String::new();
     for _ in 0..games {
-        let white = dice.next_u32() % PLAYERS;
-        let black = (white + 1 + dice.next_u32() % (PLAYERS - 1)) % PLAYERS;
-        let score = expected_score(6.0 * (f64::from(white) - f64::from(black)));
+        let white = dice.next_u32() % players;
+        let black = (white + 1 + dice.next_u32() % (players - 1)) % players;
+        let lead = (f64::from(white) - f64::from(black)) / f64::from(players);
+        let score = expected_score(1_200.0 * lead);
         let roll = f64::from(dice.next_u32()) / f64::from(u32::MAX) - score;
         let result = if roll.abs() < 0.5 * score * (1.0 - score) {
             "1/2-1/2"
@@ -71,6 +78,12 @@ fn results_of(games: u32) -> String {
         .unwrap();
     }
     pgn
+}
+
+fn median(folder: &Path, arguments: &str) -> (Duration, Vec<u8>) {
+    let mut runs = [(); 5].map(|()| timed(folder, PLYGROUND, arguments));
+    runs.sort();
+    runs[2].clone()
 }
 
 fn timed(folder: &Path, program: &str, arguments: &str) -> (Duration, Vec<u8>) {

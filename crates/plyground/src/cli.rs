@@ -263,6 +263,18 @@ mod tests {
         super::Cli::command().debug_assert();
     }
 
+    #[test]
+    fn each_command_is_under_one_job_in_the_help() {
+        let command = super::Cli::command();
+        let shown = command.get_subcommands().filter(|command| !command.is_hide_set());
+        let mut shown: Vec<_> = shown.map(clap::Command::get_name).collect();
+        let mut grouped: Vec<_> =
+            crate::help::JOBS.iter().flat_map(|(_, names)| *names).copied().collect();
+        shown.sort_unstable();
+        grouped.sort_unstable();
+        assert_eq!(grouped, shown);
+    }
+
     /// Each command, with the words that call it.
     fn commands() -> Vec<(String, clap::Command)> {
         let mut all = vec![("plyground".to_owned(), super::Cli::command())];

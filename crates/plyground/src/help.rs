@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use clap::{Command, builder::StyledStr};
 
-const JOBS: &[(&str, &[&str])] = &[
+pub(crate) const JOBS: &[(&str, &[&str])] = &[
     ("Measure a model", &["doctor", "puzzles", "rate", "eval", "play", "protocols", "models"]),
     ("Read the results", &["leaderboard", "compare", "report", "games", "analyse", "export"]),
     ("Manage runs", &["status", "resume", "runs", "players", "cancel", "halt"]),
@@ -28,21 +28,4 @@ pub(crate) fn grouped(command: Command) -> Command {
     }
     let _ = write!(page, "\n{heading}Options:{heading:#}\n{{options}}{{after-help}}");
     command.help_template(page)
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::CommandFactory;
-
-    #[test]
-    fn each_command_is_under_one_job() {
-        let command = crate::cli::Cli::command();
-        let shown = command.get_subcommands().filter(|command| !command.is_hide_set());
-        let mut shown: Vec<_> = shown.map(clap::Command::get_name).collect();
-        let mut grouped: Vec<_> =
-            super::JOBS.iter().flat_map(|(_, names)| *names).copied().collect();
-        shown.sort_unstable();
-        grouped.sort_unstable();
-        assert_eq!(grouped, shown);
-    }
 }

@@ -1,7 +1,8 @@
-//! A fake provider, a fake engine and a throwaway PostgreSQL, for tests and benchmarks.
+//! A fake provider, a fake engine and a throwaway PostgreSQL and PgBouncer, for tests and benchmarks.
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 mod fuzz;
+mod pgbouncer;
 mod postgres;
 mod provider;
 
@@ -11,6 +12,7 @@ use std::{
 };
 
 pub use fuzz::mutants;
+pub use pgbouncer::PgBouncer;
 pub use postgres::{Postgres, fresh_postgres_url, psql};
 pub use provider::{Act, Call, FakeProvider, Says, Vendor, Wire, play_on};
 

@@ -13,7 +13,7 @@ use std::{
 use crate::{free_port, wait_until};
 
 /// PostgreSQL refuses to run as root.
-const NOBODY: u32 = 65_534;
+pub(crate) const NOBODY: u32 = 65_534;
 
 /// Runs the server until our end of the pipe closes, which it does however the tests end. Each line
 /// on the pipe crashes it and starts it again.

@@ -180,3 +180,25 @@ fn a_held_message_counts_once_and_is_released_in_order() {
     let game = Game::replay(Setup::default(), game.events().to_vec()).unwrap();
     assert_eq!((game.events().len(), game.held_chat()), (3, Some("two")));
 }
+
+#[test]
+fn a_draw_is_adjudicated_by_the_move_number_and_an_older_log_still_passes() {
+    let level_from = |number: u32, adjudication| {
+        let fen = format!("r3k3/pppppppp/8/8/8/8/PPPPPPPP/R3K3 w - - 0 {number}").parse().ok();
+        let mut game = Game::new(Setup { fen, adjudication, ..Setup::default() });
+        for san in "a3 a6 b3 b6 c3 c6 d3 d6 e3 e6 f3 f6 g3 g6 h3 h6 a4 a5 b4 b5".split(' ') {
+            let Ok(chosen) = read_move(san, game.position()) else { break };
+            game.note(Event::EngineLog { side: game.turn(), lines: Vec::new(), score_cp: Some(0) });
+            game.play(chosen, 0);
+        }
+        game
+    };
+    let rule = Some(plyground_game::Adjudication { win_cp: 600, draw_cp: 10 });
+    assert_eq!([1, 32, 60].map(|number| level_from(number, rule).plies()), [20, 18, 16]);
+
+    let drawn = level_from(60, rule);
+    assert_eq!(verdict(&drawn), Some((GameResult::Draw, Ending::Adjudication)));
+    for log in [drawn.events(), level_from(60, None).events()] {
+        assert_eq!(Game::audit(drawn.setup().clone(), log).unwrap().events(), log);
+    }
+}

@@ -9,7 +9,10 @@ use aws_lc_rs::{
     rand::SystemRandom,
     signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair},
 };
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use base64::{
+    Engine,
+    prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
+};
 use jsonwebtoken::{Algorithm, EncodingKey, Header, get_current_timestamp, jwk::Jwk};
 use plyground_testkit::{Act, FakeProvider, Says, fresh_postgres_url, play_on};
 use serde_json::{Value, json};
@@ -60,6 +63,20 @@ impl Issuer {
                 );
             }
             let form = form(&call.body);
+            // As Okta does, it takes one way of naming the client, and no more.
+            let is_ours = match call.header("authorization") {
+                Some(basic) => {
+                    basic == format!("Basic {}", BASE64_STANDARD.encode("us:a%2Bb%2Fc%3D"))
+                        && !form.contains_key("client_id")
+                }
+                None => form["client_id"] == "us",
+            };
+            if !is_ours {
+                return Act::status(
+                    401,
+                    json!({"error": "invalid_client", "error_description": "Who?"}),
+                );
+            }
             let (challenge, token) = form["code"].split_once('~').unwrap();
             let is_verified =
                 BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&form["code_verifier"])) == challenge;
@@ -90,6 +107,23 @@ impl Issuer {
         let key = self.key.lock().unwrap().clone();
         site.browser_after(&self.answer(site, name, &key, Value::Null).is(303))
     }
+}
+
+#[test]
+fn a_secret_is_form_encoded_and_the_reason_for_a_refusal_is_logged() {
+    let issuer = Issuer::start();
+    let site_with = |secret| {
+        let user = User::new().with("PLYGROUND_OIDC_SECRET", secret);
+        user.write("plyground.toml", issuer.settings());
+        (user.serve("--no-worker"), user)
+    };
+    let (site, _user) = site_with("a+b/c=");
+    assert_eq!(issuer.sign_in(&site, "ada").json("/api/session")["user"]["name"], "ada");
+
+    let (site, _user) = site_with("wrong");
+    assert!(!issuer.answer(&site, "ada", &new_key(), Value::Null).is(401).text.contains("Who?"));
+    site.process.signal(rustix::process::Signal::TERM);
+    site.process.wait().says("invalid_client").says("Who?");
 }
 
 #[test]

@@ -129,6 +129,38 @@ fn a_second_bestmove_that_comes_late_is_not_taken_for_the_next_move() {
 }
 
 #[test]
+fn an_engine_is_spared_isready_until_it_sends_a_bestmove_too_many() {
+    let user = User::new();
+    let before_the_36th = r"/^bestmove/{x; s/^/x/; /^x{36}$/{x; s/^/bestmove a1h8\n/; x}; x}";
+    filtered_stockfish(&user, "late", "", before_the_36th);
+    let game =
+        user.game("play --white uci:./late,depth=1 --black stockfish,depth=1 --max-plies 76");
+    assert_eq!(game["ending"], "move_limit");
+    let searches = column(&events(&game, "engine_log"), "lines").into_iter().step_by(2);
+    let spared = searches.zip(1..).filter(|(lines, _)| !lines.contains("isready"));
+    assert_eq!(spared.map(|(_, number)| number).collect::<Vec<_>>(), [33, 34, 35, 36]);
+}
+
+#[test]
+fn an_engine_is_started_with_its_arguments_in_its_folder() {
+    let user = User::new();
+    let script =
+        format!("#!/bin/sh\n[ \"$1\" = --net=a,b ] && [ -f \"$2\" ] && exec {FAKE_ENGINE}\n");
+    user.write_program("lc0", script);
+    user.write("nets/big", "");
+    user.write("nets/small", "");
+    let spec = |net| format!("uci:./lc0,movetime=9000,arg=--net=a,b,arg={net},dir=nets");
+    let line = format!("play --white {} --black {} --max-plies 2", spec("big"), spec("small"));
+    assert_eq!(user.game(&line)["ending"], "move_limit");
+    let rows = user.json("leaderboard")["boards"][0]["rows"].take();
+    assert_eq!(column(&rows, "contestant").len(), 2, "their arguments tell them apart");
+    user.run("runs show 1").prints("arg=--net=a,b,arg=big,dir=");
+
+    user.run(&line.replace(",dir=nets", "")).exits(2).says("is it a UCI engine?");
+    user.run(&line.replace("=nets", "=none")).exits(2).says("dir=none: there is no such folder");
+}
+
+#[test]
 fn an_engine_gets_one_thread_unless_its_spec_says_otherwise() {
     for (option, threads) in [("", "Threads value 1"), (",option.threads=3", "threads value 3")] {
         let game = User::new().game(&format!(

@@ -15,7 +15,10 @@ use rand_chacha::{
 };
 use rustix::process::Signal;
 
-use crate::user::{PLYGROUND, User, column};
+use crate::{
+    puzzles::SET,
+    user::{PLYGROUND, User, column},
+};
 
 const BOTS: &str = "compete --engine bot:random --engine bot:0 --max-plies 60";
 
@@ -48,6 +51,10 @@ fn kills_at_random_moments_lose_nothing_that_was_reported() {
         format!("[White \"p{number}\"]\n[Black \"q\"]\n[Result \"1-0\"]\n\n1. e4 e5 1-0\n\n")
     };
     user.write("games.pgn", (0..3_000).map(game).collect::<String>());
+    user.write("set.csv", SET);
+    user.write("theirs.pgn", (0..600).map(game).collect::<String>().replace("q", "zed"));
+    user.json("import theirs.pgn --db theirs.db");
+    user.json(&format!("eval {model} --opponent bot:random --games 2 --db theirs.db"));
     let mut known = BTreeSet::new();
     for kill in 0..kills {
         for line in [
@@ -55,7 +62,9 @@ fn kills_at_random_moments_lose_nothing_that_was_reported() {
             format!("rate {model} --max-games 6"),
             format!("{BOTS} --max-games 40 --generations-root none"),
             format!("generate --model scripted,pace=1 --run-id v{}", kill / 20),
+            "puzzles --model m --set set.csv --count 5 --mirror --concurrency 2".to_owned(),
             "import games.pgn".to_owned(),
+            "import theirs.db".to_owned(),
         ] {
             let running = user.start(if dice.next_u32() % 4 == 0 { "resume" } else { &line });
             std::thread::sleep(Duration::from_millis((dice.next_u32() % 700).into()));
@@ -66,10 +75,12 @@ fn kills_at_random_moments_lose_nothing_that_was_reported() {
         user.run("verify").exits(0);
     }
     user.json("resume");
-    user.json("import games.pgn");
+    user.json("import games.pgn theirs.db");
+    assert_eq!(user.json("import theirs.db")["duplicates"], 602);
     user.run("verify").exits(0);
     assert!(known.is_subset(&finished_games(&user)));
     assert_eq!(column(&user.json("games list --player q")["games"], "id").len(), 3_000);
+    assert_eq!(column(&user.json("games list --player zed")["games"], "id").len(), 600);
     assert!(
         column(&user.json("games list")["games"], "scored").iter().all(|scored| scored == "true")
     );

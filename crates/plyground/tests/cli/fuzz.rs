@@ -2,9 +2,11 @@
 
 use plyground_engine::OpeningsReader;
 use plyground_game::{Game, PgnReader, Setup, TimeControl, read_continuation, read_move, read_uci};
-use plyground_players::{Offer, Spec};
+use plyground_players::{Offer, ProtocolChoice, Spec};
 use plyground_testkit::mutants;
 use shakmaty::Position;
+
+use crate::user::User;
 
 fn texts(samples: &[&str]) -> impl Iterator<Item = String> {
     mutants(samples).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
@@ -79,4 +81,48 @@ fn no_spec_from_a_guest_names_a_path_an_address_or_an_option() {
             text.parse::<TimeControl>().map_or(true, |read| read.to_string().parse() == Ok(read))
         );
     }
+}
+
+#[test]
+fn a_protocol_file_is_taken_or_refused_with_its_line() {
+    let samples = [
+        "system = 'You are {{ side }}.'\nturn = \"\"\"\n{{ fen }}\n{% for m in legal_moves[:3] %}{{ m | upper }} {% endfor %}\"\"\"\nanswer = '<m>(.*?)</m>'\n",
+        "history = true\nturn = '{{ movetext or fen }} {{ moves[-1:] | join(\", \") * 2 }}'\ninvalid = '{{ reason.split(\" \")[0] }}'\n",
+    ];
+    for text in texts(&samples) {
+        let refusal = ProtocolChoice::read("mine.toml", |_| Ok(text.clone())).err();
+        assert!(refusal.is_none_or(|why| why.starts_with("'mine.toml', line ")), "{text:?}");
+    }
+}
+
+#[test]
+fn whatever_is_taken_as_a_field_is_stored_and_read_back() {
+    let samples = ["a.b={\"c\": [1e5, {\"d\": null}], \"e.f\": {}}", "stop=[\"\\n\"]", "top_p=0.9"];
+    for text in texts(&samples) {
+        let (path, value) = text.split_once('=').unwrap_or_default();
+        let mut params = plyground_llm::Params::default();
+        if params.set(path, value).is_ok() {
+            let stored = serde_json::to_string(&params).unwrap();
+            assert_eq!(serde_json::from_str(&stored).ok(), Some(params), "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn no_damage_to_an_archive_or_a_database_does_worse_than_have_it_refused() {
+    let user = User::new();
+    user.json("play --scripted --max-plies 6 --db theirs.db");
+    user.shell(
+        "plyground export --db theirs.db >a.pgn; gzip -k a.pgn; python3 -m zipfile -c a.zip a.pgn",
+    );
+    let pgn = user.read("a.pgn");
+    user.write("a.pgn.zst", zstd::encode_all(pgn.as_bytes(), 0).unwrap());
+    for name in ["a.pgn.gz", "a.pgn.zst", "a.zip", "theirs.db"] {
+        for bytes in mutants(&[std::fs::read(user.path(name)).unwrap()]).take(25) {
+            user.write(&format!("damaged-{name}"), bytes);
+            let ran = user.run(&format!("import damaged-{name}"));
+            assert!(matches!(ran.code, Some(0..=2)), "{name}: {ran:?}");
+        }
+    }
+    user.run("verify").exits(0);
 }

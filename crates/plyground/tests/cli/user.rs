@@ -17,6 +17,8 @@ pub(crate) const PLYGROUND: &str = env!("CARGO_BIN_EXE_plyground");
 pub(crate) struct User {
     folder: TempDir,
     variables: Vec<(String, String)>,
+    /// What a shell does with each command, if one starts them.
+    wrapper: Option<String>,
 }
 
 #[derive(Debug)]
@@ -36,6 +38,7 @@ impl User {
         User {
             folder: tempfile::tempdir().unwrap(),
             variables: inherited.into_iter().flatten().collect(),
+            wrapper: None,
         }
     }
 
@@ -47,6 +50,11 @@ impl User {
     pub(crate) fn with(mut self, name: &str, value: &str) -> User {
         self.variables.push((name.to_owned(), value.to_owned()));
         self
+    }
+
+    /// One whose commands follow these words of a shell, such as `ulimit -n 64; exec`.
+    pub(crate) fn under(self, wrapper: &str) -> User {
+        User { wrapper: Some(format!("{wrapper} \"$@\"")), ..self }
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
@@ -98,7 +106,8 @@ impl User {
 
     /// `line` is split at spaces, and `~` stands for a space within an argument.
     pub(crate) fn start(&self, line: &str) -> Running {
-        let mut command = self.command(PLYGROUND);
+        let mut command = self.command(if self.wrapper.is_some() { "sh" } else { PLYGROUND });
+        command.args(self.wrapper.iter().flat_map(|script| ["-c", script, "sh", PLYGROUND]));
         command.args(line.split_whitespace().map(|word| word.replace('~', " ")));
         // A pipe that nobody reads would fill, and stop it.
         let log = tempfile::tempfile().unwrap();
