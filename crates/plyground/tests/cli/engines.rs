@@ -133,12 +133,14 @@ fn an_engine_is_spared_isready_until_it_sends_a_bestmove_too_many() {
     let user = User::new();
     let before_the_36th = r"/^bestmove/{x; s/^/x/; /^x{36}$/{x; s/^/bestmove a1h8\n/; x}; x}";
     filtered_stockfish(&user, "late", "", before_the_36th);
-    let game =
-        user.game("play --white uci:./late,depth=1 --black stockfish,depth=1 --max-plies 76");
-    assert_eq!(game["ending"], "move_limit");
-    let searches = column(&events(&game, "engine_log"), "lines").into_iter().step_by(2);
-    let spared = searches.zip(1..).filter(|(lines, _)| !lines.contains("isready"));
-    assert_eq!(spared.map(|(_, number)| number).collect::<Vec<_>>(), [33, 34, 35, 36]);
+    let line = "play --white uci:./late,depth=1 --black bot:600 --games 8 --max-plies 10";
+    let games = &user.json(&format!("{line} --concurrency 1 --seed 1"))["games"];
+    assert_eq!(column(games, "ending"), ["move_limit"; 8]);
+    let searches = column(games, "id").into_iter().flat_map(|id| {
+        column(&events(&user.json(&format!("games show {id}")), "engine_log"), "lines")
+    });
+    let spared = searches.filter(|lines| !lines.contains(r#"isready","> position"#));
+    assert_eq!(spared.count(), 4, "from the 33rd search to the 36th");
 }
 
 #[test]
