@@ -321,6 +321,22 @@ test("the runs name their players, a failure and a pause's reason", async () => 
   assert.equal((await shownTable(page, "Results by opponent")).length, 2);
 });
 
+test("a run's page names each opponent, and it and its games tell revisions apart", async () => {
+  const page = await open(`${site.url}runs/8`);
+  const [first, ...others] = (await site.get("api/runs/8")).players;
+  await page.getByText(`${first} v ${others.join(" and ")}`).waitFor();
+
+  for (const [at, revision] of REVISIONS.entries()) {
+    const name = `scripted,revision=${revision}`;
+    await page.goto(`${site.url}runs/${at + 1}`);
+    await page.getByText(`${name} on the ladder`).waitFor();
+    assert.equal((await shownTable(page, "Results by opponent"))[0].Player, name);
+    await page.getByRole("link", { name: "Its games" }).click();
+    await page.locator(".game-list").getByTitle(name).first().click();
+    await page.locator(".seat-bar").getByTitle(name).waitFor();
+  }
+});
+
 test("slow typing loses no letter and takes one step of the history", async () => {
   const page = await open(`${site.url}games`);
   const steps = () => page.evaluate(() => history.length);

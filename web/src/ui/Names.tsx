@@ -3,6 +3,7 @@ import type { Game, Side } from "../api/schema";
 import { sideName } from "../format";
 import { puzzleAt } from "../game/sides";
 import { puzzleName } from "../puzzles/words";
+import { nameAt } from "./playerName";
 import { splitName } from "./splitName";
 import "./parts.css";
 
@@ -31,7 +32,7 @@ export function LongName({ name, beside }: { name: string; beside?: string }) {
 }
 
 export const PlayerLabel = ({ game, side }: { game: Game; side: Side }) => (
-  <LongName name={game[side]} beside={game[opposite(side)]} />
+  <LongName name={nameAt(game, side)} beside={nameAt(game, opposite(side))} />
 );
 
 /** Who holds one side of a game. */

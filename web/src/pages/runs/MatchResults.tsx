@@ -3,6 +3,7 @@ import { dollars, fixed, UNKNOWN, whole } from "../../format";
 import { Card } from "../../ui/Card";
 import { type Column, Table } from "../../ui/Table";
 import { countColumns } from "./counts";
+import { namesIn } from "./lineup";
 
 type Line = Tally & { name: string; opponent?: string };
 
@@ -18,7 +19,8 @@ const figure = (title: string, cell: (line: Line) => string, hint?: string): Col
 
 /** The table that `eval` and `play` print: the first player against each other, and against all. */
 export function MatchResults({ run, results }: { run: RunDetails; results: Tally[] }) {
-  const { id, players, contestants } = run;
+  const { id, contestants } = run;
+  const players = namesIn(run);
   const [contestant] = contestants;
   const lines = results.map(
     (tally, at): Line => ({

@@ -12,6 +12,7 @@ import { Page } from "../../ui/Page";
 import { When } from "../../ui/When";
 import { ProgramNotice } from "../leaderboard/Notes";
 import { NotFoundPage } from "../NotFoundPage";
+import { lineupOf } from "./lineup";
 import { Making } from "./Making";
 import { MatchResults } from "./MatchResults";
 import { Matrix } from "./Matrix";
@@ -47,6 +48,7 @@ function ToItsGame({ run }: { run: string }) {
 
 function RunView({ run }: { run: RunDetails }) {
   const { id, format, tournament, generation, puzzles, results } = run;
+  const lineup = lineupOf(run);
   const games = puzzles ? "attempts" : "games";
   const gameFigures = [
     {
@@ -66,7 +68,7 @@ function RunView({ run }: { run: RunDetails }) {
       lead={
         <>
           {format ? label(format) : <code>plyground {run.command}</code>}
-          {!format && `: ${run.lineup}`}, created <When at={run.created_at} />.{" "}
+          {lineup && `: ${lineup}`}, created <When at={run.created_at} />.{" "}
           <RunStatusTag run={run} />
           <Tags run={run} />
         </>

@@ -4,11 +4,14 @@ import { to } from "../../links";
 import { Breakable } from "../../ui/Breakable";
 import { Card } from "../../ui/Card";
 import { isStandIn, StandInTag } from "../../ui/Names";
+import { withRevision } from "../../ui/playerName";
 import { type Column, Table } from "../../ui/Table";
 import { marginText, ratingText } from "../leaderboard/boards";
 import { ProgramTag } from "../leaderboard/Notes";
 import { countColumns } from "./counts";
 import { Meeting } from "./Meeting";
+
+const nameOf = ({ name, contestant }: Placing) => withRevision(name, contestant);
 
 export function Tournament({ run, table }: { run: string; table: TournamentTable }) {
   const { standings, crosstable, provisional, era, eras } = table;
@@ -25,7 +28,7 @@ export function Tournament({ run, table }: { run: string; table: TournamentTable
   });
   const against = (opponent: Placing, column: number): Column<Placing> => ({
     title: String(column + 1),
-    hint: opponent.name,
+    hint: nameOf(opponent),
     class: "centred",
     cell: (placing, row) => {
       const met = crosstable[row]?.[column];
@@ -87,7 +90,7 @@ export function Tournament({ run, table }: { run: string; table: TournamentTable
           rows={standings}
           columns={[
             { title: "#", class: "muted", cell: (_, row) => row + 1 },
-            { title: "Player", class: "wide name", cell: ({ name }) => name },
+            { title: "Player", class: "wide name", cell: nameOf },
             ...standings.map(against),
           ]}
         />
@@ -97,11 +100,11 @@ export function Tournament({ run, table }: { run: string; table: TournamentTable
 }
 
 function Entrant({ placing, href }: { placing: Placing; href: string }) {
-  const { name, withdrawn, rests_until } = placing;
+  const { withdrawn, rests_until } = placing;
   return (
     <span class="row">
       <a class="clipped" href={href}>
-        <Breakable name={name} />
+        <Breakable name={nameOf(placing)} />
       </a>
       {isStandIn(placing.contestant) && <StandInTag />}
       <ProgramTag contestant={placing.contestant} />

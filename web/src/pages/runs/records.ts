@@ -1,4 +1,5 @@
 import type { RunDetails } from "../../api/schema";
+import { withRevision } from "../../ui/playerName";
 import type { Counts } from "./counts";
 
 /** One player's results in a run: in all, and against each opponent by its place. */
@@ -19,7 +20,7 @@ export function recordsOf({ players, contestants, pairings }: RunDetails): Playe
     (name, place): PlayerRecord => ({
       ...none(),
       place,
-      name,
+      name: withRevision(name, contestants[place]),
       contestant: contestants[place] ?? "",
       against: new Map(),
       hasMetItself: false,
