@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { Call, Entry, MoveAnalysis } from "../api/schema";
+import type { Entry, MoveAnalysis } from "../api/schema";
 import { isOfType } from "../api/types";
 import { lossText } from "../chess/evaluation";
 import { capitalised } from "../format";
@@ -8,9 +8,7 @@ import type { Turn } from "../game/turns";
 import type { LiveGame } from "../game/useGame";
 import { classes } from "../ui/classes";
 import { Problem } from "../ui/Loaded";
-import { EntryView } from "./EntryView";
-import { ReplyView } from "./Messages";
-import { pastPausesFolded } from "./Pause";
+import { Story } from "./Story";
 import { TurnHeading } from "./TurnHeading";
 import { useWholeTurn } from "./useWholeTurn";
 
@@ -47,7 +45,7 @@ export function TurnView({ game, turn, isCurrent, isOpen, onSelect, onShowCalls 
 
   // A game can end in mid-turn, and what was said in that turn is still its player's.
   const isBegun = calls.length > 0 || [...turn.entries, ...entries].some((it) => "side" in it);
-  // Every word that streams in comes past each of hundreds of turns.
+  // Every entry that streams in comes past each of hundreds of turns.
   const heading = useMemo(
     () => <TurnHeading game={game} turn={turn} />,
     turn.move ? [turn.move, turn.entries.length, analysed] : [game],
@@ -77,7 +75,9 @@ export function TurnView({ game, turn, isCurrent, isOpen, onSelect, onShowCalls 
         {isOpen && analysed && <Remark move={analysed} />}
         {isOpen && isLoading && turn.move && <div class="skeleton line" />}
         {isOpen && <Problem error={error} />}
-        {story(game, entries, failed, isOpen && !turn.move)}
+        {(isOpen || entries.length > 0) && (
+          <Story game={game} entries={entries} failed={failed} isUnderWay={isOpen && !turn.move} />
+        )}
       </div>
     </li>
   );
@@ -93,46 +93,4 @@ function Remark({ move }: { move: MoveAnalysis }) {
       <span class="muted">Winning chance {lossText(move)}</span>
     </p>
   );
-}
-
-/**
- * The entries, the failed calls and the words in flight, in the order in which they happened. A
- * reply has the key of its draft, so that it takes over what is drawn and the reader's place in it.
- */
-function story(game: LiveGame, entries: Entry[], failed: Call[], isUnderWay: boolean) {
-  const told = pastPausesFolded(entries, game).map((entry) => ({
-    at: entry.at,
-    node:
-      entry.type === "reply" ? (
-        <ReplyView key={entry.call ? `call ${entry.call}` : entry.seq} reply={entry}>
-          {!!entry.call && `· call ${entry.call}`}
-        </ReplyView>
-      ) : (
-        <EntryView key={entry.seq} entry={entry} game={game} />
-      ),
-  }));
-
-  const endOf = (call: Call) => Date.parse(call.started_at) + call.latency_ms;
-  const draft = isUnderWay ? game.draft : undefined;
-  if (draft && !entries.some((entry) => entry.type === "reply" && entry.call === draft.call)) {
-    const failure = failed.find(({ id }) => id === draft.call);
-    const isStreaming = !failure && game.status === "running";
-    told.push({
-      at: failure ? endOf(failure) : Number.MAX_VALUE,
-      node: <ReplyView key={`call ${draft.call}`} reply={draft} isStreaming={isStreaming} />,
-    });
-  }
-
-  for (const call of failed) {
-    const later = told.findIndex(({ at }) => at > endOf(call));
-    told.splice(later < 0 ? told.length : later, 0, {
-      at: endOf(call),
-      node: (
-        <p key={`failed ${call.id}`} class="notice warning">
-          Call {call.id} failed: {call.error}
-        </p>
-      ),
-    });
-  }
-  return told.map(({ node }) => node);
 }

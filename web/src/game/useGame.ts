@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { isExported } from "../address";
 import { api } from "../api";
-import type { GameDetails, GameStatus } from "../api/schema";
+import type { Delta, GameDetails, GameStatus } from "../api/schema";
 import { followGame } from "../api/stream";
 import {
   failedCallsOf,
@@ -20,7 +20,8 @@ const SILENCE_MS = 4_000;
 /** A worker analyses a game soon after its end, but there may be no worker. */
 const ANALYSIS_WAITS_MS = [0, 1, 1, 2, 2, 3, 5, 8, 13, 21, 34, 55].map((s) => 1_000 * s);
 
-export interface LiveGame extends Log {
+/** It stays the same object while only words stream in. */
+export interface LiveGame extends Omit<Log, "draft"> {
   turns: Turn[];
   plies: number;
   /** By the stream, which is ahead of `details`. */
@@ -32,8 +33,8 @@ export interface LiveGame extends Log {
   failedCalls: number;
 }
 
-/** A game, kept up to date from `initial` until it is over and analysed. */
-export function useGame(initial: GameDetails): LiveGame {
+/** A game, kept up to date from `initial` until it is over and analysed, and the words in flight. */
+export function useGame(initial: GameDetails): [game: LiveGame, draft?: Delta] {
   const [log, setLog] = useState(() => openLog(initial));
   const [isConnected, setConnected] = useState(true);
   const { details, entries } = log;
@@ -90,7 +91,12 @@ export function useGame(initial: GameDetails): LiveGame {
 
   const turns = useMemo(() => turnsOf(initial.start_fen, entries), [entries]);
   const [plies, status, failedCalls] = [turns.length - 1, statusOf(log), failedCallsOf(log)];
-  return { ...log, turns, plies, status, isOpen, isConnected, failedCalls };
+  const { draft, ...settled } = log;
+  const game = useMemo(
+    () => ({ ...settled, turns, plies, status, isOpen, isConnected, failedCalls }),
+    [details, entries, status, isConnected],
+  );
+  return [game, draft];
 }
 
 function statusOf({ details, entries, draft }: Log): GameStatus {

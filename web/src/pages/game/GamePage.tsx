@@ -1,15 +1,15 @@
 import { useState } from "preact/hooks";
 import { api } from "../../api";
-import type { GameDetails } from "../../api/schema";
 import { Board } from "../../board/Board";
 import { Conversation } from "../../conversation/Conversation";
 import { SealNotice } from "../../conversation/SealNotice";
 import { Standstill } from "../../conversation/Standstill";
 import { arrowsAt } from "../../game/arrows";
+import { Followed } from "../../game/Followed";
 import { LiveTag } from "../../game/LiveTag";
 import { SeatBar } from "../../game/SeatBar";
 import { turnAfter } from "../../game/turns";
-import { useGame } from "../../game/useGame";
+import type { LiveGame } from "../../game/useGame";
 import { useResource } from "../../hooks/useResource";
 import { useTitle } from "../../hooks/useTitle";
 import { isAttempt } from "../../puzzles/lines";
@@ -18,6 +18,7 @@ import { SeatControls } from "../../seat/SeatControls";
 import { useSeat } from "../../seat/useSeat";
 import { Card } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
+import { nameAt } from "../../ui/playerName";
 import { AdminCard } from "./AdminCard";
 import { EvaluationBar, EvaluationGraph } from "./Evaluation";
 import { Review } from "./Review";
@@ -30,20 +31,25 @@ import "./game.css";
 
 export function GamePage({ id }: { id: string }) {
   const resource = useResource(`game ${id}`, () => api.game(id));
-  return <Loaded resource={resource}>{(details) => <GameView initial={details} />}</Loaded>;
+  return (
+    <Loaded resource={resource}>
+      {(details) => <Followed initial={details}>{(game) => <GameView game={game} />}</Followed>}
+    </Loaded>
+  );
 }
 
-function GameView({ initial }: { initial: GameDetails }) {
-  const game = useGame(initial);
+function GameView({ game }: { game: LiveGame }) {
+  const { details } = game;
   const seat = useSeat(game);
   const scrubber = useScrubber(game);
-  const { white, black, person, puzzle } = initial;
+  const { person, puzzle } = details;
+  const [white, black] = [nameAt(details, "white"), nameAt(details, "black")];
   const [isFlipped, setFlipped] = useState((puzzle?.solver ?? person) === "black");
-  const attempt = puzzle && `${puzzleName(puzzle)}: ${initial[puzzle.solver]}`;
+  const attempt = puzzle && `${puzzleName(puzzle)}: ${nameAt(details, puzzle.solver)}`;
   useTitle(attempt ?? `${white} v ${black}`);
 
   const { ply, goTo } = scrubber;
-  const { analysis } = game.details;
+  const { analysis } = details;
   const reviewed = puzzle ? null : analysis;
   const [bottom, top] = isFlipped ? (["black", "white"] as const) : (["white", "black"] as const);
   const hand = scrubber.isFollowing ? seat : undefined;
@@ -78,7 +84,7 @@ function GameView({ initial }: { initial: GameDetails }) {
       </div>
       <div class="game-about stack">
         <Summary game={game} />
-        {isAttempt(game.details) && <Solution attempt={game.details} />}
+        {isAttempt(details) && <Solution attempt={details} />}
         <AdminCard game={game} />
         {reviewed && (
           <Card title="Analysis" aside={<span class="muted">{reviewed.engine}</span>}>

@@ -1,16 +1,16 @@
 import { api } from "../../api";
-import type { GameDetails } from "../../api/schema";
 import { Board } from "../../board/Board";
 import { Conversation } from "../../conversation/Conversation";
 import { SealNotice } from "../../conversation/SealNotice";
 import { Standstill } from "../../conversation/Standstill";
 import type { Choice } from "../../conversation/useReading";
 import { arrowsAt } from "../../game/arrows";
+import { Followed } from "../../game/Followed";
 import { LiveTag } from "../../game/LiveTag";
 import { SeatBar } from "../../game/SeatBar";
 import { sidesOf } from "../../game/sides";
 import { turnAfter } from "../../game/turns";
-import { useGame } from "../../game/useGame";
+import type { LiveGame } from "../../game/useGame";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { navigate } from "../../shell/router";
@@ -26,18 +26,28 @@ export function Featured({ id, onHold }: { id: string; onHold: OnHold }) {
   return (
     <div class="featured">
       <Loaded resource={resource}>
-        {(details) => <Stage key={id} initial={details} onHold={onHold} />}
+        {(details) => (
+          <Followed key={id} initial={details}>
+            {(game) => <Stage game={game} wasOver={!!details.ending} onHold={onHold} />}
+          </Followed>
+        )}
       </Loaded>
     </div>
   );
 }
 
-function Stage({ initial, onHold }: { initial: GameDetails; onHold: OnHold }) {
-  const game = useGame(initial);
-  const { plies } = game;
-  const [bottom, top] = sidesOf(initial);
-  const kind = initial.puzzle ? "puzzle" : "game";
-  const href = to.game(initial.id);
+interface StageProps {
+  game: LiveGame;
+  /** When it was chosen. */
+  wasOver: boolean;
+  onHold: OnHold;
+}
+
+function Stage({ game, wasOver, onHold }: StageProps) {
+  const { details, plies } = game;
+  const [bottom, top] = sidesOf(details);
+  const kind = details.puzzle ? "puzzle" : "game";
+  const href = to.game(details.id);
   return (
     <>
       <div>
@@ -50,7 +60,7 @@ function Stage({ initial, onHold }: { initial: GameDetails; onHold: OnHold }) {
         <SeatBar game={game} side={bottom} ply={plies} />
       </div>
       <Card
-        title={initial.ending ? `The latest ${kind}` : `Featured ${kind}`}
+        title={wasOver ? `The latest ${kind}` : `Featured ${kind}`}
         class="featured-talk"
         aside={
           <span class="row">
