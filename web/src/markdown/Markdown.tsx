@@ -1,14 +1,14 @@
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { classes } from "../ui/classes";
 import { nodesOf } from "./nodes";
-import { piecesOf } from "./pieces";
+import { type Piece, piecesOf } from "./pieces";
 import "./markdown.css";
 
 /** A long text that comes all at once is drawn over several frames. */
 const FIRST_PIECES = 3;
 
 export function Markdown({ text, class: className }: { text: string; class?: string }) {
-  const pieces = useMemo(() => piecesOf(text), [text]);
+  const pieces = usePieces(text);
   const [drawn, setDrawn] = useState(FIRST_PIECES);
   const isBehind = drawn <= pieces.length;
   useLayoutEffect(() => {
@@ -20,10 +20,19 @@ export function Markdown({ text, class: className }: { text: string; class?: str
   return (
     <div class={classes("markdown", className)}>
       {pieces.slice(0, drawn).map((piece, at) => (
-        <Piece key={at} text={piece} />
+        <PieceView key={at} text={piece.text} />
       ))}
     </div>
   );
 }
 
-const Piece = ({ text }: { text: string }) => useMemo(() => <div>{nodesOf(text)}</div>, [text]);
+function usePieces(text: string): Piece[] {
+  const last = useRef({ text: "", pieces: [] as Piece[] });
+  return useMemo(() => {
+    const hasGrown = text.slice(0, last.current.text.length) === last.current.text;
+    last.current = { text, pieces: piecesOf(text, hasGrown ? last.current.pieces : []) };
+    return last.current.pieces;
+  }, [text]);
+}
+
+const PieceView = ({ text }: { text: string }) => useMemo(() => <div>{nodesOf(text)}</div>, [text]);
