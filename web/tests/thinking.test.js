@@ -158,6 +158,22 @@ test("Markdown is drawn, with a board in columns, and nothing is linked or fetch
   await assertAccessible(page);
 });
 
+test("a thought that came bit by bit is drawn as one that came at once", async (t) => {
+  const { site, firstCall } = await startGame(t);
+  const page = await open(`${site.url}games/1`);
+  await shows(page.locator(".turn-activity"), "thinking");
+  const longFence = `\`\`\`\n${"# not a heading\n\n".repeat(1_200)}\`\`\``;
+  const ending = [longFence, "and so on ".repeat(1_500), "That is all."].join("\n\n");
+  const drawn = async () => {
+    await page.getByText("That is all.").waitFor();
+    return page.locator(".reasoning").evaluate((thought) => thought.innerHTML);
+  };
+  await firstCall.ramble(essay(ending), { characters: 499, restMs: 30 });
+  const streamed = await drawn();
+  await page.reload();
+  assert.equal(await drawn(), streamed);
+});
+
 test("the replies of a turn in which the game was lost stand under the loser's name", async (t) => {
   const { site, model, firstCall } = await startGame(t);
   firstCall.answer("MOVE: e4");
@@ -215,15 +231,23 @@ test("a raw call is at hand anywhere in a thought, and is shown, copied and save
   assert.equal(await readFile(await (await saved).path(), "utf8"), response);
 });
 
+/** Opens eight visible tabs of game 1, each once the one before has heard its stream. */
+async function openTabs(site, firstCall, prepare = () => {}) {
+  const context = (await open("about:blank")).context();
+  await context.addInitScript(prepare);
+  firstCall.think("One");
+  const tabs = [];
+  while (tabs.length < 8) {
+    tabs.push(await context.newPage());
+    await tabs.at(-1).goto(`${site.url}games/1`);
+    await shows(tabs.at(-1).locator(".reasoning"), "One");
+  }
+  return tabs;
+}
+
 test("eight live tabs all load and follow, and a hidden one catches up", async (t) => {
   const { site, firstCall } = await startGame(t);
-  const tabs = [await open(`${site.url}games/1`)];
-  firstCall.think("One");
-  while (tabs.length < 8) {
-    await shows(tabs.at(-1).locator(".reasoning"), "One");
-    tabs.push(await tabs[0].context().newPage());
-    await tabs.at(-1).goto(`${site.url}games/1`);
-  }
+  const tabs = await openTabs(site, firstCall);
   const setHidden = (isHidden) =>
     tabs[0].evaluate((value) => {
       Object.defineProperty(document, "hidden", { value, configurable: true });
@@ -236,6 +260,16 @@ test("eight live tabs all load and follow, and a hidden one catches up", async (
   await shows(movesOf(tabs[0]));
   await setHidden(false);
   await shows(movesOf(tabs[0]), "e4");
+});
+
+test("so do eight tabs on plain HTTP, where a page has no locks", async (t) => {
+  const { site, firstCall } = await startGame(t);
+  const tabs = await openTabs(site, firstCall, () => {
+    Object.defineProperty(window, "isSecureContext", { value: false });
+    delete Navigator.prototype.locks;
+  });
+  firstCall.answer("MOVE: e4");
+  for (const tab of tabs) await shows(movesOf(tab), "e4");
 });
 
 test("a long-winded replay stays within its budget at first load", async (t) => {
