@@ -85,6 +85,21 @@ test("a reader keeps their place through later moves, until they follow again", 
   assert.equal(await page.getByText("So the second.").count(), 1);
 });
 
+test("a very long thought keeps its length wherever the reader is in it", async (t) => {
+  const { site, firstCall } = await startGame(t);
+  const page = await open(`${site.url}games/1`);
+  firstCall.think(essay("So at last.", 10_000));
+  await inView(page.getByText("So at last."));
+  const length = () => page.locator(".conversation").evaluate((box) => box.scrollHeight);
+  const whole = await length();
+  for (const number of [90, 40, 1]) {
+    const line = page.getByText(`Candidate ${number}`, { exact: true });
+    await line.evaluate((title) => title.scrollIntoView({ block: "center" }));
+    await inView(line);
+    assert.equal(await length(), whole);
+  }
+});
+
 test("the lobby keeps a game that is being read, also past its end", async (t) => {
   const { site, model, firstCall } = await startGame(
     t,
