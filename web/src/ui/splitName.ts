@@ -1,6 +1,7 @@
 /** A shorter stem saves too little room to be worth cutting. */
 const SHORTEST_STEM = 10;
-const FIRST_OPTION = /[\s,(]+[\w.]+=/;
+/** Of a revision, the value is enough. */
+const FIRST_OPTION = /[\s,(]+(?!revision=)[\w.]+=|(?<=,revision=)/;
 const LAST_WORD = /[^\s,(/:-]*$/;
 
 /**

@@ -4,6 +4,7 @@ import type { RunLine } from "../../api/schema";
 import { capitalised, dollars, label } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
+import { Breakable } from "../../ui/Breakable";
 import { Card } from "../../ui/Card";
 import { Empty } from "../../ui/Empty";
 import { Loaded } from "../../ui/Loaded";
@@ -23,7 +24,9 @@ const COLUMNS: Column<RunLine>[] = [
       <>
         <a href={to.run(run.id)}>{titleOf(run)}</a>
         <Tags run={run} />
-        {!run.format && <div class="muted small">{run.lineup}</div>}
+        <div class="muted small">
+          <Breakable name={run.lineup} />
+        </div>
         {run.pause && <div class="small run-pause">{capitalised(run.pause)}</div>}
       </>
     ),

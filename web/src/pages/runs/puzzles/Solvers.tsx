@@ -3,6 +3,7 @@ import { UNKNOWN } from "../../../format";
 import { to } from "../../../links";
 import { hasRatings, scoreColumns } from "../../../puzzles/scores";
 import { NO_RATING, OWN_SCALE } from "../../../puzzles/words";
+import { Breakable } from "../../../ui/Breakable";
 import { Card } from "../../../ui/Card";
 import { isStandIn, StandInTag } from "../../../ui/Names";
 import { Table } from "../../../ui/Table";
@@ -30,7 +31,7 @@ export function Solvers({ run, puzzles }: { run: string; puzzles: Puzzles }) {
             cell: ({ model, contestant }) => (
               <span class="row">
                 <a class="clipped" href={to.games({ run, contestant })} title={contestant}>
-                  {model}
+                  <Breakable name={model} />
                 </a>
                 {isStandIn(contestant) && <StandInTag />}
               </span>
