@@ -13,6 +13,8 @@ import { Workspace } from "./support/plyground.js";
 /** The columns and figures whose number is a count of games. */
 const COUNTS = /^(Games|Won|Drawn|Lost|Unscored)$/;
 
+const PHONE = { width: 390, height: 844 };
+
 const open = useBrowser();
 let workspace;
 let site;
@@ -278,6 +280,39 @@ test("a leaderboard says what was shown, lists rungs on request, and plots a bou
   await page.getByText("might consult a chess engine").waitFor();
 });
 
+test("the lobby calls its leaderboard by what was shown", async () => {
+  const page = await open(site.url);
+  await page.getByRole("link", { name: "Diagram and legal moves", exact: true }).waitFor();
+});
+
+test("at any width a leaderboard needs no scrolling, and its chart holds its labels", async () => {
+  for (const width of [1440, 1200, 900, PHONE.width]) {
+    const page = await open(site.url, { viewport: { width, height: 900 } });
+    await loaded(page);
+    for (const board of ["board", "board-scripted"]) {
+      await visit(page, `${site.url}leaderboard?board=${board}&rungs=listed`);
+      const table = page.getByRole("region", { name: "Ratings", exact: true });
+      assert.equal(await table.evaluate((frame) => frame.scrollWidth - frame.clientWidth), 0);
+      const cut = await page.locator(".plot > svg").evaluate((svg) =>
+        [...svg.querySelectorAll("text")]
+          .filter((text) => {
+            const { x, width } = text.getBBox();
+            return x < 0 || x + width > svg.clientWidth;
+          })
+          .map((text) => text.textContent),
+      );
+      assert.deepEqual(cut, []);
+    }
+  }
+});
+
+test("the admins' bars cut no model's name on a phone", async () => {
+  const page = await open(site.signInUrl, { viewport: PHONE });
+  await page.goto(`${site.url}admin`);
+  const name = page.locator(".bars").getByText(MINI);
+  assert.ok(await name.evaluate((span) => span.scrollWidth <= span.clientWidth));
+});
+
 test("an eval and a tournament have the command line's columns", async () => {
   const page = await open(`${site.url}runs/8`);
   const rows = await printedTable("resume 8");
@@ -309,6 +344,9 @@ test("the runs name their players, a failure and a pause's reason", async () => 
   const page = await open(`${site.url}runs`);
   const lineOf = ({ id }) => page.locator("tr", { has: page.locator(`a[href$="runs/${id}"]`) });
   await lineOf({ id: 5 }).getByText(MINI.split("/").at(-1)).waitFor();
+  await lineOf(runs.find(({ name }) => name === "cup"))
+    .getByText("bot:random")
+    .waitFor();
   await lineOf(runs.find(({ command }) => command === "generate"))
     .getByText("Failed")
     .waitFor();
@@ -321,18 +359,17 @@ test("the runs name their players, a failure and a pause's reason", async () => 
   assert.equal((await shownTable(page, "Results by opponent")).length, 2);
 });
 
-test("a run's page names each opponent, and it and its games tell revisions apart", async () => {
-  const page = await open(`${site.url}runs/8`);
-  const [first, ...others] = (await site.get("api/runs/8")).players;
-  await page.getByText(`${first} v ${others.join(" and ")}`).waitFor();
-
+test("a run and its games tell revisions apart, also on a phone", async () => {
+  const page = await open(site.url, { viewport: PHONE });
   for (const [at, revision] of REVISIONS.entries()) {
     const name = `scripted,revision=${revision}`;
     await page.goto(`${site.url}runs/${at + 1}`);
     await page.getByText(`${name} on the ladder`).waitFor();
     assert.equal((await shownTable(page, "Results by opponent"))[0].Player, name);
     await page.getByRole("link", { name: "Its games" }).click();
-    await page.locator(".game-list").getByTitle(name).first().click();
+    const mark = page.locator(".game-list").getByText(revision, { exact: true });
+    assert.ok(await mark.evaluate((span) => span.scrollWidth <= span.clientWidth));
+    await mark.click();
     await page.locator(".seat-bar").getByTitle(name).waitFor();
   }
 });
@@ -400,7 +437,7 @@ test("a player's page shows why it loses, on boards and in its own words", async
     .evaluateAll((links) => links.map((link) => link.getAttribute("aria-label").split(":")[0]));
   assert.deepEqual(names, REVISIONS);
   await assertAccessible(page);
-  await page.setViewportSize({ width: 390, height: 844 });
+  await page.setViewportSize(PHONE);
   await becomes(() => page.evaluate(() => document.documentElement.scrollWidth), 390);
 
   const forfeiter = playerPath(

@@ -334,6 +334,13 @@ test("a phone shows the board, the thought and the analysis together, either way
   }
 });
 
+test("a tablet has the summary, the analysis and the moves side by side", async () => {
+  const page = await open(`${archive.url}games/1`, { viewport: { width: 900, height: 900 } });
+  await loaded(page);
+  const cards = page.locator(".game-about > .card");
+  assert.equal(await topOf(cards.last()), await topOf(cards.first()));
+});
+
 test("long names are not cut where they differ", async () => {
   const page = await open(`${archive.url}games/1`, { viewport: PHONE });
   for (const place of [".seat-bar", ".review .seat-name", ".turn:not(.open) .turn-player"]) {

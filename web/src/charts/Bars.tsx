@@ -1,3 +1,4 @@
+import { Breakable } from "../ui/Breakable";
 import { Meter } from "../ui/Meter";
 import "./charts.css";
 
@@ -14,8 +15,8 @@ export function Bars({ bars, write, full }: Props) {
     <ul class="bars padded">
       {bars.map(({ name, value }) => (
         <li key={name}>
-          <span class="clipped" title={name}>
-            {name}
+          <span>
+            <Breakable name={name} />
           </span>
           <Meter fill={(value ?? 0) / most} />
           <strong>{write(value)}</strong>

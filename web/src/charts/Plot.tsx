@@ -8,7 +8,7 @@ import "./charts.css";
 
 const MARGIN = { top: 14, right: 20, bottom: 46, left: 52 };
 const PIXELS_PER_TICK = { x: 90, y: 45 };
-const RUNG_LABEL = { width: 44, gap: 32 };
+const RUNG_LABEL = { width: 52, gap: 32 };
 
 interface Axis {
   range: Range;
@@ -19,7 +19,8 @@ interface Axis {
 export interface Scales {
   x(value: number): number;
   y(value: number): number;
-  width: number;
+  /** Where the grid ends. */
+  right: number;
 }
 
 interface Props {
@@ -71,7 +72,7 @@ export function Plot({ label, x: across, y: up, height, rungs = [], children }: 
           <text x={(MARGIN.left + right) / 2} y={height - 10} text-anchor="middle">
             {across.title}
           </text>
-          {children({ x, y, width })}
+          {children({ x, y, right })}
         </svg>
       )}
       <SaveButton label={label} chart={() => frame.current?.querySelector("svg") ?? null} />

@@ -89,7 +89,7 @@ export function scoreColumns(scores: Score[], wantsRating: boolean, run?: string
     scores.some(of) ? [{ title, hint, class: "number minor", cell: (one) => whole(of(one)) }] : [];
   return [
     ...resultColumns(scores, result === rated),
-    { title: "Interval", class: "minor interval-cell", ...result.drawn },
+    { title: "Interval", class: "interval-cell", ...result.drawn },
     ...(other
       ? [
           { title: other.title, class: "number minor", cell: other.text },

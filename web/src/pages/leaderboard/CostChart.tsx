@@ -1,4 +1,5 @@
 import type { Board, Row } from "../../api/schema";
+import { MarkLabel } from "../../charts/MarkLabel";
 import { Plot } from "../../charts/Plot";
 import { heightOf, RatingMark } from "../../charts/RatingMark";
 import { extent, polyline, type Range } from "../../charts/scale";
@@ -70,7 +71,7 @@ function Scatter({ board, ladder, points }: Props & { points: Point[] }) {
       }}
       y={{ range: ratings, write: rating }}
     >
-      {({ x, y, width }) => (
+      {({ x, y, right }) => (
         <g class={points.length > MOST_NAMED ? "crowded" : undefined}>
           <polyline
             class="line"
@@ -79,7 +80,7 @@ function Scatter({ board, ladder, points }: Props & { points: Point[] }) {
           {points.map((point) => {
             const { contestant, name, height, cost } = point;
             const left = x(place(point));
-            const isNearTheEdge = left > 0.5 * width;
+            const text = pointOf(point) === null ? `${name}, ${ratingText(point)}` : name;
             return (
               <a
                 key={contestant}
@@ -88,13 +89,7 @@ function Scatter({ board, ladder, points }: Props & { points: Point[] }) {
                 aria-label={`${name}: ${ratingText(point)} at ${dollars(cost)} a game`}
               >
                 <RatingMark rated={point} left={left} y={y} range={ratings} />
-                <text
-                  x={left + (isNearTheEdge ? -9 : 9)}
-                  y={y(height) + (isNearTheEdge ? -7 : 15)}
-                  text-anchor={isNearTheEdge ? "end" : "start"}
-                >
-                  {pointOf(point) === null ? `${name}, ${ratingText(point)}` : name}
-                </text>
+                <MarkLabel text={text} left={left} top={y(height)} right={right} />
               </a>
             );
           })}

@@ -60,7 +60,7 @@ export function Standings({ board: whole, scale }: { board: Board; scale: Leader
           Rows go by the lowest rating that is likely
           <span class="of-minor"> (the left end of the 95% interval)</span>, and ? marks a
           provisional rating. Players are measured against the rungs of a ladder, whose ratings are
-          fixed<span class="of-minor"> and marked by the upright lines</span>. That whole scale
+          fixed<span class="of-interval"> and marked by the upright lines</span>. That whole scale
           could be off by {scale.scale_margin}, and is not FIDE’s.
         </p>
       </Card>

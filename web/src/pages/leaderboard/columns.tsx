@@ -70,7 +70,7 @@ export function columnsOf({ name: board, era, rows }: Board, ladder: number[], w
     },
     interval: {
       title: "Interval",
-      class: "minor interval-cell",
+      class: "interval-cell",
       heading: (
         <IntervalAxis
           range={range}

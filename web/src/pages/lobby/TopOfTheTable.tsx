@@ -1,7 +1,6 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
 import type { Leaderboards, Row } from "../../api/schema";
-import { label } from "../../format";
 import { type Resource, useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
@@ -10,6 +9,7 @@ import { StandInTag } from "../../ui/Names";
 import { Table } from "../../ui/Table";
 import { leadingBoard, leadingPuzzleBoard } from "../leaderboard/boards";
 import { columnsOf, PlayerName } from "../leaderboard/columns";
+import { boardTitle } from "../leaderboard/names";
 import { TopAtPuzzles } from "./TopAtPuzzles";
 
 const REFRESH_MS = 10_000;
@@ -33,9 +33,7 @@ function TopAtGames({ resource }: { resource: Resource<Leaderboards> }) {
   return (
     <Card
       title="Top of the table"
-      aside={
-        <a href={to.leaderboard()}>{board ? `${label(board.name)} leaderboard` : "Leaderboard"}</a>
-      }
+      aside={<a href={to.leaderboard()}>{board ? boardTitle(board.name) : "Leaderboard"}</a>}
     >
       <Loaded resource={resource} isDetail>
         {({ ladder }) => {
