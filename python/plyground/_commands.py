@@ -7,7 +7,7 @@ from asyncio import AbstractEventLoop
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, Unpack, overload
 
-from ._errors import BadInput
+from ._errors import BadInput, Error
 from ._flags import (
     EvaluateFlags,
     LeaderboardFlags,
@@ -158,7 +158,12 @@ def resume(
     """Goes on with a run, and returns what its own call would have. Give its `function` again, if it had one."""
     with Host(loop) as host:
         given = {**flags, "base_url": host.address_of(function)} if function else flags
-        document = _run(["resume", str(run), "--no-tui"], given, host, quiet)
+        try:
+            document = _run(["resume", str(run), "--no-tui"], given, host, quiet)
+        except Error as error:
+            if not function:
+                error.add_note(f"If its model was a function: plyground.resume({run}, function)")
+            raise
     first = document.get("ratings", [document])[0]
     if "attempted" in first:
         return _each(PuzzleScore, document) if "ratings" in document else PuzzleScore.of(document)

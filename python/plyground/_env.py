@@ -73,6 +73,7 @@ class Env:
     ) -> None:
         self._referee: Referee | None = None
         self._number = 0
+        _require_text(opponent=opponent)
         self._settings = _settings(
             opponent=opponent,
             protocol=os.fspath(protocol or ("fen" if puzzles else "board")),
@@ -106,6 +107,9 @@ class Env:
         if seed is not None or self._seed is None:
             self._seed = random.SystemRandom().getrandbits(32) if seed is None else int(seed)
             self._episodes = 0
+        if not 0 <= self._seed < 2**64:
+            self._seed = None
+            raise BadInput("seed: give a whole number from 0 to 2**64 - 1")
         start = {"seed": self._seed, "episode": self._episodes, "level": self._level, **options}
         self._episodes += 1
         self.close()
@@ -123,6 +127,7 @@ class Env:
         Returns the next messages, the reward, whether the game has ended by the rules, whether by a
         limit, and the info.
         """
+        _require_text(reply=reply)
         start = self._start
         if start is None:
             raise BadInput("no episode is under way; call reset()")
@@ -183,10 +188,17 @@ def reward(
     A reply with no legal move gets -1, which is less than any other. The judge is Plyground's own
     engine, so the value is the same on every machine. The `protocol` says how the move is read.
     """
+    _require_text(fen=fen, reply=reply)
     settings = _settings(protocol=os.fspath(protocol), variant=variant)
     return float(
         Referee.current().ask("reward", {"settings": settings, "fen": fen, "reply": reply})
     )
+
+
+def _require_text(**given: object) -> None:
+    for name, value in given.items():
+        if not isinstance(value, str):
+            raise BadInput(f"{name}: give it as str, not {type(value).__name__}")
 
 
 def _settings(**given: Any) -> dict[str, Any]:

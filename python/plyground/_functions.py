@@ -27,6 +27,8 @@ Chat = Callable[[list[Message]], str | Awaitable[str]]
 
 # A server's empty reply is an outage. A function's is its own, and so an invalid move.
 _EMPTY = "(empty)"
+_OTHER_PLAYERS = ("scripted", "stockfish", "human")
+_OTHER_PREFIXES = ("bot:", "uci:", "cmd:")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Function:
     revision: str | None = None
     """Tells checkpoints of one name apart."""
 
+    def __post_init__(self) -> None:
+        if not callable(self.call):
+            raise BadInput(f"a model is a spec or a function, not {type(self.call).__name__}")
+
     def is_async(self) -> bool:
         return any(
             inspect.iscoroutinefunction(one) for one in (self.call, type(self.call).__call__)
@@ -49,6 +55,10 @@ class Function:
         name = self.name or getattr(self.call, "__name__", type(self.call).__name__)
         if name == "<lambda>" or any("," in part for part in (name, str(self.revision))):
             raise BadInput("a function needs a name= with no comma, to keep its results under")
+        if name.lower() in _OTHER_PLAYERS or name.startswith(_OTHER_PREFIXES):
+            raise BadInput(
+                f"'{name}' names another kind of player; give the function another name="
+            )
         return name
 
 

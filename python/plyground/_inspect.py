@@ -83,6 +83,10 @@ def puzzles(
 ) -> Task:
     """The puzzles that `plyground puzzles` poses with the same flags. The accuracy is the solve rate."""
     settings = {"puzzles": set, "theme": theme, "protocol": protocol}
+    if set != "fresh" and count > 0:
+        # A set that is too small is refused now, before any call.
+        with Env(puzzles=set, theme=theme) as env:
+            env.reset(seed=seed, options={"index": count - 1})
     samples = [
         _sample(
             f"puzzle-{index + 1}",

@@ -114,6 +114,10 @@ def test_bad_input_and_a_pause_have_their_own_exceptions():
         plyground.rate("scripted", max_game=3)
     with pytest.raises(plyground.BadInput, match="needs a name="):
         plyground.rate(lambda _: "e4")
+    with pytest.raises(plyground.BadInput, match="another kind of player"):
+        plyground.rate(lambda _: "e4", name="Scripted")
+    with pytest.raises(plyground.BadInput, match="a spec or a function, not NoneType"):
+        plyground.rate(None)
     with pytest.raises(plyground.Unfinished, match="the program failed") as paused:
         plyground.rate("cmd:false", patience=0)
     assert paused.value.run == 1

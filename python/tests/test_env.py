@@ -145,3 +145,16 @@ def test_a_move_is_worth_what_it_gives_away_and_an_invalid_one_least():
 def test_bad_settings_are_refused_at_once(settings, cause):
     with pytest.raises(plyground.BadInput, match=cause):
         plyground.Env(**settings)
+
+
+def test_a_value_of_the_wrong_kind_is_named():
+    env = plyground.Env()
+    fen = env.reset()[1]["fen"]
+    for call, cause in [
+        (lambda: env.step(None), "reply: give it as str, not NoneType"),
+        (lambda: env.reset(seed=-1), "seed: give a whole number"),
+        (lambda: plyground.Env(600), "opponent: give it as str, not int"),
+        (lambda: plyground.reward(fen, [{"content": "e4"}]), "reply: give it as str, not list"),
+    ]:
+        with pytest.raises(plyground.BadInput, match=cause):
+            call()

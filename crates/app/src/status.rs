@@ -44,6 +44,9 @@ pub struct RunState {
     /// Why no worker plays it for now.
     pub pause: Option<String>,
     pub players: Vec<String>,
+    /// In the same order.
+    #[serde(skip)]
+    pub contestants: Vec<String>,
     pub pauses: Vec<PausedGame>,
     /// Who plays, in a few words.
     #[serde(skip)]
@@ -122,8 +125,9 @@ impl App {
 
 impl RunState {
     pub async fn of(store: &Store, run: StoredRun) -> Result<RunState> {
-        let players: Vec<_> =
-            store.entrants(run.id()).await?.into_iter().map(|entrant| entrant.name).collect();
+        let entrants = store.entrants(run.id()).await?.into_iter();
+        let (players, contestants): (Vec<_>, _) =
+            entrants.map(|one| (one.name, one.contestant)).unzip();
         let unfinished = store.games(&GameFilter::unfinished_in(run.id())).await?.into_iter();
         let paused = unfinished.filter(|game| game.status == GameStatus::Paused);
         let pause = |game: GameRecord| PausedGame {
@@ -140,6 +144,7 @@ impl RunState {
             awaits_resume: run.record.status == RunStatus::Paused && !run.kind().is_queued(),
             pause: run.record.pause.map(|(reason, _)| reason),
             players,
+            contestants,
         })
     }
 }

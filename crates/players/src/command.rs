@@ -7,7 +7,7 @@ use std::{
 };
 
 use async_trait::async_trait;
-use plyground_engine::find_program;
+use plyground_engine::{LocateError, find_program};
 use plyground_llm::{Backend, CommandLine, Failure, FailureKind, Model, Provider};
 use plyground_sandbox::Group;
 use serde_json::{Value, json};
@@ -29,9 +29,12 @@ pub(crate) struct Command(pub(crate) CommandLine);
 pub(crate) fn model_of(spec: &Spec) -> Option<Result<Model, SpecError>> {
     let program = spec.name().strip_prefix(PREFIX)?;
     let model = || {
-        let fix = if program.contains(' ') { "; give each argument as ,arg=TEXT" } else { "" };
-        let program = find_program(Path::new(program))
-            .map_err(|error| spec.error(format!("{error}{fix}")))?;
+        let fix =
+            if program.contains(' ') { "give each argument as ,arg=TEXT" } else { "give its path" };
+        let program = find_program(Path::new(program)).map_err(|error| match error {
+            LocateError::Missing(_) => spec.error(format!("there is no such program; {fix}")),
+            _ => spec.error("it is not a program that can be run; chmod +x it"),
+        })?;
         let address = "cmd://localhost".parse().expect("it is a URL");
         let mut model = Model::new(Provider::Custom, address, spec.name());
         let arguments = spec.all("arg").map(str::to_owned).collect();

@@ -72,6 +72,9 @@ async fn the_api_serialises_the_librarys_reports() {
     let status = app.status().await.unwrap();
     let mut run = json!(status.runs[0].run);
     run["lineup"] = json!("ann v bob");
+    let player =
+        |name, at: usize| json!({"name": name, "contestant": status.runs[0].contestants[at]});
+    run["first_players"] = json!([player("ann", 0), player("bob", 1)]);
     run["pause"] = json!(null);
     run["failed"] = json!(false);
     assert_eq!(get(&app, folder, "runs").await["runs"], json!([run]));

@@ -55,6 +55,9 @@ pub struct PuzzleRating {
     pub rating: f64,
     pub low: Option<f64>,
     pub high: Option<f64>,
+    /// The best guess. With an open interval, `rating` is only its closed end.
+    #[serde(skip)]
+    pub median: f64,
 }
 
 impl PuzzleRating {
@@ -72,6 +75,7 @@ impl PuzzleRating {
         PuzzleRating {
             rating,
             low: reach(self.low, other.high).map(|down| rating - down),
+            median: self.median - other.median,
             high: reach(self.high, other.low).map(|up| rating + up),
         }
     }
@@ -121,6 +125,7 @@ impl Solver {
             },
             low: (self.solved > 0).then_some(low),
             high: (self.failed > 0).then_some(high),
+            median: rating,
         })
     }
 

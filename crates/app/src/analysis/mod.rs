@@ -135,7 +135,9 @@ impl Serialize for AnalysedGame {
 fn players(games: &[AnalysedGame]) -> Vec<AnalysedPlayer> {
     let mut players = BTreeMap::new();
     for AnalysedGame { game, analysis } in games {
-        for side in Side::BOTH {
+        let chooses =
+            |side: &Side| game.setup.puzzle().is_none_or(|puzzle| puzzle.solver() == *side);
+        for side in Side::BOTH.into_iter().filter(chooses) {
             let Seat { name, contestant, .. } = &game.seats[side];
             let player = players.entry((name, contestant)).or_insert_with(|| AnalysedPlayer {
                 name: name.clone(),

@@ -46,6 +46,9 @@ pub(crate) fn stream<'a>(mut bytes: impl Read + 'a) -> io::Result<Box<dyn Read +
             decoder.window_log_max(ZSTD_WINDOW_LOG)?;
             Box::new(decoder)
         }
+        [0xfd, b'7', b'z', b'X'] => {
+            return Err(io::Error::other("it is packed with xz; unpack it first"));
+        }
         [b'P', b'K', 3, 4] => {
             return Err(io::Error::other(
                 "it is a zip archive; give it as a file that ends in .zip",

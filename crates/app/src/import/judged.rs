@@ -5,6 +5,9 @@ use plyground_game::{BySide, DERIVED_TAGS, Game, PgnDraft, PgnGame};
 use plyground_store::{ImportedGame, now_ms};
 use sha2::{Digest, Sha256};
 
+const AN_ATTEMPT: &str =
+    "it is an attempt at a puzzle, and no game; import the database that it came from";
+
 pub(super) enum Judged {
     Sound {
         game: Box<ImportedGame>,
@@ -25,7 +28,10 @@ pub(super) fn judge(draft: PgnDraft) -> Option<Judged> {
     let names = BySide::from_fn(|side| {
         read.tag(side.title()).filter(|name| !name.is_empty()).unwrap_or("?").to_owned()
     });
-    match &read.game {
+    let is_an_attempt = read.tag("PuzzleId").and(read.tag("Leaderboard")).is_some();
+    let game =
+        if is_an_attempt { Err(AN_ATTEMPT) } else { read.game.as_ref().map_err(String::as_str) };
+    match game {
         Ok(game) if !has_tags && game.plies() == 0 => None,
         Ok(game) => {
             let played_at = played_at(&read).unwrap_or_else(now_ms);

@@ -5,7 +5,7 @@ use std::{
     io::{self, Read},
 };
 
-use csv::ByteRecord;
+use csv::{ByteRecord, Terminator};
 use plyground_game::Puzzle;
 
 use crate::files::{as_utf8, unpack};
@@ -57,11 +57,14 @@ impl<'a> Rows<'a> {
         text.by_ref().take(START).read_to_end(&mut start).map_err(|error| error.to_string())?;
         let uses = |delimiter: &u8| start.iter().filter(|byte| *byte == delimiter).count();
         let delimiter = [b'|', b'\t', b';', b','].into_iter().max_by_key(uses).unwrap_or(b',');
+        // The reader's own rule would end a row before its last byte, and so count it a line too early.
+        let end = if start.contains(&b'\n') { Terminator::Any(b'\n') } else { Terminator::CRLF };
         let text: Box<dyn Read> = Box::new(io::Cursor::new(start).chain(text));
         let reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .delimiter(delimiter)
+            .terminator(end)
             .from_reader(text.take(0));
         let mut rows =
             Rows { reader, record: ByteRecord::new(), columns: Columns::USUAL, is_ahead: false };

@@ -24,7 +24,11 @@ pub fn pgn_of(record: &GameRecord, game: &Game, analysis: Option<&Analysis>) -> 
     let setup = &record.setup;
     let optional = [
         ("TimeControl", setup.time_control().map(String::from)),
-        ("Opening", Some(setup.opening.join(" ")).filter(|line| !line.is_empty())),
+        (
+            "Opening",
+            Some(setup.opening.join(" "))
+                .filter(|line| !line.is_empty() && setup.puzzle().is_none()),
+        ),
         ("OpeningSource", setup.opening_source.clone()),
         ("OpeningSkipped", setup.opening_skipped.clone()),
         ("PuzzleId", setup.puzzle().map(|puzzle| puzzle.id.clone())),

@@ -120,7 +120,8 @@ fn a_file_gives_the_same_puzzles_however_it_was_saved() {
 #[test]
 fn a_bad_row_is_skipped_and_named_and_a_bad_file_refused() {
     let user = User::new();
-    user.write("set.csv", SET.replace("d8f6 d4f6", "d8f6 d4h8").replace(",1200,", ",high,"));
+    let saved = SET.replace('\n', "\r\n");
+    user.write("set.csv", saved.replace("d8f6 d4f6", "d8f6 d4h8").replace(",1200,", ",high,"));
     let ran = user.run("puzzles --model bot:600 --set set.csv --count 5 --json").exits(0);
     let ran = ran
         .says("line 2 (free), because d4h8 is not legal")
@@ -130,7 +131,8 @@ fn a_bad_row_is_skipped_and_named_and_a_bad_file_refused() {
 
     let endless =
         zstd::encode_all(&[SET.as_bytes(), &vec![b'x'; 3 << 20]].concat()[..], 1).unwrap();
-    let refusals: [(&[u8], _); 4] = [
+    let refusals: [(&[u8], _); 5] = [
+        (b"\xfd7zXZ\0", "packed with xz; unpack it first"),
         (b"", "no columns FEN and Moves"),
         (b"name,score\na,1\n", "no columns FEN and Moves"),
         (b"FEN,Moves\nnonsense,e2e4 e7e5\n", "no row is usable"),
@@ -140,6 +142,22 @@ fn a_bad_row_is_skipped_and_named_and_a_bad_file_refused() {
         user.write("bad.csv", bytes);
         user.run("puzzles --model bot:600 --set bad.csv").exits(2).says(cause);
     }
+}
+
+#[test]
+fn a_few_failures_rank_below_a_rating_that_their_bound_is_above() {
+    let provider = solver_of_1700();
+    let user = User::of(&provider);
+    user.write("set.csv", graded_set(1_000..2_400));
+    user.json("puzzles --model m --set set.csv --count 60 --seed 1");
+    let weak = FakeProvider::start(|_| Act::text("MOVE: Ra2"));
+    let bound = user.json(&format!(
+        "puzzles --model weak,base_url={} --set set.csv --count 1 --seed 1",
+        weak.url()
+    ));
+    let rows = user.json("leaderboard")["puzzle_boards"][0]["rows"].take();
+    assert_eq!(column(&rows, "name"), ["m", "weak"]);
+    assert!(bound["rating"].as_f64() > rows[0]["rating"].as_f64(), "{bound}");
 }
 
 #[test]

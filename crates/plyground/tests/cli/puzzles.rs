@@ -212,7 +212,9 @@ fn a_run_outlives_its_budget_a_kill_and_its_file() {
         5
     );
     assert_eq!(user.run("export --format chat").exits(0).stdout.lines().count(), 10);
-    user.run("export --format pgn").exits(0).prints("[PuzzleId \"three\"]");
+    user.write("all.pgn", user.run("export").exits(0).prints("[PuzzleId \"three\"]").stdout);
+    let imported = user.run("import all.pgn --db other.db --json").json();
+    assert!(imported["imported"] == 0 && imported["skipped"].to_string().contains("at a puzzle"));
 }
 
 #[test]

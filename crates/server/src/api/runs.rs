@@ -22,6 +22,9 @@ use crate::{
     error::{ApiError, Path, Result},
 };
 
+/// The most players that a lineup names.
+const MOST_NAMED: usize = 4;
+
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Runs<'a> {
     runs: &'a [RunLine],
@@ -33,10 +36,18 @@ pub(super) struct RunLine {
     #[serde(flatten)]
     run: RunView,
     lineup: String,
+    /// Those whom `lineup` may name.
+    first_players: Vec<FirstPlayer>,
     /// Why it is paused, if that is known.
     pause: Option<String>,
     /// Whether it has finished without what it was for, as a generation whose engine does not play.
     failed: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct FirstPlayer {
+    name: String,
+    contestant: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -173,10 +184,13 @@ async fn line(store: &Store, run: StoredRun) -> Result<RunLine> {
         }
         _ => false,
     };
-    let RunState { run, lineup, pause, pauses, .. } = RunState::of(store, run).await?;
+    let RunState { run, lineup, pause, pauses, players, contestants, .. } =
+        RunState::of(store, run).await?;
+    let first = players.into_iter().zip(contestants).take(MOST_NAMED);
+    let first_players = first.map(|(name, contestant)| FirstPlayer { name, contestant }).collect();
     let reason = pause.or(pauses.into_iter().next().map(|game| game.reason));
     let pause = reason.filter(|_| run.status == RunStatus::Paused).as_deref().map(Veil::trouble);
-    Ok(RunLine { run, lineup, pause, failed })
+    Ok(RunLine { run, lineup, first_players, pause, failed })
 }
 
 fn table(mut standings: Standings) -> TournamentTable {

@@ -12,6 +12,7 @@ import { Page } from "../../ui/Page";
 import { type Column, Table } from "../../ui/Table";
 import { When } from "../../ui/When";
 import { Progress, RunStatusTag, titleOf } from "./Progress";
+import { lineupOf } from "./lineup";
 import { Tags } from "./Tags";
 
 const REFRESH_MS = 5_000;
@@ -25,7 +26,7 @@ const COLUMNS: Column<RunLine>[] = [
         <a href={to.run(run.id)}>{titleOf(run)}</a>
         <Tags run={run} />
         <div class="muted small">
-          <Breakable name={run.lineup} />
+          <Breakable name={lineupOf(run)} />
         </div>
         {run.pause && <div class="small run-pause">{capitalised(run.pause)}</div>}
       </>

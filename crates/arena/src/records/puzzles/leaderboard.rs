@@ -149,7 +149,8 @@ impl PuzzleLeaderboard {
         self.rows.retain(|row| row.score.all.attempted > 0);
         self.rated = self.rows.iter().any(|row| row.score.rating.is_some());
         let merit = |PuzzleRow { score, .. }: &PuzzleRow| {
-            if self.rated { score.rating } else { score.all.solve_rate }.unwrap_or(f64::MIN)
+            let rating = score.estimate.map(|found| found.median);
+            if self.rated { rating } else { score.all.solve_rate }.unwrap_or(f64::MIN)
         };
         self.rows.sort_by(|a, b| merit(b).total_cmp(&merit(a)).then_with(|| a.name.cmp(&b.name)));
         self.rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = rank);
