@@ -42,7 +42,7 @@ fn of_games(plan: &GamesDryRun) -> Result {
         if plan.outlook.0.is_of_puzzles {
             &["Player", "Opponent", ">Puzzles"]
         } else if plan.is_a_guess {
-            &["Player", "Opponent", ">Games, about"]
+            &["Player", "Opponent", ">Likely games"]
         } else {
             &["White", "Black", ">Games"]
         },
