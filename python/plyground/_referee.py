@@ -3,14 +3,17 @@
 import itertools
 import json
 import os
+import select
 import subprocess
 import threading
+import time
 from typing import Any
 
 from ._binary import binary
 from ._errors import BadInput, Error
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+_LONGEST_WATCH_SECONDS = 0.0002
 
 
 class Referee:
@@ -27,6 +30,9 @@ class Referee:
         self._process = subprocess.Popen(
             [binary(), "env"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
+        assert self._process.stdout
+        self._answers = select.poll()
+        self._answers.register(self._process.stdout, select.POLLIN)
 
     @classmethod
     def current(cls) -> "Referee":
@@ -43,6 +49,7 @@ class Referee:
             try:
                 process.stdin.write(line)
                 process.stdin.flush()
+                self._watch_for_an_answer()
                 answer = json.loads(process.stdout.readline())
             except BaseException as error:
                 # Its next line might answer this request, so the next one goes to a new process.
@@ -53,6 +60,12 @@ class Referee:
         if problem := answer.get("error"):
             raise (BadInput if problem["is_bad_input"] else Error)(problem["message"])
         return answer.get(kind, answer.get("step"))
+
+    def _watch_for_an_answer(self) -> None:
+        """Waits a moment without sleeping: waking a core can take longer than a step does."""
+        until = time.perf_counter() + _LONGEST_WATCH_SECONDS
+        while not self._answers.poll(0) and time.perf_counter() < until:
+            os.sched_yield()
 
     def _discard(self) -> None:
         self._process.kill()

@@ -25,7 +25,7 @@ struct Stockfish {
 fn main() {
     let numbers: Vec<u64> = std::env::args().filter_map(|word| word.parse().ok()).collect();
     let count = numbers.first().map_or(500, |count| *count as usize);
-    let fresh = FreshPuzzles::new(numbers.get(1).copied().unwrap_or(2029), &[]).unwrap();
+    let fresh = FreshPuzzles::new(numbers.get(1).copied().unwrap_or(2030), &[]).unwrap();
     let mut stockfish = Stockfish::start(numbers.get(2).copied().unwrap_or(1_000_000));
     let mut puzzles = Vec::new();
     let mut seconds = BTreeMap::new();
@@ -104,6 +104,8 @@ impl Stockfish {
             .by_ref()
             .map(Result::unwrap)
             .take_while(|line| !line.starts_with("bestmove"))
+            // Such a line is of a search that was cut short, and gives no value.
+            .filter(|line| !line.contains("bound "))
         {
             let after = |key: &str| line.split(' ').skip_while(|word| *word != key).nth(1);
             let number = |key: &str| after(key)?.parse::<i32>().ok();

@@ -18,7 +18,8 @@ use rand_chacha::{
 use shakmaty::{Chess, Position, uci::UciMove};
 
 const PLYGROUND: &str = env!("CARGO_BIN_EXE_plyground");
-/// Enough for half a minute of fastchess, which notices the end of a run only once a second.
+/// Enough for half a minute of fastchess, which notices the end of a run only once a second. A number
+/// among the arguments takes its place.
 const GAMES_PER_BOARD: u32 = 2_000;
 const GAMES_FOR_MEMORY: u32 = 100_000;
 const MAX_PLIES: u32 = 240;
@@ -38,15 +39,16 @@ fn main() {
     let folder = folder.path();
     std::os::unix::fs::symlink(env::current_exe().unwrap(), folder.join("instant")).unwrap();
 
-    println!("bare loop: {:.0} plies/s", bare_loop(folder));
+    let games = env::args().find_map(|word| word.parse().ok()).unwrap_or(GAMES_PER_BOARD);
+    println!("bare loop: {:.0} plies/s", bare_loop(folder, games));
     for boards in [1, 2] {
-        let ours = compete(folder, boards, boards * GAMES_PER_BOARD);
+        let ours = compete(folder, boards, boards * games);
         print!(
             "concurrency {boards}: {:.0} plies/s, {:.0} bytes a ply",
             ours.plies_a_second, ours.bytes_a_ply
         );
         if let Ok(program) = env::var("FASTCHESS") {
-            let theirs = fastchess(folder, &program, boards);
+            let theirs = fastchess(folder, &program, boards, boards * games);
             print!("; fastchess {theirs:.0}, so {:.1} times", ours.plies_a_second / theirs);
         }
         println!();
@@ -95,7 +97,7 @@ fn be_an_engine() {
 }
 
 /// The limit: it checks nothing and stores nothing.
-fn bare_loop(folder: &Path) -> f64 {
+fn bare_loop(folder: &Path, games: u32) -> f64 {
     let start = |_| {
         let mut command = Command::new(folder.join("instant"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
@@ -105,7 +107,7 @@ fn bare_loop(folder: &Path) -> f64 {
         (engine.stdin.take().unwrap(), BufReader::new(engine.stdout.take().unwrap()).lines())
     });
     let (started, mut plies) = (Instant::now(), 0);
-    for _ in 0..GAMES_PER_BOARD {
+    for _ in 0..games {
         let mut position = "position startpos moves".to_owned();
         for ply in 0..MAX_PLIES as usize {
             let (input, output) = &mut pipes[ply % 2];
@@ -164,12 +166,12 @@ fn compete(folder: &Path, boards: u32, games: u32) -> Measured {
 }
 
 /// It writes a PGN, from which its plies are counted, and no log.
-fn fastchess(folder: &Path, program: &str, boards: u32) -> f64 {
+fn fastchess(folder: &Path, program: &str, boards: u32, games: u32) -> f64 {
     let arguments = format!(
         "-engine cmd=./instant name=a -engine cmd=./instant name=b -each st=0.1 timemargin=250 -maxmoves {} \
          -rounds {} -games 2 -concurrency {boards} -pgnout file={boards}.pgn",
         MAX_PLIES / 2,
-        boards * GAMES_PER_BOARD / 2
+        games / 2
     );
     let started = Instant::now();
     let mut command = Command::new(program);

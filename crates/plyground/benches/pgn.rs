@@ -27,7 +27,7 @@ fn main() {
     let peer = std::env::var("PGN_EXTRACT").ok();
     let round = |round| {
         let ours = |line| timed(folder, PLYGROUND, &format!("{line} --db {round}.db"));
-        let theirs = |peer: &String| timed(folder, peer, "-s -o theirs.pgn games.pgn");
+        let theirs = |peer: &String| timed(folder, peer, "--quiet -o theirs.pgn games.pgn");
         [
             Some(ours("import games.pgn")),
             Some(ours("export --output ours.pgn")),

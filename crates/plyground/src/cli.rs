@@ -230,9 +230,7 @@ async fn dispatch(shell: &Shell, command: Command) -> Result {
         Command::Doctor(args) => doctor::run(shell, args).await,
         Command::Status => status::run(shell).await,
         Command::Verify => verify::run(shell).await,
-        Command::Env => {
-            shell.app.serve_environments(&mut io::stdin().lock(), &mut io::stdout().lock()).await
-        }
+        Command::Env => shell.app.serve_environments().await,
         Command::Mcp => mcp::serve(&shell.app).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

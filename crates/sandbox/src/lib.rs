@@ -10,6 +10,7 @@ mod group;
 mod hangup;
 #[cfg(target_os = "linux")]
 mod linux;
+mod pipe;
 
 use std::{
     ffi::OsString,
@@ -23,6 +24,7 @@ pub use build::Built;
 pub use files::{File, list_files};
 pub use group::Group;
 pub use hangup::ignores_hangup;
+pub use pipe::is_readable_soon;
 
 /// Of all the processes of one program together.
 pub const MEMORY_MIB: u64 = 2_048;

@@ -5,7 +5,11 @@ use std::collections::HashSet;
 use plyground_game::BySide;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{GameId, Result, Store, StoreError, packing::unpack, row::sql_list};
+use crate::{
+    GameId, Result, Store,
+    packing::{pack, unpack},
+    row::sql_list,
+};
 
 impl Store {
     /// Those of some games that have an analysis.
@@ -28,8 +32,7 @@ impl Store {
         accuracy: BySide<Option<f64>>,
         analysis: &impl Serialize,
     ) -> Result<()> {
-        let packed =
-            zstd::bulk::compress(&serde_json::to_vec(analysis)?, 0).map_err(StoreError::damaged)?;
+        let packed = pack(&serde_json::to_vec(analysis)?);
         let hundredths =
             |percent: Option<f64>| percent.map(|percent| (100.0 * percent).round() as i64);
         let upsert = sqlx::query(

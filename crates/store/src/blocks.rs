@@ -2,64 +2,109 @@
 
 use std::io::{BufRead, BufReader};
 
-use plyground_game::{Entry, Event, Side};
-use serde::Deserialize;
+use plyground_game::{Entry, Event};
 
-use crate::{Result, StoreError, packing::Unpacked};
+use crate::{Result, StoreError, packing};
 
-const LEVEL: i32 = 3;
+/// The text around the fields of a move with no clock. Most events are such, and they are read and
+/// written without serde, which takes four times as long over them.
+const BEFORE_SIDE: &str = r#",{"type":"move","side":""#;
+const BEFORE_UCI: &str = r#"","uci":""#;
+const BEFORE_SAN: &str = r#"","san":""#;
+const BEFORE_MS: &str = r#"","ms":"#;
+const AFTER_MS: &str = "}]";
 
 pub(crate) fn pack(events: &[Event], times: &[i64]) -> Vec<u8> {
-    let mut lines = Vec::new();
+    let mut lines = Vec::with_capacity(80 * events.len());
     let mut previous = 0;
     for (event, &at) in events.iter().zip(times) {
-        serde_json::to_writer(&mut lines, &(at - previous, event)).expect("events serialize");
+        encode(at - previous, event, &mut lines).expect("events serialize");
         lines.push(b'\n');
         previous = at;
     }
-    zstd::bulk::compress(&lines, LEVEL).expect("compressing in memory does not fail")
+    packing::pack(&lines)
 }
 
 /// Appends a block's events to those before it.
 pub(crate) fn unpack(block: &[u8], entries: &mut Vec<Entry>) -> Result<()> {
-    entries_in(block, entries.len() as u32 + 1)?
-        .try_for_each(|entry| entry.map(|entry| entries.push(entry)))
+    let mut next_seq = entries.len() as u32 + 1;
+    each_entry(block, &mut next_seq, |entry| {
+        entries.push(entry);
+        Ok(())
+    })
 }
 
-/// A block's events, each unpacked as it is reached. Stop at the first error.
-pub(crate) fn entries_in(
+/// Unpacks a block an event at a time, until `visit` fails.
+pub(crate) fn each_entry<E: From<StoreError>>(
     block: &[u8],
-    first_seq: u32,
-) -> Result<impl Iterator<Item = Result<Entry>>> {
-    let mut lines = BufReader::new(Unpacked::new(block, &[]).map_err(StoreError::damaged)?);
-    let mut line = Vec::new();
-    let mut at = 0_i64;
-    let mut read = move |seq| {
-        line.clear();
-        if lines.read_until(b'\n', &mut line).map_err(StoreError::damaged)? == 0 {
-            return Ok(None);
+    next_seq: &mut u32,
+    mut visit: impl FnMut(Entry) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    packing::read(block, |bytes| {
+        let mut lines = BufReader::new(bytes);
+        let mut line = String::new();
+        let mut at = 0_i64;
+        while lines.read_line(&mut line).map_err(StoreError::damaged)? > 0 {
+            let decoded = decode_a_move(&line).map_or_else(|| serde_json::from_str(&line), Ok);
+            let (elapsed, event) = decoded.map_err(StoreError::damaged)?;
+            at = at.saturating_add(elapsed);
+            visit(Entry { seq: *next_seq, at, event })?;
+            *next_seq += 1;
+            line.clear();
         }
-        let (elapsed, event) = decode(&line)?;
-        at = at.saturating_add(elapsed);
-        Ok(Some(Entry { seq, at, event }))
-    };
-    Ok((first_seq..).map_while(move |seq| read(seq).transpose()))
+        Ok(())
+    })
 }
 
-/// Most events are moves, and serde reads a struct three times as fast as a tagged enum.
-fn decode(line: &[u8]) -> serde_json::Result<(i64, Event)> {
-    #[derive(Deserialize)]
-    struct Move {
-        side: Side,
-        uci: String,
-        san: String,
-        ms: u64,
-        clock_ms: Option<u64>,
+/// The referee's notations need no escaping.
+fn encode(elapsed: i64, event: &Event, line: &mut Vec<u8>) -> serde_json::Result<()> {
+    let Event::Move { side, uci, san, ms, clock_ms: None } = event else {
+        return serde_json::to_writer(line, &(elapsed, event));
+    };
+    line.push(b'[');
+    serde_json::to_writer(&mut *line, &elapsed)?;
+    for piece in [BEFORE_SIDE, side.into(), BEFORE_UCI, uci, BEFORE_SAN, san, BEFORE_MS] {
+        line.extend_from_slice(piece.as_bytes());
     }
-    let event = line.splitn(2, |byte| *byte == b',').last().unwrap_or_default();
-    if !event.starts_with(br#"{"type":"move","#) {
-        return serde_json::from_slice(line);
+    serde_json::to_writer(&mut *line, ms)?;
+    line.extend_from_slice(AFTER_MS.as_bytes());
+    Ok(())
+}
+
+/// `None` for any other line.
+fn decode_a_move(line: &str) -> Option<(i64, Event)> {
+    /// The field that `text` starts with, and what follows the `next` text.
+    fn field<'a>(text: &'a str, next: &str) -> Option<(&'a str, &'a str)> {
+        let first = next.as_bytes()[0];
+        let (field, rest) = text.split_at(text.bytes().position(|byte| byte == first)?);
+        Some((field, rest.strip_prefix(next)?))
     }
-    let (elapsed, Move { side, uci, san, ms, clock_ms }) = serde_json::from_slice(line)?;
-    Ok((elapsed, Event::Move { side, uci, san, ms, clock_ms }))
+    let (elapsed, rest) = field(line.strip_prefix('[')?, BEFORE_SIDE)?;
+    let (side, rest) = field(rest, BEFORE_UCI)?;
+    let (uci, rest) = field(rest, BEFORE_SAN)?;
+    let (san, rest) = field(rest, BEFORE_MS)?;
+    let (ms, _) = field(rest, AFTER_MS)?;
+    let (side, ms) = (side.parse().ok()?, ms.parse().ok()?);
+    let event = Event::Move { side, uci: uci.to_owned(), san: san.to_owned(), ms, clock_ms: None };
+    Some((elapsed.parse().ok()?, event))
+}
+
+#[cfg(test)]
+mod tests {
+    use plyground_game::Side;
+
+    use super::*;
+
+    #[test]
+    fn a_move_is_written_and_read_as_serde_does() {
+        for (side, clock_ms) in [(Side::White, None), (Side::Black, None), (Side::White, Some(9))] {
+            let event =
+                Event::Move { side, uci: "b7a8q".into(), san: "bxa8=Q#".into(), ms: 12, clock_ms };
+            let mut line = Vec::new();
+            encode(-3, &event, &mut line).unwrap();
+            let line = String::from_utf8(line).unwrap();
+            assert_eq!(line, serde_json::to_string(&(-3, &event)).unwrap());
+            assert_eq!(decode_a_move(&line), clock_ms.is_none().then_some((-3, event)));
+        }
+    }
 }

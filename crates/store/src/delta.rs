@@ -6,7 +6,7 @@
 
 use std::io::Read;
 
-use crate::{Result, StoreError, packing::Unpacked};
+use crate::{Result, StoreError, packing::Bounded};
 
 const LEVEL: i32 = 6;
 /// How much of the base, on each side of the prefix's end, the frame may refer to.
@@ -25,8 +25,8 @@ pub(crate) fn decode(base: &[u8], delta: &[u8]) -> Result<Vec<u8>> {
     let (shared, frame) = delta.split_first_chunk().ok_or_else(unfit)?;
     let shared = u32::from_le_bytes(*shared) as usize;
     let mut bytes = base.get(..shared).ok_or_else(unfit)?.to_vec();
-    Unpacked::new(frame, context(base, shared))
-        .and_then(|mut zstd| zstd.read_to_end(&mut bytes))
+    zstd::Decoder::with_ref_prefix(frame, context(base, shared))
+        .and_then(|zstd| Bounded::new(zstd, frame).read_to_end(&mut bytes))
         .map_err(StoreError::damaged)?;
     Ok(bytes)
 }

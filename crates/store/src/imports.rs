@@ -12,7 +12,8 @@ use crate::{
 
 pub const IMPORTED_LEADERBOARD: &str = "imported";
 pub(crate) const WHY_UNRANKED: &str = "it was imported, and counts only on the imported board";
-const GAMES_PER_STATEMENT: usize = 50;
+/// SQLite's time to bind a statement's values grows with the square of their number.
+const GAMES_PER_STATEMENT: usize = 20;
 
 /// A finished game, packed for storing.
 pub struct ImportedGame {

@@ -27,10 +27,7 @@ impl PackedLog {
                 let gap = format!("game {} lacks events before {first_seq}", self.game);
                 return Err(StoreError::damaged(gap).into());
             }
-            for entry in blocks::entries_in(block, next_seq)? {
-                visit(entry?)?;
-                next_seq += 1;
-            }
+            blocks::each_entry(block, &mut next_seq, &mut visit)?;
         }
         Ok(())
     }

@@ -2,7 +2,10 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Owner, Result, RunId, Store, StoreError};
+use crate::{
+    Owner, Result, RunId, Store, StoreError,
+    packing::{pack, unpack},
+};
 
 impl Store {
     /// Appends the step numbered `seq`, if `owner` still holds the run.
@@ -13,12 +16,12 @@ impl Store {
         seq: usize,
         step: &impl Serialize,
     ) -> Result<()> {
-        let packed = zstd::bulk::compress(&serde_json::to_vec(step)?, 0);
+        let packed = pack(&serde_json::to_vec(step)?);
         let insert = sqlx::query(
             "INSERT INTO steps SELECT id, $3, $4 FROM runs WHERE id = $1 AND owner_id = $2",
         );
         let insert = insert.bind(run.0).bind(owner.id).bind(seq as i64);
-        match self.db.execute(insert.bind(packed.map_err(StoreError::damaged)?)).await? {
+        match self.db.execute(insert.bind(packed)).await? {
             1 => Ok(()),
             _ => Err(StoreError::RunLost(run)),
         }
@@ -28,7 +31,7 @@ impl Store {
         let select = sqlx::query_scalar("SELECT step FROM steps WHERE run_id = $1 ORDER BY seq");
         let steps: Vec<Vec<u8>> = select.bind(run.0).fetch_all(self.db.pool()).await?;
         let unpack = |packed: &Vec<u8>| {
-            let json = crate::packing::unpack(&packed)?;
+            let json = unpack(&packed)?;
             Ok(serde_json::from_slice(&json)?)
         };
         steps.iter().map(unpack).collect()

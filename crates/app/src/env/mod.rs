@@ -8,7 +8,7 @@ mod rules;
 
 use std::{
     collections::HashMap,
-    io::{BufRead, Write},
+    io::{self, Write},
     rc::Rc,
 };
 
@@ -62,18 +62,15 @@ struct Environments<'a> {
 }
 
 impl App {
-    /// Answers the Python package until its input ends.
+    /// Answers the Python package, on standard output, until standard input ends.
     #[doc(hidden)]
-    pub fn serve_environments<'a>(
-        &'a self,
-        input: &'a mut dyn BufRead,
-        output: &'a mut dyn Write,
-    ) -> Work<'a, ()> {
+    pub fn serve_environments(&self) -> Work<'_, ()> {
         Box::pin(async move {
             let mut all =
                 Environments { app: self, rules: HashMap::new(), episodes: HashMap::new() };
             let mut bytes = Vec::new();
-            for line in input.lines() {
+            let mut output = io::stdout().lock();
+            for line in io::stdin().lines() {
                 let answer = match serde_json::from_str(&line?) {
                     Ok(request) => all.answer(request).await,
                     Err(error) => Err(Error::refused(error)),
@@ -83,10 +80,11 @@ impl App {
                     is_bad_input: error.is_bad_input(),
                 });
                 bytes.clear();
-                serde_json::to_writer(&mut bytes, &answer).map_err(std::io::Error::from)?;
+                serde_json::to_writer(&mut bytes, &answer).map_err(io::Error::from)?;
                 bytes.push(b'\n');
                 output.write_all(&bytes)?;
                 output.flush()?;
+                plyground_sandbox::is_readable_soon(io::stdin());
             }
             Ok(())
         })

@@ -22,7 +22,7 @@ use crate::{
     text::plural,
 };
 
-const GAMES_PER_TRANSACTION: usize = 2_000;
+const GAMES_PER_TRANSACTION: usize = 500;
 const GAMES_PER_JOB: usize = 100;
 /// Enough to keep a core busy while a transaction is written.
 const JOBS_PER_CORE: usize = 8;

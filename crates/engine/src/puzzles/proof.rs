@@ -8,13 +8,16 @@ use crate::bot::{Weighing, depth_of_only_win, ordered_moves};
 
 const MOST_MOVES: usize = 5;
 const DEEPEST_PROBE: i32 = 4;
-/// The solution must lead by this many centipawns, and no other move by more than that many.
-const WINNING: i32 = 300;
+/// A position is level within this many centipawns.
 pub(super) const LEVEL: i32 = 30;
+/// The solution must lead by this many, and every other move must leave the solver behind.
+const WINNING: i32 = 300;
 /// And it must be this much better, since a far longer search may think more of the others.
 const GAP: i32 = 380;
-/// Beside a mate, every other move must be this bad. Around a weak king, a short search misses too much.
+/// Beside a mate, or a lead so large that it may be one, every other move must be this bad. Around a weak
+/// king, a short search misses too much.
 const BESIDE_A_MATE: i32 = -150;
+const AS_GOOD_AS_MATE: i32 = 1_000;
 /// A queen that faces none often saves the game by checks, unless she is this far behind.
 const WINNING_AGAINST_A_QUEEN: i32 = 500;
 /// The sizes of the searches that must each agree. The short ones save time.
@@ -112,6 +115,6 @@ fn is_the_only_win(position: &Chess, weighing: &Weighing) -> bool {
         && position.their(Role::Queen).any()
         && weighing.best.capture() != Some(Role::Queen);
     let winning = if faces_a_queen { WINNING_AGAINST_A_QUEEN } else { WINNING };
-    let rival = if weighing.is_mate() { BESIDE_A_MATE } else { LEVEL };
-    weighing.value >= winning.max(weighing.runner_up + GAP) && weighing.runner_up <= rival
+    let rival = if weighing.value >= AS_GOOD_AS_MATE { BESIDE_A_MATE } else { 0 };
+    weighing.value >= winning.max(weighing.runner_up + GAP) && weighing.runner_up < rival
 }

@@ -12,6 +12,7 @@ use super::{
 const LONGEST_WAIT: Duration = Duration::from_millis(20);
 /// Reading what an engine prints is our work, and so not on its clock. But a flood must end.
 const LONGEST_READING: Duration = Duration::from_secs(2);
+const QUICK_ANSWER: Duration = Duration::from_micros(300);
 
 /// What an engine can say. Unknown words before one of these are ignored.
 const COMMANDS: &[&[u8]] = &[b"info", b"bestmove", b"readyok", b"uciok", b"id", b"option"];
@@ -28,6 +29,8 @@ pub(super) struct Exchange {
     reading: Duration,
     /// It has, at some time, sent a `bestmove` that nobody asked for.
     has_strayed: bool,
+    /// Its last answer came at once, so the next is not slept for unless it is late.
+    is_quick: bool,
 }
 
 pub(super) enum Ended {
@@ -49,6 +52,7 @@ impl Exchange {
             charged,
             reading,
             has_strayed: false,
+            is_quick: false,
         }
     }
 
@@ -61,6 +65,7 @@ impl Exchange {
     ) {
         commands.lines().for_each(|line| self.transcript.record('>', line.as_bytes()));
         (self.awaited, self.allowed) = (awaited, allowed);
+        self.is_quick = self.charged < QUICK_ANSWER;
         (self.charged, self.reading) = Default::default();
         self.process.write(commands);
     }
@@ -96,7 +101,8 @@ impl Exchange {
             }
             let wait = longest.checked_sub(now - entered)?.min(LONGEST_WAIT);
             let wait = wait.min(self.allowed - self.charged + Duration::from_millis(1));
-            let is_ready = self.process.wait(wait);
+            self.is_quick = self.is_quick && self.process.speaks_at_once();
+            let is_ready = self.is_quick || self.process.wait(wait);
             last_woken = Instant::now();
             self.charged += (last_woken - now).min(wait + Duration::from_millis(1));
             if let Arrival::End = self.process.receive(is_ready) {

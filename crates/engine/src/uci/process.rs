@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use plyground_sandbox::{Group, SETUP_FAILED};
+use plyground_sandbox::{Group, SETUP_FAILED, is_readable_soon};
 use rustix::event::{PollFd, PollFlags, poll};
 use tokio::{io::AsyncReadExt, process::Child};
 
@@ -64,6 +64,10 @@ impl Process {
     /// Whether anything has arrived that [`Process::next_line`] has not given.
     pub(super) fn has_unread_words(&self) -> bool {
         !self.buffer[self.unread.clone()].trim_ascii().is_empty()
+    }
+
+    pub(super) fn speaks_at_once(&self) -> bool {
+        is_readable_soon(&self.stdout)
     }
 
     /// Blocks until there is something to read, or for `longest`.

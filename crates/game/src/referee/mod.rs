@@ -3,7 +3,10 @@ mod puzzle;
 mod rebuild;
 
 use shakmaty::{
-    Chess, EnPassantMode, Move, Position, san::SanPlus, uci::UciMove, zobrist::Zobrist64,
+    Chess, EnPassantMode, Move, Position,
+    san::{San, SanPlus, Suffix},
+    uci::UciMove,
+    zobrist::Zobrist64,
 };
 
 use crate::{
@@ -326,7 +329,11 @@ impl Game {
         let side = self.turn();
         let update = |hash| self.position.update_zobrist_hash(hash, chosen, EnPassantMode::Legal);
         let hash = self.recent.last().copied().and_then(update);
-        let san = SanPlus::from_move_and_play_unchecked(&mut self.position, chosen);
+        let san = San::from_move(&self.position, chosen);
+        self.position.play_unchecked(chosen);
+        // Finding the suffix lists all moves, so it is done only in check.
+        let suffix = self.position.is_check().then(|| Suffix::from_position(&self.position));
+        let san = SanPlus { san, suffix: suffix.flatten() };
         if chosen.is_zeroing() {
             self.recent.clear();
         }

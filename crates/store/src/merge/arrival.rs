@@ -10,7 +10,7 @@ use super::{
     Merged,
     source::{Record, Source},
 };
-use crate::{Result, RunId, StoreError, blocks, cells::Cell, now_ms, row::storable};
+use crate::{Result, RunId, StoreError, blocks, cells::Cell, now_ms, packing, row::storable};
 
 /// From the ids of the source to those of this database.
 type Ids = HashMap<i64, i64>;
@@ -270,13 +270,12 @@ fn with_calls_renumbered(block: Record, calls: &Ids) -> Result<Record> {
 
 /// A step that is a reply names its call.
 fn with_call_renumbered(step: Record, calls: &Ids) -> Result<Record> {
-    let json = crate::packing::unpack(step.bytes("step").unwrap_or_default())?;
+    let json = packing::unpack(step.bytes("step").unwrap_or_default())?;
     let mut fields: Value = serde_json::from_slice(&json)?;
     if let Some(call) = fields.get_mut("call") {
         *call = renumbered(calls, call.as_i64())?.into();
     }
-    let packed =
-        zstd::bulk::compress(fields.to_string().as_bytes(), 0).map_err(StoreError::damaged)?;
+    let packed = packing::pack(fields.to_string().as_bytes());
     Ok(step.with_cell("step", Cell::Bytes(Some(packed))))
 }
 
