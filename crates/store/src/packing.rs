@@ -19,7 +19,7 @@ const ALWAYS_ALLOWED: u64 = 160 << 20;
 const MOST_GROWTH: u64 = 100;
 /// A context keeps the memory of its largest piece, so only those of small ones are used again.
 const SMALL: usize = 64 << 10;
-/// The fastest, which packs a few moves as well as any.
+/// The fastest, which packs a game within 5% of the usual one.
 const LEVEL_IF_SMALL: i32 = 1;
 
 // In a virtual machine, making a context takes longer than packing a game.
