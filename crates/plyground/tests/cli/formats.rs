@@ -33,6 +33,12 @@ fn format_1_opens_whole_and_its_unfinished_runs_go_on() {
     opens_whole_and_goes_on(FORMAT_1, include_str!("fixtures/format-1.json"));
 }
 
+#[test]
+fn format_2_opens_whole_and_its_unfinished_runs_go_on() {
+    let database = include_bytes!("fixtures/format-2.sqlite3");
+    opens_whole_and_goes_on(database, include_str!("fixtures/format-2.json"));
+}
+
 fn opens_whole_and_goes_on(database: &[u8], printed: &str) {
     let (on_sqlite, on_postgres) =
         (User::new(), User::new().with("PLYGROUND_DB", &fresh_postgres_url()));

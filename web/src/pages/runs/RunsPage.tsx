@@ -11,8 +11,8 @@ import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { type Column, Table } from "../../ui/Table";
 import { When } from "../../ui/When";
-import { Progress, RunStatusTag, titleOf } from "./Progress";
 import { lineupOf } from "./lineup";
+import { Progress, RunStatusTag, titleOf } from "./Progress";
 import { Tags } from "./Tags";
 
 const REFRESH_MS = 5_000;
