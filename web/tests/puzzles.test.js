@@ -172,6 +172,7 @@ test("with only puzzles, the lobby and the leaderboard show them, and never as g
   for (const { set, rated, rows } of boards) {
     await page.getByRole("link", { name: set }).click();
     await shows(page.locator("th:nth-child(3)"), rated ? "Puzzle rating" : "Solve rate");
+    await page.getByText("the model is shown the FEN").waitFor();
     await shows(page.locator("td.name a"), ...rows.map(({ name }) => name));
   }
   await assertSound(page);

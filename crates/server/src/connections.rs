@@ -8,9 +8,11 @@ use std::{
     time::Duration,
 };
 
-use axum::{Router, extract::ConnectInfo};
+use axum::{Router, body::Body, extract::ConnectInfo};
+use futures_util::StreamExt;
 use hyper::{Request, body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use plyground_arena::play::spare_files;
 use tokio::{
     net::{TcpListener, TcpStream},
     task::JoinSet,
@@ -24,6 +26,11 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 /// After a failure to accept, and between two clearings.
 const RESPITE: Duration = Duration::from_millis(100);
 const WARNINGS_APART: Duration = Duration::from_secs(60);
+
+/// How many may be open at once. The rest of the files are for the worker's games.
+pub(crate) fn most() -> usize {
+    spare_files() * 3 / 4
+}
 
 /// Serves a router on up to `most` connections. When that many are open, the idle ones are closed.
 pub(crate) struct Connections {
@@ -81,7 +88,7 @@ async fn converse(
     let answer = service_fn(|mut request: Request<Incoming>| {
         has_asked.store(true, Ordering::Relaxed);
         request.extensions_mut().insert(ConnectInfo(peer));
-        router.clone().oneshot(request)
+        router.clone().oneshot(request.map(|body| cut_short(body, clearing.clone())))
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(patience);
@@ -93,6 +100,15 @@ async fn converse(
     }
 }
 
+/// A body that ends soon after `clearing` is cancelled, whole or not.
+fn cut_short(body: Incoming, clearing: CancellationToken) -> Body {
+    let too_late = async move {
+        clearing.cancelled().await;
+        tokio::time::sleep(RESPITE).await;
+    };
+    Body::from_stream(Body::new(body).into_data_stream().take_until(too_late))
+}
+
 #[cfg(test)]
 mod tests {
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -100,11 +116,12 @@ mod tests {
     use super::*;
 
     const REQUEST: &str = "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    const HALF_A_BODY: &str = "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{";
 
     async fn start(most: usize, patience: Duration) -> SocketAddr {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
-        let router = Router::new().fallback(async || "ok");
+        let router = Router::new().fallback(async |_: String| "ok");
         tokio::spawn(
             Connections { router, most, patience }.serve(listener, CancellationToken::new()),
         );
@@ -136,7 +153,7 @@ mod tests {
     async fn idle_connections_make_way_for_a_request() {
         let address = start(4, Duration::from_secs(3_600)).await;
         let mut idle = Vec::new();
-        for text in ["", &REQUEST[..20], REQUEST].repeat(4) {
+        for text in ["", &REQUEST[..20], REQUEST, HALF_A_BODY].repeat(4) {
             idle.push(send(address, text).await);
         }
         let last = send(address, &REQUEST.replace("Host", "Connection: close\r\nHost")).await;

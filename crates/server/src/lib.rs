@@ -23,7 +23,7 @@ use error::ApiError;
 pub use export::export;
 use futures_util::future::BoxFuture;
 use plyground_arena::{
-    play::{Arena, spare_files},
+    play::Arena,
     queue::Lobby,
     records::{Anchors, Leaderboard},
 };
@@ -92,8 +92,7 @@ fn serve_site(
             stop.clone(),
         );
         site.hub.start(&site.store);
-        // The rest of the files are for its worker's games.
-        let most = spare_files() * 3 / 4;
+        let most = connections::most();
         let connections =
             Connections { router: site.router(), most, patience: connections::PATIENCE };
         // A task of its own, so that nothing else that its caller does can hold it up.

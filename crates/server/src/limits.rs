@@ -17,7 +17,7 @@ use governor::{DefaultKeyedRateLimiter, Quota};
 use plyground_store::UserId;
 
 use crate::{
-    Site,
+    Site, connections,
     error::{ApiError, Result},
 };
 
@@ -32,6 +32,7 @@ pub(crate) struct Limits {
     pub(crate) requests: Rate<IpAddr>,
     pub(crate) sign_ins: Rate<IpAddr>,
     streams: Arc<Mutex<Streams>>,
+    most_streams: usize,
 }
 
 pub(crate) struct Rate<K: Clone + Eq + Hash>(DefaultKeyedRateLimiter<K>);
@@ -50,22 +51,28 @@ pub(crate) struct Sender(pub(crate) IpAddr);
 
 impl Default for Limits {
     fn default() -> Limits {
+        Limits::on(connections::most())
+    }
+}
+
+impl Limits {
+    /// A stream keeps its connection, so some of these `connections` are left for other requests.
+    fn on(connections: usize) -> Limits {
         Limits {
             new_games: Rate::per_minute(10),
             actions: Rate::per_minute(240),
             requests: Rate::per_minute(1_200),
             sign_ins: Rate::per_minute(30),
             streams: Arc::default(),
+            most_streams: MOST_STREAMS.min(connections * 9 / 10),
         }
     }
-}
 
-impl Limits {
     /// This machine's own viewers have no limit of their own.
     pub(crate) fn open_stream(&self, Sender(address): Sender) -> Result<StreamPermit> {
         let mut streams = self.streams.lock().unwrap_or_else(PoisonError::into_inner);
         let own = streams.by_address.get(&address).copied().unwrap_or(0);
-        if streams.all >= MOST_STREAMS
+        if streams.all >= self.most_streams
             || own >= MOST_STREAMS_OF_AN_ADDRESS && !address.is_loopback()
         {
             return Err(ApiError::new(
@@ -140,13 +147,21 @@ mod tests {
 
     #[test]
     fn an_address_has_only_so_many_streams_until_it_closes_one() {
-        let limits = Limits::default();
+        let limits = Limits::on(1_000);
         let open = |address: &str| limits.open_stream(Sender(address.parse().unwrap())).ok();
         let mut permits: Vec<_> = std::iter::from_fn(|| open("192.0.2.1")).collect();
         assert_eq!(permits.len(), MOST_STREAMS_OF_AN_ADDRESS);
         assert!(open("192.0.2.2").is_some());
         permits.pop();
         assert!(open("192.0.2.1").is_some());
+    }
+
+    #[test]
+    fn streams_never_take_every_connection() {
+        let limits = Limits::on(200);
+        let open = || limits.open_stream(Sender(Ipv4Addr::LOCALHOST.into())).ok();
+        let permits: Vec<_> = std::iter::from_fn(open).collect();
+        assert_eq!(permits.len(), 180);
     }
 
     #[test]

@@ -13,7 +13,7 @@ use plyground_app::{
     settings::SignIn,
     worker::Shutdown,
 };
-use plyground_arena::{problem::setting, records::Anchors, words};
+use plyground_arena::{play::Arena, problem::setting, records::Anchors, words};
 use plyground_store::GameFilter;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -56,6 +56,11 @@ impl Server {
             OpenIdProvider::new(issuer.as_str(), client_id, client_secret).map_err(Error::broke)
         };
         let has_new_token = site.owner_token.is_none();
+        let lobby = app.lobby(options.credentials.as_ref()).await?;
+        let arena = match lobby.store.is_read_only() {
+            true => Arena::onlooker(&lobby.store),
+            false => app.join().await?,
+        };
         let config = Config {
             accounts: Accounts {
                 owner_token: site.owner_token.unwrap_or_else(new_token),
@@ -66,10 +71,10 @@ impl Server {
             },
             public_url: site.public_url,
             trusted_proxies: site.trusted_proxies,
-            lobby: app.lobby(options.credentials.as_ref()).await?,
-            arena: Arc::new(app.join().await?),
+            is_read_only: options.is_read_only || lobby.store.is_read_only(),
+            lobby,
+            arena: Arc::new(arena),
             anchors: Box::new(|_| Anchors::default()),
-            is_read_only: options.is_read_only,
             is_demo: options.is_demo,
             site_dir: options.site_dir,
         };

@@ -18,6 +18,11 @@ pub struct Owner {
     lease: Duration,
 }
 
+impl Owner {
+    /// One that is not registered, and so holds nothing.
+    pub const NOBODY: Owner = Owner { id: 0, lease: Duration::ZERO };
+}
+
 impl Store {
     /// Registers this process. What it holds is free for others once `lease` passes without a
     /// [`Store::renew`], or at once if they run on the same machine and see that it is dead.

@@ -1,5 +1,6 @@
 import type { Mark, Puzzle, PuzzleBoard } from "../api/schema";
 import { label } from "../format";
+import { boardTitle } from "../pages/leaderboard/names";
 import type { Attempt } from "./lines";
 
 export const OWN_SCALE =
@@ -18,7 +19,10 @@ export const MARKS: Record<Mark, string> = {
 export const puzzleName = ({ id, mirrored }: Puzzle) =>
   `Puzzle ${id}${mirrored ? ", mirrored" : ""}`;
 
-export const boardName = ({ set, protocol }: PuzzleBoard) => `${set} · ${protocol}`;
+export const setTitle = (set: string) => (set === "fresh" ? "Fresh puzzles" : `The set ${set}`);
+
+export const boardName = ({ set, protocol }: PuzzleBoard) =>
+  `${set === "fresh" ? "Fresh" : set} · ${boardTitle(protocol)}`;
 
 /** `mateIn2` as `Mate in 2`. */
 export const themeName = (theme: string) =>

@@ -87,6 +87,9 @@ impl App {
             let at = place_for(anchors, choice, &sheets)?;
             let edits = anchors.iter().map(|(name, elo)| (name.clone(), Some(*elo))).collect();
             self.edit(&mut sheets[at], choice, edits).await?;
+            if self.is_read_only() {
+                tracing::warn!("the anchors are not remembered, since the database is read-only");
+            }
         }
 
         let mut views = Vec::new();

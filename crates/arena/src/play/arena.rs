@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{mem, pin::pin, time::Duration};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use plyground_game::{Ending, Game};
@@ -8,6 +8,7 @@ use tokio::task::JoinHandle;
 
 const LEASE: Duration = Duration::from_secs(30);
 const LONGEST_HEARTBEAT: Duration = Duration::from_secs(5);
+const LONG_SILENCE: Duration = Duration::from_secs(5);
 const CANCELLED_AT_ONCE: usize = 64;
 
 /// This process as a player of games: it holds their leases, and keeps them alive.
@@ -15,7 +16,8 @@ pub struct Arena {
     pub(crate) store: Store,
     pub(crate) owner: Owner,
     pub(crate) moderator: Moderator,
-    heartbeat: JoinHandle<()>,
+    /// `None` for an onlooker.
+    heartbeat: Option<JoinHandle<()>>,
 }
 
 impl Arena {
@@ -27,7 +29,13 @@ impl Arena {
     pub async fn join_with_lease(store: &Store, lease: Duration) -> Result<Arena, StoreError> {
         let owner = store.register(lease).await?;
         let heartbeat = tokio::spawn(beat(store.clone(), owner, LONGEST_HEARTBEAT.min(lease / 4)));
-        Ok(Arena { store: store.clone(), owner, moderator: Moderator::default(), heartbeat })
+        Ok(Arena { owner, heartbeat: Some(heartbeat), ..Arena::onlooker(store) })
+    }
+
+    /// One that plays nothing, for the site of a database that is read-only.
+    pub fn onlooker(store: &Store) -> Arena {
+        let (store, moderator) = (store.clone(), Moderator::default());
+        Arena { store, owner: Owner::NOBODY, moderator, heartbeat: None }
     }
 
     /// Sets who screens chat. Without this, it passes only the built-in filter.
@@ -37,7 +45,8 @@ impl Arena {
 
     /// Gives up all that this process holds.
     pub async fn leave(&self) -> Result<(), StoreError> {
-        self.heartbeat.abort();
+        let Some(heartbeat) = &self.heartbeat else { return Ok(()) };
+        heartbeat.abort();
         self.store.deregister(self.owner).await
     }
 
@@ -91,10 +100,23 @@ impl Arena {
 }
 
 async fn beat(store: Store, owner: Owner, interval: Duration) {
+    let mut was_away = false;
     loop {
         tokio::time::sleep(interval).await;
-        if let Err(error) = store.renew(owner).await {
-            tracing::warn!("could not renew our leases: {error}");
+        // The pool tries a server that is down for half a minute before it fails.
+        let mut renewal = pin!(store.renew(owner));
+        let soon = tokio::time::timeout(LONG_SILENCE, &mut renewal).await;
+        if !matches!(soon, Ok(Ok(()))) && !mem::replace(&mut was_away, true) {
+            tracing::warn!("the database does not answer; waiting for it");
+        }
+        let renewed = match soon {
+            Ok(renewed) => renewed,
+            Err(_) => renewal.await,
+        };
+        match renewed {
+            Ok(()) if mem::take(&mut was_away) => tracing::warn!("the database answers again"),
+            Ok(()) => {}
+            Err(error) => tracing::warn!("could not renew our leases: {error}"),
         }
     }
 }

@@ -170,8 +170,7 @@ impl TimeFlags {
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
-    duration(text)
-        .ok()
+    Some(duration(text)?)
         .filter(|time| time.as_millis() > 0)
         .ok_or_else(|| "give a number of seconds above 0".to_owned())
 }

@@ -79,8 +79,7 @@ impl WorkerFlags {
 }
 
 fn lease(text: &str) -> Result<Duration, String> {
-    duration(text)
-        .ok()
+    Some(duration(text)?)
         .filter(|lease| *lease >= SHORTEST_LEASE)
         .ok_or_else(|| "give a duration of at least 500ms, like 30s".to_owned())
 }

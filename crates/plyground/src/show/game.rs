@@ -10,7 +10,7 @@ use plyground_app::{
     games::GameReport,
     text::{attempt_text, cost, or_dash, plural, remark, totals_line},
 };
-use plyground_arena::records::{Errors, Undecided};
+use plyground_arena::records::{Attempt, Errors, Undecided};
 use plyground_game::{Entry, Event, Outcome, Side, Variant, diagram, fen};
 use plyground_store::{CallRecord, GameRecord};
 
@@ -24,7 +24,11 @@ pub(crate) fn game_table(games: &[GameRecord]) -> Result {
             game.seats.white.name.clone(),
             game.seats.black.name.clone(),
             game.result.to_string(),
-            game.ending.map_or_else(|| format!("({})", game.status), |ending| ending.to_string()),
+            match (game.ending, Attempt::of(game)) {
+                (None, _) => format!("({})", game.status),
+                (Some(_), Some(attempt)) => attempt.mark.to_string(),
+                (Some(ending), None) => ending.to_string(),
+            },
             game.plies.div_ceil(2).to_string(),
             cost(game.totals().cost()),
         ]

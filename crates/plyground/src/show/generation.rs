@@ -34,7 +34,7 @@ pub(super) fn print(output: &Output, report: &GenerationReport) -> Result {
     }
     verdict.problem.iter().try_for_each(|problem| line(format!("\n{problem}")))?;
     if verdict.legal_move_ok {
-        line(format!("\nSee it play: {}", output.command("compete --engine bot:1000")))?;
+        line(format!("\nSee it play: {}", output.command("compete --engine bot:600")))?;
     }
     Ok(())
 }

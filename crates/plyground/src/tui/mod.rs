@@ -8,6 +8,7 @@ mod replay;
 
 use std::{
     io::{self, BufWriter, IsTerminal, Stderr},
+    mem::ManuallyDrop,
     sync::Once,
     time::Duration,
 };
@@ -36,7 +37,8 @@ const KEY_POLL_INTERVAL: Duration = Duration::from_millis(30);
 
 /// The terminal, until this is dropped.
 pub(crate) struct Screen {
-    terminal: Terminal<CrosstermBackend<BufWriter<Stderr>>>,
+    /// Dropping it panics if the terminal was closed, and `give_back` does all that it would.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stderr>>>>,
     has_colour: bool,
 }
 
@@ -60,7 +62,7 @@ impl Screen {
         terminal::enable_raw_mode().ok()?;
         hold_notes();
         let screen = Screen {
-            terminal,
+            terminal: ManuallyDrop::new(terminal),
             has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
         };
         execute!(io::stderr(), EnterAlternateScreen).ok().map(|()| screen)
@@ -82,6 +84,11 @@ impl Screen {
 
     /// A key that was pressed, if one was. Ctrl-C raises the signal that it otherwise would.
     fn key(&self) -> Option<KeyCode> {
+        // A terminal can close with no signal to us, and crossterm would then read it for ever.
+        if is_taken() && !io::stdin().is_terminal() {
+            give_back();
+            interrupt::raise();
+        }
         while is_taken() && event::poll(Duration::ZERO).ok()? {
             match event::read().ok()? {
                 Event::Key(key)

@@ -75,7 +75,14 @@ fn a_database_of_either_format_is_read_in_a_read_only_folder_and_never_changed()
         }
         assert_eq!(user.run("export").exits(0).stdout, user.run("export --db twin.db").stdout);
         assert_eq!(user.json("backup --verify")["verified"], true);
-        user.run("runs tag 1 new").exits(2).says("its folder is read-only");
+        assert_eq!(
+            user.json("export --format site --output site --anchors-dir results")["exported"],
+            8
+        );
+        user.run("leaderboard --board imported --anchor Bo=700").exits(0).says("not remembered");
+        for line in ["runs tag 1 new", "resume", "worker", "serve --port 0"] {
+            user.run(line).exits(2).says("its folder is read-only");
+        }
         assert!(fs::read(user.path(database)).unwrap() == before);
         assert_eq!(user.files_in("results"), ["plyground.sqlite3"]);
         set_mode(0o755).unwrap();
@@ -106,10 +113,10 @@ fn a_rating_waits_for_postgres_and_buys_no_answer_twice() {
     let others = user.start(bots);
     wait_until("the bots play", || is_under_way(2));
     let_in(false);
-    std::thread::sleep(Duration::from_secs(5));
+    std::thread::sleep(Duration::from_secs(6));
     let_in(true);
     let rating = running.wait().exits(0).json();
-    others.wait().exits(0).says("trying again in");
+    others.wait().exits(0).says("trying again in").says("the database does not answer");
     assert_eq!(column(&rating["games"], "scored"), ["true"; 4]);
     let requests: BTreeSet<_> = provider.calls().into_iter().map(|call| call.body).collect();
     assert_eq!(requests.len(), provider.call_count());

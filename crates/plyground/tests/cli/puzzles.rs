@@ -90,6 +90,7 @@ fn each_way_to_fail_has_its_mark_and_trouble_is_none() {
     assert_eq!(user.json("report")["rows"], json!([]));
     assert_eq!(user.json("verify")["problems"], json!([]));
     user.run("runs show 1").exits(0).prints("m solved 2 of 5");
+    user.run("games list").exits(0).prints("solved").prints("wrong").prints("unanswered");
 }
 
 #[test]

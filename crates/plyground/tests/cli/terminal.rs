@@ -57,6 +57,26 @@ impl Drop for Terminal<'_> {
 }
 
 #[test]
+fn a_view_ends_when_its_terminal_closes_even_with_no_signal() {
+    let provider = FakeProvider::start(|_| Act::Stall(String::new()));
+    for (line, heading, code) in [
+        ("play --white m --black bot:random", "bot:random", "1"),
+        ("games show 1 --step", "flip", "0"),
+    ] {
+        let user = User::of(&provider);
+        user.json("play --white scripted --black bot:random --max-plies 2");
+        let terminal = Terminal(&user);
+        // The shell takes the signal, and passes it to nobody.
+        let script = format!("trap : HUP; {PLYGROUND} {line}; echo $? > new; mv new code");
+        terminal.tmux(&["new-session", "-d", &script]);
+        terminal.shows(heading);
+        drop(terminal);
+        wait_until("it ends", || user.path("code").exists());
+        assert_eq!(user.read("code").trim(), code, "{line}");
+    }
+}
+
+#[test]
 fn the_dashboard_streams_inert_text_follows_a_resize_and_gives_the_terminal_back() {
     let begun = json!({"choices": [{"delta": {"reasoning_content": "hmm \u{1b}[2J so"}}]});
     let provider = FakeProvider::start(move |_| Act::Stall(format!("data: {begun}\n\n")));

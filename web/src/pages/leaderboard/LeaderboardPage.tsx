@@ -15,7 +15,7 @@ import { Standings } from "./Standings";
 const OF_GAMES =
   "How well a model plays depends on what it is shown. Each way of showing it the game has a table of its own, and ratings compare only within one.";
 const OF_PUZZLES =
-  "Puzzles measure tactics, on a scale of their own. Each set and protocol has a board, and results compare only within one.";
+  "Puzzles measure tactics, on a scale of their own. Each set, and each way of showing it, has a table, and results compare only within one.";
 
 export function LeaderboardPage() {
   const latest = useResource("boards", api.leaderboards);
@@ -95,7 +95,7 @@ function Boards({ latest }: { latest: Leaderboards }) {
 function NoRatings() {
   return (
     <Empty title="No ratings here yet">
-      <p>A board appears with its first ranked game.</p>
+      <p>A table appears with its first ranked game.</p>
       <pre>plyground rate --model scripted</pre>
     </Empty>
   );

@@ -3,13 +3,14 @@ import type { PuzzleBoard, PuzzleRow } from "../../api/schema";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { scoreColumns } from "../../puzzles/scores";
-import { boardName, NO_RATING, OWN_SCALE } from "../../puzzles/words";
+import { boardName, NO_RATING, OWN_SCALE, setTitle } from "../../puzzles/words";
 import { numberIn, useRoute } from "../../shell/router";
 import { Card } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
 import { type Column, Table } from "../../ui/Table";
 import { Eras } from "./Eras";
 import { Exclusions, ProgramNotice } from "./Notes";
+import { boardMeaning } from "./names";
 import { solverColumns } from "./solverColumns";
 
 const MOST_RUNS = 2;
@@ -66,16 +67,12 @@ export function PuzzleBoards({ boards, newest }: { boards: PuzzleBoard[]; newest
 }
 
 function Standings({ board }: { board: PuzzleBoard }) {
-  const { set, protocol, era, rated, rows } = board;
+  const { name, set, protocol, era, rated, rows } = board;
   return (
-    <Card
-      title={`The set ${set}`}
-      aside={
-        <span class="muted">
-          Protocol {protocol}, era {era}
-        </span>
-      }
-    >
+    <Card title={setTitle(set)}>
+      <p class="board-notes muted small">
+        {boardMeaning(protocol)} On the command line this is <code>--board {name}</code>, era {era}.
+      </p>
       <Table
         label="Results at puzzles"
         columns={[...solverColumns(board), ...scoreColumns(rows, rated), RUNS]}

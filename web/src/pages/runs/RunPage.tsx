@@ -76,7 +76,7 @@ function RunView({ run }: { run: RunDetails }) {
       tools={
         run.planned > 0 && (
           <a class="button" href={to.games({ run: id })}>
-            Its {games}
+            List its {games}
           </a>
         )
       }

@@ -2,7 +2,7 @@ import type { PuzzleStop, Puzzles, SolverResults } from "../../../api/schema";
 import { UNKNOWN } from "../../../format";
 import { to } from "../../../links";
 import { hasRatings, scoreColumns } from "../../../puzzles/scores";
-import { NO_RATING, OWN_SCALE } from "../../../puzzles/words";
+import { NO_RATING, OWN_SCALE, setTitle } from "../../../puzzles/words";
 import { Breakable } from "../../../ui/Breakable";
 import { Card } from "../../../ui/Card";
 import { isStandIn, StandInTag } from "../../../ui/Names";
@@ -20,7 +20,7 @@ const STOPS: Record<PuzzleStop, [name: string, meaning: string]> = {
 export function Solvers({ run, puzzles }: { run: string; puzzles: Puzzles }) {
   const { set, precision, solvers } = puzzles;
   return (
-    <Card title="Results" aside={<span class="muted clipped">The set {set}</span>}>
+    <Card title="Results" aside={<span class="muted clipped">{setTitle(set)}</span>}>
       <Table<SolverResults>
         label="Results"
         rows={solvers}
