@@ -38,7 +38,9 @@ fn a_low_limit_on_open_files_is_raised_or_kept_to() {
 
 #[test]
 fn closing_the_terminal_stops_a_run_as_ctrl_c_does_unless_under_nohup() {
-    for (wrapper, code, state) in [("exec", 1, "interrupted"), ("exec nohup", 0, "answered")] {
+    // The tests may be under nohup themselves, which a child inherits.
+    let plainly = "exec env --default-signal=HUP";
+    for (wrapper, code, state) in [(plainly, 1, "interrupted"), ("exec nohup", 0, "answered")] {
         let provider = slow(3_000);
         let user = User::of(&provider).under(wrapper);
         let running =
