@@ -6,7 +6,7 @@ use serde_json::Value;
 use sqlx::{AnyConnection, Row};
 
 use crate::{
-    GameId, NewEntrant, NewGame, Result, Store, UserId, games, ledger::start_of_today, now_ms,
+    GameId, NewEntrant, NewGame, Result, Store, UserId, budgets::start_of_today, games, now_ms,
     row::Columns, runs::insert_entrant,
 };
 

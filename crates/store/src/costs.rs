@@ -7,7 +7,8 @@ use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
     EntrantId, Result, RunId, Store,
-    ledger::{calls_of_today, start_of_today},
+    budgets::start_of_today,
+    curation::MERGED_RUNS,
     row::{Columns, storable},
 };
 
@@ -69,6 +70,16 @@ impl UnknownCosts {
 }
 
 impl Store {
+    /// Today's answered calls that [`Store::spent_today`] leaves out, having no price.
+    pub async fn unpriced_calls_today(&self) -> Result<i64> {
+        let count = sqlx::query_scalar(AssertSqlSafe(format!(
+            "SELECT count(*) FROM calls
+             WHERE {} AND state = 'answered' AND cost IS NULL AND reserved IS NULL",
+            calls_of_today()
+        )));
+        Ok(count.bind(start_of_today()).fetch_one(self.db.pool()).await?)
+    }
+
     pub async fn unknown_costs_today(&self) -> Result<UnknownCosts> {
         self.unknown_costs(&calls_of_today(), start_of_today()).await
     }
@@ -203,4 +214,13 @@ impl Store {
         );
         Ok(select.bind(storable(prefix)).fetch_all(self.db.pool()).await?)
     }
+}
+
+/// The test that a call was made here on the day that starts at `$1`. Its game is tested first, as
+/// that has an index.
+fn calls_of_today() -> String {
+    format!(
+        "(game_id IS NULL OR game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1))
+         AND started_at >= $1 AND run_id NOT IN {MERGED_RUNS}"
+    )
 }

@@ -4,47 +4,17 @@ use std::time::{Duration, Instant};
 
 use plyground_game::Side;
 use plyground_meter::{Served, Usage, Usd};
-use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{
-    CallId, CallState, Cooldown, EntrantId, GameId, Lease, Owner, Result, RunId, Store, StoreError,
-    curation::MERGED_RUNS,
+    Account, CallId, CallState, Caps, Cooldown, EntrantId, GameId, Lease, Owner, Result, RunId,
+    Scope, Store, StoreError,
+    budgets::{DAY_MS, account},
     delta, now_ms, queue,
     row::{Columns, sql_list, storable},
 };
 
 const SETTLING_PATIENCE: Duration = Duration::from_secs(600);
-pub(crate) const DAY_MS: i64 = 24 * 3600 * 1000;
-
-/// What a budget covers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Scope {
-    Call,
-    Game,
-    Run,
-    /// In UTC, across all runs.
-    Day,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Caps {
-    pub call: Option<Usd>,
-    pub game: Option<Usd>,
-    pub run: Option<Usd>,
-    pub day: Option<Usd>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Account {
-    pub spent: Usd,
-    /// The reservations of calls whose cost never became known. They may have been billed in full.
-    pub assumed: Usd,
-    /// Reserved for calls in flight.
-    pub held: Usd,
-}
 
 /// Whose call it is.
 #[derive(Clone, Copy, Debug)]
@@ -103,30 +73,6 @@ pub struct Chain {
     pub(crate) id: Option<CallId>,
     pub(crate) request: Vec<u8>,
     pub(crate) response_head: Vec<u8>,
-}
-
-impl Caps {
-    /// These caps, with those that are unset taken from `other`.
-    pub fn or(self, other: Caps) -> Caps {
-        Caps {
-            call: self.call.or(other.call),
-            game: self.game.or(other.game),
-            run: self.run.or(other.run),
-            day: self.day.or(other.day),
-        }
-    }
-
-    /// Each cap that is set.
-    pub fn iter(&self) -> impl Iterator<Item = (Scope, Usd)> + use<> {
-        [
-            (Scope::Call, self.call),
-            (Scope::Game, self.game),
-            (Scope::Run, self.run),
-            (Scope::Day, self.day),
-        ]
-        .into_iter()
-        .filter_map(|(scope, cap)| Some((scope, cap?)))
-    }
 }
 
 impl Spender {
@@ -201,43 +147,6 @@ impl Store {
     pub async fn withdraw_call(&self, id: CallId) -> Result<()> {
         self.db.write_alone(move |db| Box::pin(withdraw(db, id))).await
     }
-
-    pub async fn spent_today(&self) -> Result<Account> {
-        self.account(Scope::Day, now_ms() / DAY_MS).await
-    }
-
-    pub async fn spent_by(&self, run: RunId) -> Result<Account> {
-        self.account(Scope::Run, run.0).await
-    }
-
-    async fn account(&self, scope: Scope, id: i64) -> Result<Account> {
-        let select = sqlx::query("SELECT * FROM accounts WHERE scope = $1 AND id = $2");
-        let row = select.bind(scope.to_string()).bind(id).fetch_optional(self.db.pool()).await?;
-        row.as_ref().map_or(Ok(Account::default()), account)
-    }
-
-    /// Today's answered calls that [`Store::spent_today`] leaves out, having no price.
-    pub async fn unpriced_calls_today(&self) -> Result<i64> {
-        let count = sqlx::query_scalar(AssertSqlSafe(format!(
-            "SELECT count(*) FROM calls
-             WHERE {} AND state = 'answered' AND cost IS NULL AND reserved IS NULL",
-            calls_of_today()
-        )));
-        Ok(count.bind(start_of_today()).fetch_one(self.db.pool()).await?)
-    }
-}
-
-/// The test that a call was made here on the day that starts at `$1`. Its game is tested first, as
-/// that has an index.
-pub(crate) fn calls_of_today() -> String {
-    format!(
-        "(game_id IS NULL OR game_id IN (SELECT id FROM games WHERE COALESCE(ended_at, $1) >= $1))
-         AND started_at >= $1 AND run_id NOT IN {MERGED_RUNS}"
-    )
-}
-
-pub(crate) fn start_of_today() -> i64 {
-    now_ms() / DAY_MS * DAY_MS
 }
 
 /// The three accounts that a call counts against, and its seat.
@@ -482,11 +391,6 @@ pub(crate) async fn write_off(
 /// A call that could cost nothing is known to have cost nothing, however it ended.
 fn is_free(call: &AnyRow) -> Result<bool> {
     Ok(call.usd("reserved")? == Some(Usd::ZERO))
-}
-
-fn account(row: &AnyRow) -> Result<Account> {
-    let amount = |column| row.usd(column).map(Option::unwrap_or_default);
-    Ok(Account { spent: amount("spent")?, assumed: amount("assumed")?, held: amount("held")? })
 }
 
 fn token_columns(usage: Usage) -> [i64; 5] {

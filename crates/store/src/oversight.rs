@@ -11,7 +11,7 @@ use sqlx::{
 
 use crate::{
     GameId, Result, Store, UserId,
-    ledger::{DAY_MS, start_of_today},
+    budgets::{DAY_MS, start_of_today},
     row::{Columns, storable},
 };
 

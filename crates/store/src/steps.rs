@@ -30,10 +30,6 @@ impl Store {
     pub async fn steps<T: DeserializeOwned>(&self, run: RunId) -> Result<Vec<T>> {
         let select = sqlx::query_scalar("SELECT step FROM steps WHERE run_id = $1 ORDER BY seq");
         let steps: Vec<Vec<u8>> = select.bind(run.0).fetch_all(self.db.pool()).await?;
-        let unpack = |packed: &Vec<u8>| {
-            let json = unpack(packed)?;
-            Ok(serde_json::from_slice(&json)?)
-        };
-        steps.iter().map(unpack).collect()
+        steps.iter().map(|packed| Ok(serde_json::from_slice(&unpack(packed)?)?)).collect()
     }
 }

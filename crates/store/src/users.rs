@@ -8,7 +8,7 @@ use sqlx::{
     query::Query,
 };
 
-use crate::{Result, Store, UserId, ledger::start_of_today, queue::millis, row::storable};
+use crate::{Result, Store, UserId, budgets::start_of_today, queue::millis, row::storable};
 
 #[derive(Clone, Debug)]
 pub struct User {

@@ -1,6 +1,6 @@
 import type { Mark, Puzzle, PuzzleBoard } from "../api/schema";
+import { boardTitle } from "../boardNames";
 import { label } from "../format";
-import { boardTitle } from "../pages/leaderboard/names";
 import type { Attempt } from "./lines";
 
 export const OWN_SCALE =

@@ -89,6 +89,7 @@ fn a_field_or_a_duration_beyond_its_limit_is_refused() {
         (format!("--param {}=1", ["a"; 20_000].join(".")), "nested over 32 deep"),
         (format!("--param a={}{}", "[".repeat(100), "]".repeat(100)), "nested over 32 deep"),
         (format!("--param a={}", "x".repeat(70_000)), "over the limit of 64 KiB"),
+        ("--patience 400d".to_owned(), "at most a year"),
     ] {
         user.run(&format!("play --white scripted --black bot:random {flag}")).exits(2).says(cause);
     }

@@ -1,6 +1,7 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
 import type { Game } from "../../api/schema";
+import { boardTitle } from "../../boardNames";
 import { clock, compact, dollars, result, share, whole } from "../../format";
 import { standingOf, whyUnranked } from "../../game/standing";
 import type { LiveGame } from "../../game/useGame";
@@ -10,7 +11,6 @@ import { isAttempt } from "../../puzzles/lines";
 import { PuzzleVerdict } from "../../puzzles/Marks";
 import { Card } from "../../ui/Card";
 import { When } from "../../ui/When";
-import { boardTitle } from "../leaderboard/names";
 import { isChallenge } from "../runs/Progress";
 
 export function Summary({ game }: { game: LiveGame }) {

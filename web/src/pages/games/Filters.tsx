@@ -1,5 +1,6 @@
 import { api } from "../../api";
 import type { GameFilter } from "../../api/types";
+import { boardTitle } from "../../boardNames";
 import { label, result } from "../../format";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
@@ -7,7 +8,6 @@ import { boardName } from "../../puzzles/words";
 import { navigate, redirect } from "../../shell/router";
 import { Select } from "../../ui/Choices";
 import { Icon } from "../../ui/Icon";
-import { boardTitle } from "../leaderboard/names";
 import { PlayerField } from "./PlayerField";
 
 type Option = [value: string, name: string];

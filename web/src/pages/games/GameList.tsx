@@ -1,4 +1,5 @@
 import type { Game } from "../../api/schema";
+import { boardTitle } from "../../boardNames";
 import { count, dollars, label, result } from "../../format";
 import { standingOf } from "../../game/standing";
 import { to } from "../../links";
@@ -7,7 +8,6 @@ import { MarkTag } from "../../puzzles/Marks";
 import { SeatName } from "../../ui/Names";
 import { StatusTag } from "../../ui/StatusTag";
 import { When } from "../../ui/When";
-import { boardTitle } from "../leaderboard/names";
 import "./games.css";
 
 /** Each row shows as much as the list's width allows. */

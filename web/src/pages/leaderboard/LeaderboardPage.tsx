@@ -1,5 +1,6 @@
 import { api } from "../../api";
 import type { Leaderboards } from "../../api/schema";
+import { boardTitle } from "../../boardNames";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { numberIn, useRoute } from "../../shell/router";
@@ -8,7 +9,6 @@ import { Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { leadingBoard, leadingPuzzleBoard } from "./boards";
 import { Eras } from "./Eras";
-import { boardTitle } from "./names";
 import { PuzzleBoards } from "./PuzzleBoards";
 import { Standings } from "./Standings";
 

@@ -2,11 +2,11 @@
 
 import { api } from "../../api";
 import type { Exclusion } from "../../api/schema";
+import { hasOwnProtocol, isProgram, PROGRAM_WARNING } from "../../boardNames";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Disclosure, Verbatim } from "../../ui/Disclosure";
 import { Loaded } from "../../ui/Loaded";
-import { hasOwnProtocol, isProgram, PROGRAM_WARNING } from "./names";
 
 export const ProgramTag = ({ contestant }: { contestant: string }) =>
   isProgram(contestant) ? (

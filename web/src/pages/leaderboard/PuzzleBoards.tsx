@@ -1,5 +1,6 @@
 import { api } from "../../api";
 import type { PuzzleBoard, PuzzleRow } from "../../api/schema";
+import { boardMeaning } from "../../boardNames";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { scoreColumns } from "../../puzzles/scores";
@@ -10,7 +11,6 @@ import { Loaded } from "../../ui/Loaded";
 import { type Column, Table } from "../../ui/Table";
 import { Eras } from "./Eras";
 import { Exclusions, ProgramNotice } from "./Notes";
-import { boardMeaning } from "./names";
 import { solverColumns } from "./solverColumns";
 
 const MOST_RUNS = 2;

@@ -1,4 +1,5 @@
 import type { Board, Leaderboards } from "../../api/schema";
+import { boardMeaning, boardTitle } from "../../boardNames";
 import { download } from "../../download";
 import { to } from "../../links";
 import { redirect, useRoute } from "../../shell/router";
@@ -10,7 +11,6 @@ import { CostChart } from "./CostChart";
 import { columnsOf } from "./columns";
 import { csvOf } from "./csv";
 import { Exclusions, OwnProtocol, ProgramNotice } from "./Notes";
-import { boardMeaning, boardTitle } from "./names";
 
 /** One board in one era. Its files hold the rows and the ranks that the page shows. */
 export function Standings({ board: whole, scale }: { board: Board; scale: Leaderboards }) {

@@ -1,6 +1,7 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
 import type { Leaderboards, Row } from "../../api/schema";
+import { boardTitle } from "../../boardNames";
 import { type Resource, useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
@@ -9,7 +10,6 @@ import { StandInTag } from "../../ui/Names";
 import { Table } from "../../ui/Table";
 import { leadingBoard, leadingPuzzleBoard } from "../leaderboard/boards";
 import { columnsOf, PlayerName } from "../leaderboard/columns";
-import { boardTitle } from "../leaderboard/names";
 import { TopAtPuzzles } from "./TopAtPuzzles";
 
 const REFRESH_MS = 10_000;

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { Prompt } from "../../api/schema";
+import { boardTitle } from "../../boardNames";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/Choices";
 import { Verbatim } from "../../ui/Disclosure";
-import { boardTitle } from "../leaderboard/names";
 
 const SUMMARIES: Record<string, string> = {
   board: "Each turn stands alone, and gives the position, the moves so far and the legal moves.",

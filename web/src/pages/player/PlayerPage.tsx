@@ -1,6 +1,7 @@
 import { api } from "../../api";
 import type { Player, Row } from "../../api/schema";
 import type { PlayerChoice } from "../../api/types";
+import { boardMeaning, boardTitle } from "../../boardNames";
 import { BarChart } from "../../charts/BarChart";
 import { label, percent, whole } from "../../format";
 import { useResource } from "../../hooks/useResource";
@@ -12,7 +13,6 @@ import { Page } from "../../ui/Page";
 import { placeOf } from "../leaderboard/boards";
 import { Tags } from "../leaderboard/columns";
 import { Exclusions, OwnProtocol, ProgramNotice } from "../leaderboard/Notes";
-import { boardMeaning, boardTitle } from "../leaderboard/names";
 import { NotFoundPage } from "../NotFoundPage";
 import { Making } from "../runs/Making";
 import { RatingHistory } from "./charts";

@@ -1,13 +1,13 @@
 import { isExported } from "../../address";
 import { api } from "../../api";
 import type { Board, Row, RunDetails } from "../../api/schema";
+import { boardTitle } from "../../boardNames";
 import { useResource } from "../../hooks/useResource";
 import { to } from "../../links";
 import { Card, Nothing } from "../../ui/Card";
 import { Loaded } from "../../ui/Loaded";
 import { type Column, Table } from "../../ui/Table";
 import { columnsOf } from "../leaderboard/columns";
-import { boardTitle } from "../leaderboard/names";
 
 const REFRESH_MS = 4_000;
 
